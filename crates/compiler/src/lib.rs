@@ -1,0 +1,1 @@
+//! A GPU compiler back end.

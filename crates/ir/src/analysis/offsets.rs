@@ -1,0 +1,47 @@
+//! The byte offsets behind a `getelementptr`.
+
+use crate::{Body, Inst, Module, Op, Type, Value};
+
+/// What one index adds to an address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GepStep {
+    Bytes(i64),
+    /// `index`, sign-extended, times `stride` bytes.
+    Scaled {
+        index: Value,
+        stride: u64,
+    },
+}
+
+impl Module {
+    /// The steps of a verified `getelementptr` over `source` with these indexes.
+    pub fn gep_steps(&self, source: Type, indexes: &[Value]) -> impl Iterator<Item = GepStep> {
+        let mut container: Option<Type> = None;
+        indexes.iter().map(move |&index| {
+            let field = self.as_splat_bits(index).unwrap_or(0) as u64;
+            let reached = container.and_then(|ty| self.types.member(ty, field)).unwrap_or(source);
+            let stride = match container.replace(reached) {
+                None => self.size_of(source),
+                Some(ty) if self.types.fields(ty).is_some() => {
+                    return GepStep::Bytes(self.member_offset(ty, field) as i64);
+                }
+                Some(ty) => self.member_offset(ty, 1),
+            };
+            self.as_i64(index)
+                .map_or(GepStep::Scaled { index, stride }, |index| GepStep::Bytes(index.wrapping_mul(stride as i64)))
+        })
+    }
+
+    /// The bytes that a `getelementptr` instruction adds, if all of its indexes are constant.
+    pub fn constant_offset(&self, body: &Body, gep: Inst) -> Option<i64> {
+        let Op::Gep(source) = body[gep].op else { return None };
+        self.constant_gep_offset(source, &body.operands(gep)[1..])
+    }
+
+    pub fn constant_gep_offset(&self, source: Type, indexes: &[Value]) -> Option<i64> {
+        self.gep_steps(source, indexes).try_fold(0i64, |sum, step| match step {
+            GepStep::Bytes(bytes) => Some(sum.wrapping_add(bytes)),
+            GepStep::Scaled { .. } => None,
+        })
+    }
+}

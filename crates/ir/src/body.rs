@@ -1,0 +1,360 @@
+//! The code of one function: blocks and instructions in arenas, ordered by linked lists.
+//!
+//! Other crates only read a body. Readers build one with the crate-private methods here, and passes
+//! change one through the editor.
+
+use std::cell::OnceCell;
+use std::ops::Index;
+
+use crate::entity::{Run, Table};
+use crate::instruction::{Flags, Op};
+use crate::intern::Str;
+use crate::metadata::{Attachments, Md};
+use crate::records::{Chain, Records};
+use crate::types::Type;
+use crate::uses::UseLists;
+use crate::value::{Block, Inst, Value};
+
+/// Where an instruction came from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Source {
+    /// Its `!dbg`: a `DILocation`, or null.
+    pub location: Md,
+    /// Where it starts in the input, if that is text, for messages. Otherwise 0.
+    pub offset: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct InstData {
+    pub op: Op,
+    pub ty: Type,
+    pub flags: Flags,
+    pub name: Str,
+    pub source: Source,
+    /// All but `!dbg`.
+    pub attachments: Attachments,
+    pub(crate) operands: Run,
+    /// `None` once it has been erased.
+    pub(crate) block: Option<Block>,
+    pub(crate) previous: Option<Inst>,
+    pub(crate) next: Option<Inst>,
+    /// The variable records just before it.
+    pub(crate) records: Chain,
+}
+
+impl InstData {
+    #[inline]
+    pub(crate) fn new(op: Op, ty: Type) -> Self {
+        Self {
+            op,
+            ty,
+            flags: Flags::empty(),
+            name: Str::EMPTY,
+            source: Source::default(),
+            attachments: Attachments::EMPTY,
+            operands: Run::default(),
+            block: None,
+            previous: None,
+            next: None,
+            records: Chain::default(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct BlockData {
+    pub name: Str,
+    pub(crate) placed: bool,
+    pub(crate) first: Option<Inst>,
+    pub(crate) last: Option<Inst>,
+    pub(crate) previous: Option<Block>,
+    pub(crate) next: Option<Block>,
+    /// Records after the last instruction. They wait for the next one that is appended.
+    pub(crate) trailing: Chain,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Param {
+    pub ty: Type,
+    pub name: Str,
+}
+
+#[derive(Clone, Default)]
+pub struct Body {
+    pub params: Vec<Param>,
+    pub(crate) insts: Table<Inst, InstData>,
+    pub(crate) blocks: Table<Block, BlockData>,
+    pub(crate) operands: Vec<Value>,
+    pub(crate) first_block: Option<Block>,
+    pub(crate) last_block: Option<Block>,
+    pub(crate) records: Records,
+    /// Built when first asked for, and kept up to date from then on.
+    pub(crate) uses: OnceCell<Box<UseLists>>,
+}
+
+impl Index<Inst> for Body {
+    type Output = InstData;
+
+    #[inline]
+    fn index(&self, inst: Inst) -> &InstData {
+        &self.insts[inst]
+    }
+}
+
+impl Index<Block> for Body {
+    type Output = BlockData;
+
+    #[inline]
+    fn index(&self, block: Block) -> &BlockData {
+        &self.blocks[block]
+    }
+}
+
+/// Order.
+impl Body {
+    /// One more than the highest index of an instruction, for sizing tables.
+    pub fn inst_bound(&self) -> usize {
+        self.insts.len()
+    }
+
+    /// One more than the highest index of a block, for sizing tables.
+    pub fn block_bound(&self) -> usize {
+        self.blocks.len()
+    }
+
+    #[inline]
+    pub fn entry(&self) -> Block {
+        self.first_block.expect("a body has a block")
+    }
+
+    pub fn blocks(&self) -> impl Iterator<Item = Block> {
+        std::iter::successors(self.first_block, |&block| self.blocks[block].next)
+    }
+
+    pub fn next_block(&self, block: Block) -> Option<Block> {
+        self.blocks[block].next
+    }
+
+    #[inline]
+    pub fn insts(&self, block: Block) -> impl Iterator<Item = Inst> {
+        std::iter::successors(self.blocks[block].first, |&inst| self.insts[inst].next)
+    }
+
+    pub fn insts_reversed(&self, block: Block) -> impl Iterator<Item = Inst> {
+        std::iter::successors(self.blocks[block].last, |&inst| self.insts[inst].previous)
+    }
+
+    /// Every instruction, block by block.
+    pub fn all_insts(&self) -> impl Iterator<Item = Inst> {
+        self.blocks().flat_map(|block| self.insts(block))
+    }
+
+    /// Every instruction, in no particular order. This is the fastest way to search a body.
+    #[inline]
+    pub fn scan(&self) -> impl Iterator<Item = (Inst, &InstData)> {
+        self.insts.iter().filter(|(_, data)| data.block.is_some())
+    }
+
+    pub fn phis(&self, block: Block) -> impl Iterator<Item = Inst> {
+        self.insts(block).take_while(|&inst| self[inst].op == Op::Phi)
+    }
+
+    pub fn first(&self, block: Block) -> Option<Inst> {
+        self.blocks[block].first
+    }
+
+    pub fn last(&self, block: Block) -> Option<Inst> {
+        self.blocks[block].last
+    }
+
+    pub fn first_after_phis(&self, block: Block) -> Option<Inst> {
+        self.insts(block).find(|&inst| self[inst].op != Op::Phi)
+    }
+
+    /// The last instruction of a finished block.
+    #[inline]
+    pub fn terminator(&self, block: Block) -> Inst {
+        self.blocks[block].last.expect("a block ends in a terminator")
+    }
+
+    pub fn next(&self, inst: Inst) -> Option<Inst> {
+        self.insts[inst].next
+    }
+
+    pub fn previous(&self, inst: Inst) -> Option<Inst> {
+        self.insts[inst].previous
+    }
+
+    #[inline]
+    pub fn block_of(&self, inst: Inst) -> Block {
+        self.insts[inst].block.expect("the instruction has not been erased")
+    }
+
+    /// Whether the instruction has not been erased.
+    #[inline]
+    pub fn contains(&self, inst: Inst) -> bool {
+        self.insts[inst].block.is_some()
+    }
+
+    /// Whether the block has not been erased.
+    pub fn contains_block(&self, block: Block) -> bool {
+        self.blocks[block].placed
+    }
+}
+
+/// Operands.
+impl Body {
+    #[inline]
+    pub fn operands(&self, inst: Inst) -> &[Value] {
+        &self.operands[self.insts[inst].operands.range()]
+    }
+
+    #[inline]
+    pub fn operand(&self, inst: Inst, position: usize) -> Value {
+        self.operands(inst)[position]
+    }
+
+    /// The operation that made `value`, if an instruction did.
+    pub fn op_of(&self, value: Value) -> Option<Op> {
+        Some(self[value.as_inst()?].op)
+    }
+
+    /// The arguments of a call, or the operands of anything else.
+    #[inline]
+    pub fn arguments(&self, inst: Inst) -> &[Value] {
+        let operands = self.operands(inst);
+        match self[inst].op {
+            Op::Call { bundled, .. } => &operands[1..operands.len() - usize::from(bundled)],
+            _ => operands,
+        }
+    }
+
+    /// The value and the predecessor for each edge into a phi.
+    pub fn incoming(&self, phi: Inst) -> impl ExactSizeIterator<Item = (Value, Block)> {
+        self.operands(phi).chunks_exact(2).map(|pair| (pair[0], pair[1].block()))
+    }
+
+    /// The constant and the target of each case of a switch.
+    pub fn cases(&self, switch: Inst) -> impl ExactSizeIterator<Item = (Value, Block)> {
+        self.operands(switch)[2..].chunks_exact(2).map(|pair| (pair[0], pair[1].block()))
+    }
+
+    /// The target of each edge that leaves `block`. A target may repeat.
+    #[inline]
+    pub fn successors(&self, block: Block) -> impl DoubleEndedIterator<Item = Block> {
+        let end = self.blocks[block].last.filter(|&last| self[last].op.is_terminator());
+        end.map_or(&[][..], |end| self.operands(end)).iter().filter_map(|operand| operand.as_block())
+    }
+}
+
+/// Building, for readers and the editor. None of this looks after debug info.
+impl Body {
+    /// A block that is not in the function until it is placed.
+    pub(crate) fn create_block(&mut self) -> Block {
+        self.blocks.push(BlockData::default())
+    }
+
+    /// Puts `block` after `previous`, or first if that is `None`.
+    pub(crate) fn place_block(&mut self, block: Block, previous: Option<Block>) {
+        let link = match previous {
+            Some(previous) => &mut self.blocks[previous].next,
+            None => &mut self.first_block,
+        };
+        let next = link.replace(block);
+        match next {
+            Some(next) => self.blocks[next].previous = Some(block),
+            None => self.last_block = Some(block),
+        }
+        let data = &mut self.blocks[block];
+        (data.placed, data.previous, data.next) = (true, previous, next);
+    }
+
+    pub(crate) fn unplace_block(&mut self, block: Block) {
+        let BlockData { previous, next, .. } = self.blocks[block];
+        match previous {
+            Some(previous) => self.blocks[previous].next = next,
+            None => self.first_block = next,
+        }
+        match next {
+            Some(next) => self.blocks[next].previous = previous,
+            None => self.last_block = previous,
+        }
+        self.blocks[block].placed = false;
+    }
+
+    /// An instruction that is in no block until it is linked.
+    #[inline]
+    pub(crate) fn create_inst(&mut self, data: InstData, operands: &[Value]) -> Inst {
+        let operands = Run::append(&mut self.operands, operands);
+        let inst = self.insts.push(InstData { operands, ..data });
+        self.add_uses(inst);
+        inst
+    }
+
+    /// Stands in for an instruction that is used ahead of its definition.
+    pub(crate) fn reserve_inst(&mut self, ty: Type) -> Inst {
+        self.insts.push(InstData::new(Op::Unreachable, ty))
+    }
+
+    pub(crate) fn define_inst(&mut self, reserved: Inst, data: InstData, operands: &[Value]) {
+        self.insts[reserved] = InstData { operands: Run::append(&mut self.operands, operands), ..data };
+        self.add_uses(reserved);
+    }
+
+    /// Puts `inst` last in `block`, after any records that wait there.
+    #[inline]
+    pub(crate) fn append(&mut self, block: Block, inst: Inst) {
+        self.link(inst, block, None);
+        self.insts[inst].records = std::mem::take(&mut self.blocks[block].trailing);
+    }
+
+    /// Puts `inst` before `next`, or last in `block`. Records stay on the instructions they are on.
+    #[inline]
+    pub(crate) fn link(&mut self, inst: Inst, block: Block, next: Option<Inst>) {
+        let link = match next {
+            Some(next) => &mut self.insts[next].previous,
+            None => &mut self.blocks[block].last,
+        };
+        let previous = link.replace(inst);
+        match previous {
+            Some(previous) => self.insts[previous].next = Some(inst),
+            None => self.blocks[block].first = Some(inst),
+        }
+        let data = &mut self.insts[inst];
+        (data.block, data.previous, data.next) = (Some(block), previous, next);
+    }
+
+    /// Takes `inst` out of its block. The records before it stay where they are in the block.
+    pub(crate) fn unlink(&mut self, inst: Inst) {
+        let InstData { previous, next, records, .. } = self.insts[inst];
+        let block = self.block_of(inst);
+        match previous {
+            Some(previous) => self.insts[previous].next = next,
+            None => self.blocks[block].first = next,
+        }
+        match next {
+            Some(next) => self.insts[next].previous = previous,
+            None => self.blocks[block].last = previous,
+        }
+        let later = *self.chain_at(block, next);
+        *self.chain_at(block, next) = self.records.join(records, later);
+        let data = &mut self.insts[inst];
+        (data.block, data.previous, data.next, data.records) = (None, None, None, Chain::default());
+    }
+
+    /// The records before `next`, or at the end of `block`.
+    pub(crate) fn chain_at(&mut self, block: Block, next: Option<Inst>) -> &mut Chain {
+        match next {
+            Some(next) => &mut self.insts[next].records,
+            None => &mut self.blocks[block].trailing,
+        }
+    }
+
+    /// Gives back the spare capacity of a body that has been read.
+    pub(crate) fn shrink_to_fit(&mut self) {
+        self.insts.shrink_to_fit();
+        self.blocks.shrink_to_fit();
+        self.operands.shrink_to_fit();
+        self.records.shrink_to_fit();
+    }
+}

@@ -1,0 +1,142 @@
+//! Tells the records where a value has gone.
+
+use smallvec::SmallVec;
+
+use super::{Editor, Operands};
+use crate::metadata::dwarf::op;
+use crate::metadata::{Fragment, is_identity, split_fragment, without_address_space};
+use crate::{Block, Inst, Record, RecordId, RecordKind, Value};
+
+/// A value that holds some of the bits of a larger one, in its own lowest bits.
+#[derive(Clone, Copy, Debug)]
+pub struct Piece {
+    /// `poison` if nothing holds these bits.
+    pub value: Value,
+    /// Where the bits lie in the larger value, as it is laid out in memory.
+    pub offset: u64,
+    pub bits: u64,
+}
+
+impl Editor<'_> {
+    /// Makes the records of `old` describe `new`, which has the same bits, or for an integer is the
+    /// same one zero-extended. Code goes on using `old`.
+    pub fn describe_by(&mut self, old: impl Into<Value>, new: Value) {
+        let old = old.into();
+        if old == new {
+            return;
+        }
+        for record in self.take_mentions(old) {
+            if self.module.is_undefined(new) {
+                self.lose(record, old, "its value is undefined");
+            } else {
+                self.substitute(record, old, new);
+            }
+        }
+    }
+
+    /// Makes the records of `old` describe the pieces that it has been split into.
+    /// The pieces must cover all of it but padding.
+    pub fn describe_by_pieces(&mut self, old: impl Into<Value>, pieces: &[Piece]) {
+        let old = old.into();
+        for id in self.take_mentions(old) {
+            let record = self[id];
+            let words = self.module.metadata.operations(record.expression);
+            let whole = split_fragment(words).1.or_else(|| {
+                self.module.metadata.variable_bits(record.variable).map(|bits| Fragment { offset: 0, bits })
+            });
+            let plain = matches!(record.kind, RecordKind::Value | RecordKind::Assign)
+                && self.record_values(id) == [old]
+                && !record.is_list
+                && is_identity(words);
+            match whole.filter(|whole| plain && pieces.iter().any(|piece| piece.offset < whole.bits)) {
+                Some(whole) => self.split_record(id, whole, pieces),
+                None => self.lose(id, old, "its value was split into pieces that its expression cannot read"),
+            }
+        }
+    }
+
+    /// Ends the ranges of the variables that `old` gave a value, and logs `reason` for each.
+    pub fn lose_descriptions(&mut self, old: impl Into<Value>, reason: &'static str) {
+        let old = old.into();
+        for record in self.take_mentions(old) {
+            self.lose(record, old, reason);
+        }
+    }
+
+    pub(crate) fn take_mentions(&mut self, value: Value) -> SmallVec<[RecordId; 2]> {
+        let records = &mut self.body_mut().records;
+        if records.table.is_empty() { SmallVec::new() } else { records.take_mentions(value) }
+    }
+
+    pub(crate) fn copy_record_operands(&self, id: RecordId) -> Operands {
+        Operands::from_slice(&self.records.operands[self[id].operands.range()])
+    }
+
+    pub(crate) fn substitute(&mut self, id: RecordId, old: Value, new: Value) {
+        let mut operands = self.copy_record_operands(id);
+        operands.iter_mut().filter(|operand| **operand == old).for_each(|operand| *operand = new);
+        self.body_mut().records.set_operands(id, &operands);
+    }
+
+    /// Makes a record do without `old`. Unless that was only the address of an assignment, the
+    /// record ends its variable's range from now on.
+    pub(crate) fn lose(&mut self, id: RecordId, old: Value, reason: &'static str) {
+        if self.record_values(id).contains(&old) && !self.module.ends_range(self, id) {
+            let (module, body) = self.parts();
+            let record = &mut body.records.table[id];
+            record.loss = Some(module.ledger.log(record.origin, reason));
+        }
+        let poison = self.module.poison(self.type_of(old));
+        self.substitute(id, old, poison);
+    }
+
+    /// Turns one record of `whole` into one for each piece that lies inside it.
+    fn split_record(&mut self, id: RecordId, whole: Fragment, pieces: &[Piece]) {
+        let model = Record { kind: RecordKind::Value, ..self[id] };
+        let mut words: SmallVec<[u64; 8]> = SmallVec::new();
+        let old_words = split_fragment(self.module.metadata.operations(model.expression)).0;
+        words.extend(without_address_space(old_words).flat_map(|operation| operation.words.iter().copied()));
+        let prefix = words.len();
+        let variable_bits = self.module.metadata.variable_bits(model.variable);
+        let mut previous: Option<RecordId> = None;
+        for piece in pieces.iter().filter(|piece| piece.offset < whole.bits) {
+            let (offset, bits) = (whole.offset.saturating_add(piece.offset), piece.bits.min(whole.bits - piece.offset));
+            words.truncate(prefix);
+            if offset != 0 || Some(bits) != variable_bits {
+                words.extend([op::LLVM_FRAGMENT, offset, bits]);
+            }
+            let record = Record { expression: self.module.metadata.expression(&words), ..model };
+            previous = Some(self.put_record_after(previous, id, record, &[piece.value]));
+        }
+    }
+
+    /// Overwrites the record `first` if `previous` is `None`, and otherwise adds one after `previous`.
+    fn put_record_after(
+        &mut self,
+        previous: Option<RecordId>,
+        first: RecordId,
+        record: Record,
+        operands: &[Value],
+    ) -> RecordId {
+        let records = &mut self.body_mut().records;
+        match previous {
+            None => {
+                records.table[first] = Record { next: records.table[first].next, ..record };
+                records.set_operands(first, operands);
+                first
+            }
+            Some(previous) => records.insert_after(previous, record, operands),
+        }
+    }
+
+    /// Removes the records before `next`, or at the end of `block`, and logs `reason` for each.
+    pub(crate) fn discard_records(&mut self, block: Block, next: Option<Inst>, reason: &'static str) {
+        let (module, body) = self.parts();
+        let chain = std::mem::take(body.chain_at(block, next));
+        let ids: SmallVec<[RecordId; 8]> = body.records.iter(chain).collect();
+        for id in ids {
+            module.ledger.log(body[id].origin, reason);
+            body.records.set_operands(id, &[]);
+        }
+    }
+}

@@ -1,0 +1,281 @@
+//! The only way to change code, and the only code that touches variable records.
+//!
+//! Passes say what they do to instructions. The editor moves the records over, or salvages them, or
+//! ends their ranges and logs why. There is no default location to inherit by accident: each new
+//! instruction states its [`Origin`].
+
+mod blocks;
+mod builder;
+mod describe;
+mod salvage;
+mod signature;
+
+use smallvec::SmallVec;
+
+pub use builder::Builder;
+pub use describe::Piece;
+
+use crate::metadata::{Attachments, Md};
+use crate::{Block, Body, Error, Flags, GlobalId, Inst, Module, Op, Source, Str, Type, Value};
+
+/// A copy of an instruction's operands, which stays valid across edits.
+pub type Operands = SmallVec<[Value; 8]>;
+
+/// Where a new instruction comes from, which decides its source location.
+#[derive(Clone, Copy, Debug)]
+pub enum Origin {
+    /// It does the work of this instruction, or part of it. The instruction may have been erased.
+    Replaces(Inst),
+    /// It does the work of both. It keeps their location only if they agree.
+    Merges(Inst, Inst),
+    /// It sets the function up, and takes the location of the function's own first code.
+    Prologue,
+    /// It belongs to no line, as with the selectors that restructure control flow.
+    Synthetic,
+}
+
+/// Edits one function. It holds the body until it is dropped, so the rest of the module stays free
+/// to change.
+pub struct Editor<'m> {
+    pub module: &'m mut Module,
+    function: GlobalId,
+    /// Only `None` while the editor is being dropped.
+    body: Option<Box<Body>>,
+    prologue: Option<Source>,
+    line_zero: Option<Md>,
+}
+
+impl Module {
+    /// Opens an editor on a function that has a body. It costs next to nothing.
+    pub fn edit(&mut self, function: GlobalId) -> Editor<'_> {
+        let body = self[function].body.take().expect("the function has a body");
+        Editor { module: self, function, body: Some(body), prologue: None, line_zero: None }
+    }
+
+    /// Gives a declared function a body with one empty block.
+    pub fn define_function(&mut self, function: GlobalId) -> Editor<'_> {
+        let params = self.types.params(self[function].ty).iter().map(|&ty| crate::Param { ty, name: Str::EMPTY });
+        let mut body = Box::new(Body { params: params.collect(), ..Body::default() });
+        let entry = body.create_block();
+        body.place_block(entry, None);
+        self.set_body(function, body);
+        self.edit(function)
+    }
+}
+
+impl Drop for Editor<'_> {
+    fn drop(&mut self) {
+        self.module[self.function].body = self.body.take();
+    }
+}
+
+/// An editor reads like the body that it edits: `edit[inst].op`, `edit.operands(inst)`.
+impl std::ops::Deref for Editor<'_> {
+    type Target = Body;
+
+    #[inline]
+    fn deref(&self) -> &Body {
+        self.body.as_deref().expect("the editor holds the body")
+    }
+}
+
+/// Asking.
+impl Editor<'_> {
+    pub fn function(&self) -> GlobalId {
+        self.function
+    }
+
+    #[inline]
+    pub fn type_of(&self, value: impl Into<Value>) -> Type {
+        self.module.type_of(self, value.into())
+    }
+
+    #[inline]
+    pub fn callee(&self, inst: Inst) -> Option<GlobalId> {
+        self.module.callee(self, inst)
+    }
+
+    pub fn copy_operands(&self, inst: Inst) -> Operands {
+        Operands::from_slice(self.operands(inst))
+    }
+
+    pub fn copy_arguments(&self, inst: Inst) -> Operands {
+        Operands::from_slice(self.arguments(inst))
+    }
+
+    /// An error that names this function and the source line of `inst`.
+    pub fn error(&self, inst: Inst, message: impl Into<String>) -> Error {
+        self.module.error_at(self.function, self, inst, message)
+    }
+
+    #[inline]
+    pub(crate) fn body_mut(&mut self) -> &mut Body {
+        self.parts().1
+    }
+
+    #[inline]
+    pub(crate) fn parts(&mut self) -> (&mut Module, &mut Body) {
+        (self.module, self.body.as_deref_mut().expect("the editor holds the body"))
+    }
+}
+
+/// Adding instructions.
+impl<'m> Editor<'m> {
+    /// Builds just before `inst`, and after the records that precede it.
+    #[inline]
+    pub fn before(&mut self, inst: Inst, origin: Origin) -> Builder<'_, 'm> {
+        let (block, source) = (self.block_of(inst), self.source_of(origin));
+        Builder { edit: self, block, next: Some(inst), passes_records: true, source, flags: Flags::empty() }
+    }
+
+    /// Builds the code that takes the place of `inst`: just before it, and with its location.
+    #[inline]
+    pub fn instead_of(&mut self, inst: Inst) -> Builder<'_, 'm> {
+        self.before(inst, Origin::Replaces(inst))
+    }
+
+    /// Builds just after `inst`, and before the records that follow it. After a phi, that is after
+    /// the last phi of its block.
+    pub fn after(&mut self, inst: Inst, origin: Origin) -> Builder<'_, 'm> {
+        let (block, source) = (self.block_of(inst), self.source_of(origin));
+        let next = if self[inst].op == Op::Phi { self.first_after_phis(block) } else { self.next(inst) };
+        Builder { edit: self, block, next, passes_records: false, source, flags: Flags::empty() }
+    }
+
+    /// Builds after the phis of `block`, and before its records.
+    pub fn at_start(&mut self, block: Block, origin: Origin) -> Builder<'_, 'm> {
+        let (next, source) = (self.first_after_phis(block), self.source_of(origin));
+        Builder { edit: self, block, next, passes_records: false, source, flags: Flags::empty() }
+    }
+
+    /// Builds at the very start of the function.
+    pub fn at_entry(&mut self, origin: Origin) -> Builder<'_, 'm> {
+        self.at_start(self.entry(), origin)
+    }
+
+    /// Builds at the end of `block`: before its terminator if it has one.
+    pub fn at_end(&mut self, block: Block, origin: Origin) -> Builder<'_, 'm> {
+        let (next, source) = (self.last(block).filter(|&last| self[last].op.is_terminator()), self.source_of(origin));
+        Builder { edit: self, block, next, passes_records: true, source, flags: Flags::empty() }
+    }
+
+    #[inline]
+    pub(crate) fn source_of(&mut self, origin: Origin) -> Source {
+        match origin {
+            Origin::Replaces(inst) => self[inst].source,
+            Origin::Merges(a, b)
+                if self.module.metadata.same_place(self[a].source.location, self[b].source.location) =>
+            {
+                self[a].source
+            }
+            Origin::Merges(inst, _) => Source { location: self.line_zero(), ..self[inst].source },
+            Origin::Synthetic => Source { location: self.line_zero(), offset: 0 },
+            Origin::Prologue => self.prologue(),
+        }
+    }
+
+    /// The location of the entry block's first code, or of its call site if that was inlined.
+    fn prologue(&mut self) -> Source {
+        let source = self.prologue.unwrap_or_else(|| {
+            let first = self.insts(self.entry()).find_map(|inst| self[inst].source.location.some());
+            let location = first.map(|first| self.module.metadata.outermost_location(first));
+            Source { location: location.unwrap_or_else(|| self.line_zero()), offset: 0 }
+        });
+        *self.prologue.insert(source)
+    }
+
+    /// The location that is in this function but on no line. Null without debug info.
+    pub(crate) fn line_zero(&mut self) -> Md {
+        *self.line_zero.get_or_insert_with(|| {
+            let scope = self.module.subprogram(self.function).some();
+            scope.map_or(Md::NULL, |scope| self.module.metadata.location(0, 0, scope, Md::NULL))
+        })
+    }
+}
+
+/// Changing instructions. A change in place must leave the instruction's value as it was, since
+/// records go on showing it. To change the value, build a new instruction.
+impl Editor<'_> {
+    pub fn set_operand(&mut self, inst: Inst, position: usize, value: impl Into<Value>) {
+        self.body_mut().set_operand(inst, position, value.into());
+    }
+
+    pub fn set_operands(&mut self, inst: Inst, operands: &[Value]) {
+        self.body_mut().set_operands(inst, operands);
+    }
+
+    pub fn set_op(&mut self, inst: Inst, op: Op) {
+        self.body_mut().insts[inst].op = op;
+    }
+
+    /// For a type with the same bits, such as a pointer with another pointee.
+    pub fn set_type(&mut self, inst: Inst, ty: Type) {
+        self.body_mut().insts[inst].ty = ty;
+    }
+
+    pub fn set_flags(&mut self, inst: Inst, flags: Flags) {
+        self.body_mut().insts[inst].flags = flags;
+    }
+
+    pub fn set_name(&mut self, inst: Inst, name: Str) {
+        self.body_mut().insts[inst].name = name;
+    }
+
+    pub fn set_attachments(&mut self, inst: Inst, attachments: Attachments) {
+        self.body_mut().insts[inst].attachments = attachments;
+    }
+
+    /// Makes the code use `new` wherever it used `old`. Records go on describing `old`.
+    pub fn replace_code_uses(&mut self, old: impl Into<Value>, new: Value) {
+        let old = old.into();
+        if old != new {
+            while let Some(used) = { self.uses(old).next() } {
+                self.set_operand(used.user, used.position, new);
+            }
+        }
+    }
+
+    /// Makes code and records use `new`, which has the same value, wherever they used `old`.
+    pub fn replace_uses(&mut self, old: impl Into<Value>, new: Value) {
+        let old = old.into();
+        self.replace_code_uses(old, new);
+        self.describe_by(old, new);
+    }
+
+    /// Erases `inst` in favour of `new`, which has the same value.
+    pub fn replace(&mut self, inst: Inst, new: Value) {
+        if let Some(successor) = new.as_inst().filter(|&successor| self[successor].name.is_empty()) {
+            self.set_name(successor, self[inst].name);
+        }
+        self.replace_uses(inst, new);
+        self.erase(inst);
+    }
+
+    /// Erases an instruction. Any code that still uses it gets `poison`. Its records are rewritten
+    /// in terms of its operands if that can be done, and otherwise end their variables' ranges.
+    pub fn erase(&mut self, inst: Inst) {
+        let ty = self[inst].ty;
+        if ty != Type::VOID {
+            self.salvage(inst);
+            if self.is_used(inst) {
+                let poison = self.module.poison(ty);
+                self.replace_code_uses(inst, poison);
+            }
+        }
+        let body = self.body_mut();
+        body.truncate_operands(inst, 0);
+        body.unlink(inst);
+    }
+
+    /// Moves `inst` to just before `next`. The records around it stay where they are. In another
+    /// block it loses its line, or a debugger would seem to run code that the program skips.
+    pub fn move_before(&mut self, inst: Inst, next: Inst) {
+        let block = self.block_of(next);
+        if block != self.block_of(inst) && !self[inst].source.location.is_null() {
+            self.body_mut().insts[inst].source.location = self.line_zero();
+        }
+        let body = self.body_mut();
+        body.unlink(inst);
+        body.link(inst, block, Some(next));
+    }
+}

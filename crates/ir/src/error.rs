@@ -1,0 +1,102 @@
+//! What is wrong with a module, and where.
+
+use std::fmt;
+use std::ops::Range;
+
+use crate::body::{Body, Source};
+use crate::global::GlobalId;
+use crate::metadata::{Field, Md};
+use crate::module::Module;
+use crate::value::Inst;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A place in the program that the module was compiled from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SourcePosition {
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Fault {
+    pub message: String,
+    pub function: Option<String>,
+    /// From the debug info.
+    pub position: Option<SourcePosition>,
+    /// The bytes of the input that are at fault, if it is text. An empty range means "the rest of
+    /// this line".
+    pub span: Option<Range<usize>>,
+}
+
+/// A boxed [`Fault`], which keeps a `Result` small.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error(pub Box<Fault>);
+
+impl Error {
+    #[cold]
+    pub fn new(message: impl Into<String>) -> Self {
+        Self(Box::new(Fault { message: message.into(), ..Fault::default() }))
+    }
+
+    pub fn with_span(mut self, span: Range<usize>) -> Self {
+        self.0.span = Some(span);
+        self
+    }
+
+    /// Says which function the error is in, and its line. What the error already says stays.
+    pub fn in_function(self, module: &Module, function: GlobalId) -> Self {
+        self.at(module, function, Source::default())
+    }
+
+    /// Says where in `function` the error is. What the error already says stays.
+    #[cold]
+    pub fn at(mut self, module: &Module, function: GlobalId, source: Source) -> Self {
+        let fault = &mut *self.0;
+        fault.function.get_or_insert_with(|| module.name_of(function).into_owned());
+        if fault.position.is_none() {
+            fault.position = module.position(source.location).or(module.position(module.subprogram(function)));
+        }
+        if fault.span.is_none() && source.offset != 0 {
+            fault.span = Some(source.offset as usize..source.offset as usize);
+        }
+        self
+    }
+}
+
+impl fmt::Display for SourcePosition {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)?;
+        if self.column != 0 { write!(f, ":{}", self.column) } else { Ok(()) }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0.message)?;
+        if let Some(function) = &self.0.function {
+            write!(f, ", in function `{function}`")?;
+        }
+        self.0.position.as_ref().map_or(Ok(()), |position| write!(f, " at {position}"))
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl Module {
+    /// An error that names the function and the source line of `inst`.
+    #[cold]
+    pub fn error_at(&self, function: GlobalId, body: &Body, inst: Inst, message: impl Into<String>) -> Error {
+        Error::new(message).at(self, function, body[inst].source)
+    }
+
+    /// The file and line of a location, a scope or a variable. `None` if it has no line.
+    pub fn position(&self, node: Md) -> Option<SourcePosition> {
+        let metadata = &self.metadata;
+        let line = metadata.uint(node, Field::Line) as u32;
+        let file = metadata.string(metadata.file_of(node), Field::Filename);
+        let column = metadata.uint(node, Field::Column) as u32;
+        (line != 0).then(|| SourcePosition { file: self.strings.text(file).into_owned(), line, column })
+    }
+}

@@ -1,0 +1,378 @@
+//! What instructions do. Constant expressions use the same [`Op`] and [`Flags`].
+
+use crate::attributes::AttributeList;
+use crate::entity;
+use crate::intern::{List, Str};
+use crate::types::Type;
+
+/// Declares an enum together with the word that LLVM's text has for each variant.
+macro_rules! keywords {
+    ($(#[$doc:meta])* $name:ident { $($(#[$mark:meta])* $variant:ident = $word:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum $name { $($(#[$mark])* $variant,)* }
+
+        impl $name {
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $word,)* }
+            }
+
+            pub fn from_name(name: &str) -> Option<Self> {
+                match name { $($word => Some(Self::$variant),)* _ => None }
+            }
+        }
+    };
+}
+pub(crate) use keywords;
+
+keywords!(BinaryOp {
+    Add = "add", Sub = "sub", Mul = "mul", UDiv = "udiv", SDiv = "sdiv", URem = "urem", SRem = "srem",
+    Shl = "shl", LShr = "lshr", AShr = "ashr", And = "and", Or = "or", Xor = "xor",
+    FAdd = "fadd", FSub = "fsub", FMul = "fmul", FDiv = "fdiv", FRem = "frem",
+});
+
+impl BinaryOp {
+    pub fn is_float(self) -> bool {
+        self >= Self::FAdd
+    }
+
+    pub fn is_commutative(self) -> bool {
+        use BinaryOp::*;
+        matches!(self, Add | Mul | And | Or | Xor | FAdd | FMul)
+    }
+}
+
+keywords!(
+    /// In the order of their numbers in bitcode.
+    CastOp {
+        Trunc = "trunc", ZExt = "zext", SExt = "sext", FpToUi = "fptoui", FpToSi = "fptosi",
+        UiToFp = "uitofp", SiToFp = "sitofp", FpTrunc = "fptrunc", FpExt = "fpext",
+        PtrToInt = "ptrtoint", IntToPtr = "inttoptr", Bitcast = "bitcast",
+        AddrSpaceCast = "addrspacecast", PtrToAddr = "ptrtoaddr",
+    }
+);
+
+keywords!(
+    /// In the order of their numbers in bitcode, which start at 32.
+    IntPredicate {
+        Eq = "eq", Ne = "ne", Ugt = "ugt", Uge = "uge", Ult = "ult", Ule = "ule",
+        Sgt = "sgt", Sge = "sge", Slt = "slt", Sle = "sle",
+    }
+);
+
+impl IntPredicate {
+    pub fn is_signed(self) -> bool {
+        self >= Self::Sgt
+    }
+}
+
+keywords!(
+    /// In the order of their numbers in bitcode.
+    FloatPredicate {
+        False = "false", Oeq = "oeq", Ogt = "ogt", Oge = "oge", Olt = "olt", Ole = "ole", One = "one",
+        Ord = "ord", Uno = "uno", Ueq = "ueq", Ugt = "ugt", Uge = "uge", Ult = "ult", Ule = "ule",
+        Une = "une", True = "true",
+    }
+);
+
+keywords!(
+    /// In the order of their numbers in bitcode.
+    RmwOp {
+        Xchg = "xchg", Add = "add", Sub = "sub", And = "and", Nand = "nand", Or = "or", Xor = "xor",
+        Max = "max", Min = "min", UMax = "umax", UMin = "umin", FAdd = "fadd", FSub = "fsub",
+        FMax = "fmax", FMin = "fmin", UIncWrap = "uinc_wrap", UDecWrap = "udec_wrap",
+        USubCond = "usub_cond", USubSat = "usub_sat", FMaximum = "fmaximum", FMinimum = "fminimum",
+        FMaximumNum = "fmaximumnum", FMinimumNum = "fminimumnum",
+    }
+);
+
+keywords!(
+    /// In the order of their numbers in bitcode.
+    #[derive(Default)]
+    Ordering {
+        #[default]
+        NotAtomic = "", Unordered = "unordered", Monotonic = "monotonic", Acquire = "acquire",
+        Release = "release", AcqRel = "acq_rel", SeqCst = "seq_cst",
+    }
+);
+
+keywords!(
+    #[derive(Default)]
+    TailKind {
+        #[default]
+        None = "", Tail = "tail", MustTail = "musttail", NoTail = "notail",
+    }
+);
+
+bitflags::bitflags! {
+    /// The promises that an instruction makes about its operands.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Flags: u16 {
+        const INBOUNDS = 1;
+        const NUSW = 1 << 1;
+        const NUW = 1 << 2;
+        const NSW = 1 << 3;
+        const EXACT = 1 << 4;
+        const DISJOINT = 1 << 5;
+        const NNEG = 1 << 6;
+        const SAMESIGN = 1 << 7;
+        const REASSOC = 1 << 8;
+        const NNAN = 1 << 9;
+        const NINF = 1 << 10;
+        const NSZ = 1 << 11;
+        const ARCP = 1 << 12;
+        const CONTRACT = 1 << 13;
+        const AFN = 1 << 14;
+        /// All seven fast-math flags.
+        const FAST = 0x7F << 8;
+    }
+}
+
+impl Flags {
+    /// In the order that LLVM prints them. `fast` comes before the flags that it stands for.
+    pub const WORDS: [(Self, &'static str); 16] = [
+        (Self::INBOUNDS, "inbounds"),
+        (Self::NUSW, "nusw"),
+        (Self::NUW, "nuw"),
+        (Self::NSW, "nsw"),
+        (Self::EXACT, "exact"),
+        (Self::DISJOINT, "disjoint"),
+        (Self::NNEG, "nneg"),
+        (Self::SAMESIGN, "samesign"),
+        (Self::FAST, "fast"),
+        (Self::REASSOC, "reassoc"),
+        (Self::NNAN, "nnan"),
+        (Self::NINF, "ninf"),
+        (Self::NSZ, "nsz"),
+        (Self::ARCP, "arcp"),
+        (Self::CONTRACT, "contract"),
+        (Self::AFN, "afn"),
+    ];
+}
+
+/// A power-of-two alignment in bytes, or none stated.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Align(u8);
+
+impl Align {
+    pub const UNSTATED: Self = Self(0);
+    pub const ONE: Self = Self(1);
+
+    /// The largest power of two that divides `bytes`, up to LLVM's limit of 2³². Zero is unstated.
+    pub fn new(bytes: u64) -> Self {
+        if bytes == 0 { Self::UNSTATED } else { Self(bytes.trailing_zeros().min(32) as u8 + 1) }
+    }
+
+    /// From bitcode's form: the logarithm plus one.
+    pub fn from_encoded(encoded: u64) -> Option<Self> {
+        (encoded <= 33).then_some(Self(encoded as u8))
+    }
+
+    pub fn encoded(self) -> u8 {
+        self.0
+    }
+
+    pub fn bytes(self) -> Option<u64> {
+        (self.0 != 0).then(|| 1 << (self.0 - 1))
+    }
+
+    /// What is left of this alignment `offset` bytes further on.
+    pub fn at_offset(self, offset: u64) -> Self {
+        if offset == 0 { self } else { self.min(Self::new(offset)) }
+    }
+}
+
+/// An index into [`Module::sync_scopes`](crate::Module::sync_scopes). The default is the whole system.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct SyncScope(pub u8);
+
+/// How an instruction touches memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Access {
+    pub align: Align,
+    pub volatile: bool,
+    pub ordering: Ordering,
+    pub scope: SyncScope,
+}
+
+impl Access {
+    pub fn aligned(align: Align) -> Self {
+        Self { align, ..Self::default() }
+    }
+
+    pub fn is_atomic(self) -> bool {
+        self.ordering != Ordering::NotAtomic
+    }
+
+    /// Neither volatile nor atomic.
+    pub fn is_simple(self) -> bool {
+        !self.volatile && !self.is_atomic()
+    }
+}
+
+/// A calling convention, by LLVM's number.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Convention(pub u16);
+
+impl Convention {
+    pub const SPIR_FUNC: Self = Self(75);
+    pub const SPIR_KERNEL: Self = Self(76);
+
+    /// The conventions that have a word. Any other is written `cc N`.
+    #[rustfmt::skip]
+    pub const WORDS: &[(u16, &str)] = &[
+        (75, "spir_func"), (76, "spir_kernel"), (0, "ccc"), (8, "fastcc"), (9, "coldcc"), (10, "ghccc"),
+        (13, "anyregcc"), (14, "preserve_mostcc"), (15, "preserve_allcc"), (16, "swiftcc"),
+        (17, "cxx_fast_tlscc"), (18, "tailcc"), (19, "cfguard_checkcc"), (20, "swifttailcc"),
+        (21, "preserve_nonecc"), (64, "x86_stdcallcc"), (65, "x86_fastcallcc"), (66, "arm_apcscc"),
+        (67, "arm_aapcscc"), (68, "arm_aapcs_vfpcc"), (70, "x86_thiscallcc"), (71, "ptx_kernel"),
+        (72, "ptx_device"), (77, "intel_ocl_bicc"), (78, "x86_64_sysvcc"), (79, "win64cc"),
+        (80, "x86_vectorcallcc"), (83, "x86_intrcc"), (87, "amdgpu_vs"), (88, "amdgpu_gs"),
+        (89, "amdgpu_ps"), (90, "amdgpu_cs"), (91, "amdgpu_kernel"), (92, "x86_regcallcc"),
+        (93, "amdgpu_hs"), (95, "amdgpu_ls"), (96, "amdgpu_es"), (100, "amdgpu_gfx"),
+    ];
+}
+
+entity!(
+    /// An interned [`CallInfo`].
+    pub CallSite
+);
+
+/// An operand bundle: its tag, and how many of the call's last operands it takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Bundle {
+    pub tag: Str,
+    pub operands: u16,
+}
+
+/// All that a call says beside its operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct CallInfo {
+    pub signature: Type,
+    pub convention: Convention,
+    pub tail: TailKind,
+    pub attributes: AttributeList,
+    pub bundles: List<Bundle>,
+}
+
+/// An operation. Each variant lists its operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    /// `left, right`
+    Binary(BinaryOp),
+    /// `value`
+    FNeg,
+    /// `value`
+    Freeze,
+    /// `value`
+    Cast(CastOp),
+    /// `left, right`
+    ICmp(IntPredicate),
+    /// `left, right`
+    FCmp(FloatPredicate),
+    /// `condition, if true, if false`
+    Select,
+    /// `(value, block)*`, with one pair for each edge.
+    Phi,
+
+    /// `count`
+    Alloca { ty: Type, align: Align },
+    /// `pointer`
+    Load(Access),
+    /// `value, pointer`
+    Store(Access),
+    /// `pointer, value`
+    AtomicRmw(RmwOp, Access),
+    /// `pointer, expected, replacement`
+    CmpXchg { access: Access, failure: Ordering, weak: bool },
+    /// No operands.
+    Fence(Ordering, SyncScope),
+    /// `pointer, index*`. The type is what the first index steps over.
+    Gep(Type),
+
+    /// `vector, index`
+    ExtractElement,
+    /// `vector, value, index`
+    InsertElement,
+    /// `first, second, mask`. The mask is a constant.
+    ShuffleVector,
+    /// `aggregate`. The indexes are in [`Module::paths`](crate::Module::paths).
+    ExtractValue(List<u32>),
+    /// `aggregate, value`
+    InsertValue(List<u32>),
+
+    /// `callee, argument*`, then `bundled` operands that belong to its bundles.
+    /// A local value passed as `metadata` is a plain argument.
+    Call { site: CallSite, bundled: u16 },
+    /// `list`
+    VaArg,
+    /// An instruction of the target machine, which only its back end makes and understands.
+    /// `set` and `code` name it. Unless it is `pure`, it may have any effect.
+    Machine { set: u8, code: u32, pure: bool },
+
+    /// `value?`
+    Ret,
+    /// `block`
+    Br,
+    /// `condition, block if true, block if false`
+    CondBr,
+    /// `selector, default block, (constant, block)*`
+    Switch,
+    /// No operands.
+    Unreachable,
+}
+
+impl Op {
+    #[inline]
+    pub fn is_terminator(self) -> bool {
+        matches!(self, Self::Ret | Self::Br | Self::CondBr | Self::Switch | Self::Unreachable)
+    }
+
+    /// How a load, a store or an atomic update touches memory.
+    pub fn access(self) -> Option<Access> {
+        match self {
+            Self::Load(access) | Self::Store(access) => Some(access),
+            Self::AtomicRmw(_, access) | Self::CmpXchg { access, .. } => Some(access),
+            _ => None,
+        }
+    }
+
+    /// Which operand of a load, a store or an atomic update is the address.
+    pub fn address_position(self) -> Option<usize> {
+        self.access().map(|_| usize::from(matches!(self, Self::Store(_))))
+    }
+
+    /// The word that starts it in LLVM's text.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Binary(op) => op.name(),
+            Self::Cast(op) => op.name(),
+            Self::FNeg => "fneg",
+            Self::Freeze => "freeze",
+            Self::ICmp(_) => "icmp",
+            Self::FCmp(_) => "fcmp",
+            Self::Select => "select",
+            Self::Phi => "phi",
+            Self::Alloca { .. } => "alloca",
+            Self::Load(_) => "load",
+            Self::Store(_) => "store",
+            Self::AtomicRmw(..) => "atomicrmw",
+            Self::CmpXchg { .. } => "cmpxchg",
+            Self::Fence(..) => "fence",
+            Self::Gep(_) => "getelementptr",
+            Self::ExtractElement => "extractelement",
+            Self::InsertElement => "insertelement",
+            Self::ShuffleVector => "shufflevector",
+            Self::ExtractValue(_) => "extractvalue",
+            Self::InsertValue(_) => "insertvalue",
+            Self::Call { .. } | Self::Machine { .. } => "call",
+            Self::VaArg => "va_arg",
+            Self::Ret => "ret",
+            Self::Br | Self::CondBr => "br",
+            Self::Switch => "switch",
+            Self::Unreachable => "unreachable",
+        }
+    }
+}

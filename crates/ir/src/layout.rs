@@ -1,0 +1,227 @@
+//! The data layout: how large each type is, and where the fields of a struct lie.
+//!
+//! Sizes saturate rather than overflow, so an absurd type is merely too large for any target.
+
+use std::cell::RefCell;
+
+use crate::entity::SideTable;
+use crate::instruction::Align;
+use crate::module::Module;
+use crate::types::{Type, TypeKind};
+
+#[derive(Clone, Copy)]
+struct PointerSpec {
+    space: u32,
+    bits: u32,
+    align: u32,
+    index_bits: u32,
+}
+
+#[derive(Clone, Copy)]
+struct StructLayout {
+    size: u64,
+    align: u64,
+    first_offset: usize,
+}
+
+#[derive(Clone, Default)]
+struct StructCache {
+    layouts: SideTable<Type, Option<StructLayout>>,
+    offsets: Vec<u64>,
+}
+
+#[derive(Clone)]
+pub struct DataLayout {
+    text: String,
+    pub big_endian: bool,
+    pub alloca_space: u32,
+    pub program_space: u32,
+    pub global_space: u32,
+    /// Vectors align like their elements: `ve`.
+    vectors_like_elements: bool,
+    /// Each of these maps a width in bits to an alignment in bytes. Later entries win.
+    ints: Vec<(u32, u32)>,
+    floats: Vec<(u32, u32)>,
+    vectors: Vec<(u32, u32)>,
+    pointers: Vec<PointerSpec>,
+    structs: RefCell<StructCache>,
+}
+
+impl Default for DataLayout {
+    fn default() -> Self {
+        Self {
+            text: String::new(),
+            big_endian: false,
+            alloca_space: 0,
+            program_space: 0,
+            global_space: 0,
+            vectors_like_elements: false,
+            ints: vec![(8, 1), (16, 2), (32, 4), (64, 4)],
+            floats: Vec::new(),
+            vectors: Vec::new(),
+            pointers: vec![PointerSpec { space: 0, bits: 64, align: 8, index_bits: 64 }],
+            structs: RefCell::default(),
+        }
+    }
+}
+
+impl DataLayout {
+    /// Reads the string of `target datalayout`. The error is the item that makes no sense.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let mut layout = Self { text: text.to_owned(), ..Self::default() };
+        for item in text.split('-').filter(|item| !item.is_empty()) {
+            layout.apply(item).ok_or_else(|| item.to_owned())?;
+        }
+        Ok(layout)
+    }
+
+    fn apply(&mut self, item: &str) -> Option<()> {
+        let (letters, numbers) = item.split_at(item.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(item.len()));
+        let number = |position: usize| numbers.split(':').nth(position)?.parse::<u32>().ok();
+        let align = |position: usize| Some((number(position)? / 8).max(1)).filter(|bytes| bytes.is_power_of_two());
+        match letters {
+            "E" => self.big_endian = true,
+            "ve" => self.vectors_like_elements = true,
+            "A" => self.alloca_space = number(0)?,
+            "P" => self.program_space = number(0)?,
+            "G" => self.global_space = number(0)?,
+            "i" => self.ints.push((number(0)?, align(1)?)),
+            "f" => self.floats.push((number(0)?, align(1)?)),
+            "v" => self.vectors.push((number(0)?, align(1)?)),
+            _ if letters.starts_with('p') => {
+                let bits = number(1).filter(|bits| (1..=1024).contains(bits))?;
+                let index_bits = number(4).unwrap_or(bits).clamp(1, bits);
+                let space = number(0).unwrap_or(0);
+                self.pointers.push(PointerSpec { space, bits, align: align(2).unwrap_or(1), index_bits });
+            }
+            _ => {}
+        }
+        Some(())
+    }
+
+    /// The string that this was read from.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    fn pointer(&self, space: u32) -> PointerSpec {
+        let find = |space: u32| self.pointers.iter().rfind(|spec| spec.space == space);
+        *find(space).or(find(0)).unwrap_or(&self.pointers[0])
+    }
+
+    pub fn pointer_bits(&self, space: u32) -> u32 {
+        self.pointer(space).bits
+    }
+
+    /// The width in which a `getelementptr` computes.
+    pub fn index_bits(&self, space: u32) -> u32 {
+        self.pointer(space).index_bits
+    }
+
+    /// An odd width aligns like the next wider one that is listed, or else like the widest.
+    fn int_align(&self, bits: u32) -> u32 {
+        let wider = self.ints.iter().rev().filter(|spec| spec.0 >= bits).min_by_key(|spec| spec.0);
+        wider.or(self.ints.iter().max_by_key(|spec| spec.0)).map_or(1, |spec| spec.1)
+    }
+}
+
+fn listed_or_natural(specs: &[(u32, u32)], bits: u64) -> u64 {
+    let listed = specs.iter().rfind(|spec| u64::from(spec.0) == bits);
+    listed.map_or(bits.div_ceil(8).next_power_of_two(), |spec| spec.1.into())
+}
+
+fn round_up(size: u64, align: u64) -> u64 {
+    size.checked_next_multiple_of(align).unwrap_or(u64::MAX)
+}
+
+impl Module {
+    /// The width of a value of this type. An aggregate's includes its padding.
+    pub fn bits_of(&self, ty: Type) -> u64 {
+        match self.types[ty] {
+            TypeKind::Int(bits) => bits.into(),
+            TypeKind::Float(kind) => kind.bits().into(),
+            TypeKind::Pointer { space, .. } => self.layout.pointer_bits(space).into(),
+            TypeKind::Vector { element, len } | TypeKind::ScalableVector { element, len } => {
+                self.bits_of(element).saturating_mul(len.into())
+            }
+            _ => self.store_size(ty).saturating_mul(8),
+        }
+    }
+
+    /// The bytes that a store of this type writes.
+    pub fn store_size(&self, ty: Type) -> u64 {
+        match self.types[ty] {
+            TypeKind::Array { element, len } => self.size_of(element).saturating_mul(len),
+            TypeKind::Struct { .. } | TypeKind::Named(_) => self.struct_layout(ty).size,
+            TypeKind::Target { .. } => self.padding_bytes(ty).unwrap_or(self.layout.pointer_bits(0).div_ceil(8)).into(),
+            TypeKind::Void | TypeKind::Label | TypeKind::Metadata | TypeKind::Token | TypeKind::Function { .. } => 0,
+            _ => self.bits_of(ty).div_ceil(8),
+        }
+    }
+
+    /// The distance in bytes between two elements of this type in an array.
+    pub fn size_of(&self, ty: Type) -> u64 {
+        let size = self.store_size(ty);
+        if self.types.is_aggregate(ty) { size } else { round_up(size, self.align_of(ty)) }
+    }
+
+    /// The ABI alignment in bytes.
+    pub fn align_of(&self, ty: Type) -> u64 {
+        let layout = &self.layout;
+        match self.types[ty] {
+            TypeKind::Int(bits) => layout.int_align(bits).into(),
+            TypeKind::Float(kind) => listed_or_natural(&layout.floats, kind.bits().into()),
+            TypeKind::Pointer { space, .. } => layout.pointer(space).align.into(),
+            TypeKind::Vector { element, .. } if layout.vectors_like_elements => self.align_of(element),
+            TypeKind::Vector { .. } | TypeKind::ScalableVector { .. } => {
+                listed_or_natural(&layout.vectors, self.bits_of(ty).min(1 << 40))
+            }
+            TypeKind::Array { element, .. } => self.align_of(element),
+            TypeKind::Struct { .. } | TypeKind::Named(_) => self.struct_layout(ty).align,
+            TypeKind::Target { .. } if self.padding_bytes(ty).is_none() => layout.pointer(0).align.into(),
+            _ => 1,
+        }
+    }
+
+    /// `align` if it is stated, or else the ABI alignment of `ty`.
+    pub fn align_or_natural(&self, align: Align, ty: Type) -> Align {
+        if align == Align::UNSTATED { Align::new(self.align_of(ty)) } else { align }
+    }
+
+    /// Where a field, element or lane starts, in bytes.
+    pub fn member_offset(&self, ty: Type, index: u64) -> u64 {
+        match self.types[ty] {
+            TypeKind::Array { element, .. } => self.size_of(element).wrapping_mul(index),
+            TypeKind::Vector { element, .. } => self.store_size(element).wrapping_mul(index),
+            _ => {
+                let first = self.struct_layout(ty).first_offset;
+                self.layout.structs.borrow().offsets[first + index as usize]
+            }
+        }
+    }
+
+    /// The size of a `dx.Padding` or `spirv.Padding`, which HLSL puts between the fields of a struct.
+    pub fn padding_bytes(&self, ty: Type) -> Option<u32> {
+        let TypeKind::Target { name, ints, .. } = self.types[ty] else { return None };
+        self.types.ints[ints].first().copied().filter(|_| self.strings[name].ends_with(b".Padding"))
+    }
+
+    fn struct_layout(&self, ty: Type) -> StructLayout {
+        if let Some(layout) = self.layout.structs.borrow().layouts[ty] {
+            return layout;
+        }
+        let (mut size, mut align, mut offsets) = (0, 1, Vec::new());
+        for &field in self.types.fields(ty).unwrap_or_default() {
+            let field_align = if self.types.is_packed(ty) { 1 } else { self.align_of(field) };
+            size = round_up(size, field_align);
+            offsets.push(size);
+            size = size.saturating_add(self.size_of(field));
+            align = align.max(field_align);
+        }
+        let mut cache = self.layout.structs.borrow_mut();
+        let layout = StructLayout { size: round_up(size, align), align, first_offset: cache.offsets.len() };
+        cache.offsets.extend(offsets);
+        cache.layouts[ty] = Some(layout);
+        layout
+    }
+}

@@ -1,0 +1,44 @@
+//! An LLVM module in memory, for every LLVM from 3.7 to 23.
+//!
+//! **This crate is internal to throughline.** Its API may change in any release; programs should
+//! use the `throughline` crate.
+//!
+//! Everything is a typed 32-bit index into an arena. Types, constants, strings and lists are
+//! interned, so equal indexes mean equal things. Code changes only through [`edit::Editor`], which
+//! keeps the debug info true.
+
+pub mod analysis;
+mod attributes;
+mod body;
+mod constants;
+pub mod edit;
+pub mod entity;
+mod error;
+mod fold;
+mod global;
+mod instruction;
+mod intern;
+mod intrinsic;
+mod layout;
+pub mod limits;
+pub mod metadata;
+mod module;
+mod records;
+mod types;
+mod uses;
+mod value;
+
+pub use attributes::*;
+pub use body::*;
+pub use constants::*;
+pub use error::*;
+pub use global::*;
+pub use instruction::*;
+pub use intern::{Interner, List, ListPool, Str, Strings};
+pub use layout::*;
+pub use metadata::Md;
+pub use module::*;
+pub use records::*;
+pub use types::*;
+pub use uses::Use;
+pub use value::*;

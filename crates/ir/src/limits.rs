@@ -1,0 +1,16 @@
+//! The stated limits on input. Past one, a reader refuses at once.
+//!
+//! Code may recurse over types, constants and inline metadata because of these. It may not recurse
+//! over blocks, uses or numbered metadata, which have no limit on depth.
+
+/// How deeply types, constants and inline metadata may nest.
+pub const NESTING: usize = 256;
+
+/// The size of an input file in bytes. It keeps every index within its 29 bits.
+pub const INPUT_BYTES: usize = 1 << 29;
+
+/// The number of lanes in a vector.
+pub const VECTOR_LANES: u32 = 1 << 16;
+
+/// The width of an integer type, as in LLVM.
+pub const INTEGER_BITS: u32 = 1 << 23;

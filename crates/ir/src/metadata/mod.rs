@@ -1,0 +1,458 @@
+//! Metadata. With `-g` it is most of a module, so a node is just a run of 32-bit fields.
+//!
+//! Every accessor takes any [`Md`], and answers null, zero or empty where it does not apply. Faulty
+//! debug info can therefore be walked without a check at each step.
+
+pub mod dwarf;
+mod expression;
+mod queries;
+mod schema;
+
+use rustc_hash::FxHashMap;
+
+pub use expression::*;
+pub use schema::*;
+
+use crate::entity::Run;
+use crate::global::GlobalId;
+use crate::intern::{List, ListPool, Str};
+use crate::module::Module;
+use crate::value::{Const, Value};
+use crate::{entity, entity::Entity, entity::Table};
+
+entity!(
+    /// A metadata node.
+    pub Node
+);
+
+/// A metadata operand or the field of a node, packed into 32 bits.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Md(u32);
+
+/// An [`Md`], unpacked by [`Metadata::unpack`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MdKind {
+    /// Also a field that the input left out.
+    Null,
+    Node(Node),
+    String(Str),
+    /// A constant, or the address of a global.
+    Value(Value),
+    /// A number, a boolean, an enumerator or flags in a field of a debug-info node.
+    Int(i128),
+    /// Text in a field that this crate does not understand, to be printed back as it is.
+    Verbatim(Str),
+}
+
+impl Md {
+    pub const NULL: Self = Self(0);
+    const NODE: u32 = 1;
+    const STRING: u32 = 2;
+    const VALUE: u32 = 3;
+    const SMALL_INT: u32 = 4;
+    const LARGE_INT: u32 = 5;
+    const VERBATIM: u32 = 6;
+    const PENDING: u32 = 7;
+
+    #[inline]
+    const fn pack(tag: u32, index: usize) -> Self {
+        Self((index as u32) << 3 | tag)
+    }
+
+    #[inline]
+    fn payload(self, tag: u32) -> Option<usize> {
+        (self.0 & 7 == tag).then_some(self.0 as usize >> 3)
+    }
+
+    #[inline]
+    pub fn string(string: Str) -> Self {
+        Self::pack(Self::STRING, string.index())
+    }
+
+    pub fn value(constant: Const) -> Self {
+        Self::pack(Self::VALUE, constant.index())
+    }
+
+    pub fn verbatim(text: Str) -> Self {
+        Self::pack(Self::VERBATIM, text.index())
+    }
+
+    /// A reader's own number for something that it has not met yet.
+    /// It must replace each of these with [`Metadata::resolve_pending`].
+    #[inline]
+    pub(crate) fn pending(number: usize) -> Self {
+        Self::pack(Self::PENDING, number)
+    }
+
+    #[inline]
+    pub fn is_null(self) -> bool {
+        self == Self::NULL
+    }
+
+    /// `None` for null.
+    #[inline]
+    pub fn some(self) -> Option<Self> {
+        (!self.is_null()).then_some(self)
+    }
+
+    #[inline]
+    pub fn as_node(self) -> Option<Node> {
+        self.payload(Self::NODE).map(Node::new)
+    }
+
+    #[inline]
+    pub fn as_string(self) -> Option<Str> {
+        self.payload(Self::STRING).map(Str::new)
+    }
+
+    pub fn as_value(self) -> Option<Value> {
+        self.payload(Self::VALUE).map(|index| Const::new(index).into())
+    }
+}
+
+impl From<Node> for Md {
+    #[inline]
+    fn from(node: Node) -> Self {
+        Self::pack(Self::NODE, node.index())
+    }
+}
+
+impl std::fmt::Debug for Md {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let tag = ["null", "node", "string", "value", "int", "large", "verbatim", "pending"];
+        write!(f, "{}{}", tag[self.0 as usize & 7], self.0 >> 3)
+    }
+}
+
+/// `!kind !node` on an instruction or a global.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Attachment {
+    pub kind: Str,
+    pub node: Md,
+}
+
+pub type Attachments = List<Attachment>;
+
+#[derive(Clone, Copy)]
+struct NodeData {
+    kind: Kind,
+    distinct: bool,
+    /// In `fields`, or for an expression in `expressions`.
+    run: Run,
+}
+
+#[derive(Clone, Default)]
+pub struct Metadata {
+    nodes: Table<Node, NodeData>,
+    fields: Vec<Md>,
+    large_ints: Vec<i128>,
+    expressions: ListPool<u64>,
+    expression_nodes: FxHashMap<List<u64>, Node>,
+    /// `!name = !{…}`, in order.
+    pub named: Vec<(Str, Vec<Md>)>,
+    pub attachments: ListPool<Attachment>,
+}
+
+/// Making nodes. Only expressions are uniqued: equal nodes of other kinds may have different ids.
+impl Metadata {
+    #[inline]
+    pub fn int(&mut self, value: impl Into<i128>) -> Md {
+        let value = value.into();
+        if (0..1 << 29).contains(&value) {
+            return Md::pack(Md::SMALL_INT, value as usize);
+        }
+        self.large_ints.push(value);
+        Md::pack(Md::LARGE_INT, self.large_ints.len() - 1)
+    }
+
+    /// A node with `fields` in the order of [`Kind::fields`]. Null ones at the end may be left out.
+    ///
+    /// Fields that the schema lacks follow all of the schema's, each as its name and then its value.
+    #[inline]
+    pub fn add(&mut self, kind: Kind, distinct: bool, fields: &[Md]) -> Md {
+        let run = Run::append(&mut self.fields, fields);
+        self.nodes.push(NodeData { kind, distinct, run }).into()
+    }
+
+    pub fn tuple(&mut self, elements: &[Md]) -> Md {
+        self.add(Kind::Tuple, false, elements)
+    }
+
+    /// A debug-info node with these fields, and the others null.
+    pub fn build(&mut self, kind: Kind, distinct: bool, fields: &[(Field, Md)]) -> Md {
+        let node = self.add(kind, distinct, &[]);
+        self.widen(node);
+        for &(field, value) in fields {
+            self.set(node, field, value);
+        }
+        node
+    }
+
+    #[inline]
+    pub fn location(&mut self, line: u32, column: u32, scope: Md, inlined_at: Md) -> Md {
+        let fields = [self.int(line), self.int(column), scope, inlined_at];
+        self.add(Kind::Location, false, &fields)
+    }
+
+    /// The one `DIExpression` with these operations.
+    pub fn expression(&mut self, operations: &[u64]) -> Md {
+        let list = self.expressions.intern(operations);
+        let data =
+            NodeData { kind: Kind::Expression, distinct: false, run: Run { start: list.index() as u32, len: 0 } };
+        (*self.expression_nodes.entry(list).or_insert_with(|| self.nodes.push(data))).into()
+    }
+
+    /// A new node with the same fields.
+    pub fn duplicate(&mut self, md: Md, distinct: bool) -> Md {
+        let Some(data) = md.as_node().map(|node| self.nodes[node]).filter(|data| data.kind != Kind::Expression) else {
+            return md;
+        };
+        let run = Run { start: self.fields.len() as u32, len: data.run.len };
+        self.fields.extend_from_within(data.run.range());
+        self.nodes.push(NodeData { run, distinct, ..data }).into()
+    }
+
+    /// An empty tuple that stands in for a node that is used ahead of its definition.
+    pub(crate) fn reserve(&mut self) -> Md {
+        self.tuple(&[])
+    }
+
+    /// Gives a node from [`Self::reserve`] the content of `definition`, which nothing else may use
+    /// unless it is an expression.
+    pub(crate) fn define(&mut self, reserved: Md, definition: Md) {
+        if let (Some(reserved), Some(definition)) = (reserved.as_node(), definition.as_node()) {
+            self.nodes[reserved] = self.nodes[definition];
+        }
+    }
+
+    /// How many fields there are. Pass it to [`Self::resolve_pending`] to skip them.
+    pub(crate) fn field_count(&self) -> usize {
+        self.fields.len()
+    }
+
+    /// Replaces each [`Md::pending`] in the fields from `first` on.
+    pub(crate) fn resolve_pending<E>(
+        &mut self,
+        first: usize,
+        mut resolve: impl FnMut(usize) -> Result<Md, E>,
+    ) -> Result<(), E> {
+        for field in &mut self.fields[first..] {
+            if let Some(number) = field.payload(Md::PENDING) {
+                *field = resolve(number)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes room in a node for every field of its kind.
+    fn widen(&mut self, md: Md) {
+        let Some(node) = md.as_node() else { return };
+        let NodeData { kind, run, .. } = self.nodes[node];
+        let len = kind.fields().len();
+        if (run.len as usize) < len {
+            let start = self.fields.len();
+            self.fields.extend_from_within(run.range());
+            self.fields.resize(start + len, Md::NULL);
+            self.nodes[node].run = Run { start: start as u32, len: len as u32 };
+        }
+    }
+
+    /// Changes a field for everything that uses the node. A field that its kind lacks is ignored.
+    pub fn set(&mut self, md: Md, field: Field, value: Md) {
+        if let Some(position) = self.kind(md).and_then(|kind| kind.position(field)) {
+            self.widen(md);
+            self.set_element(md, position, value);
+        }
+    }
+
+    /// Changes an element of a tuple, or a field by its position.
+    pub fn set_element(&mut self, md: Md, position: usize, value: Md) {
+        if let Some(node) = md.as_node() {
+            self.fields[self.nodes[node].run.range()][position] = value;
+        }
+    }
+
+    pub fn set_distinct(&mut self, md: Md, distinct: bool) {
+        if let Some(node) = md.as_node() {
+            self.nodes[node].distinct = distinct;
+        }
+    }
+}
+
+/// Reading nodes.
+impl Metadata {
+    #[inline]
+    pub fn unpack(&self, md: Md) -> MdKind {
+        let index = md.0 as usize >> 3;
+        match md.0 & 7 {
+            Md::NODE => MdKind::Node(Node::new(index)),
+            Md::STRING => MdKind::String(Str::new(index)),
+            Md::VALUE => MdKind::Value(Const::new(index).into()),
+            Md::SMALL_INT => MdKind::Int(index as i128),
+            Md::LARGE_INT => MdKind::Int(self.large_ints[index]),
+            Md::VERBATIM => MdKind::Verbatim(Str::new(index)),
+            _ => MdKind::Null,
+        }
+    }
+
+    /// Every node, whether or not anything still uses it.
+    pub fn nodes(&self) -> impl Iterator<Item = Node> + use<> {
+        self.nodes.keys()
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    #[inline]
+    pub fn kind(&self, md: Md) -> Option<Kind> {
+        Some(self.nodes[md.as_node()?].kind)
+    }
+
+    #[inline]
+    pub fn is(&self, md: Md, kind: Kind) -> bool {
+        self.kind(md) == Some(kind)
+    }
+
+    pub fn is_distinct(&self, md: Md) -> bool {
+        md.as_node().is_some_and(|node| self.nodes[node].distinct)
+    }
+
+    /// The elements of a tuple, or the fields of any other node as [`Self::add`] takes them.
+    #[inline]
+    pub fn operands(&self, md: Md) -> &[Md] {
+        match md.as_node().map(|node| self.nodes[node]) {
+            Some(data) if data.kind != Kind::Expression => &self.fields[data.run.range()],
+            _ => &[],
+        }
+    }
+
+    /// The elements of a tuple.
+    #[inline]
+    pub fn elements(&self, md: Md) -> &[Md] {
+        if self.is(md, Kind::Tuple) { self.operands(md) } else { &[] }
+    }
+
+    pub fn element(&self, md: Md, position: usize) -> Md {
+        self.elements(md).get(position).copied().unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn get(&self, md: Md, field: Field) -> Md {
+        let Some(node) = md.as_node() else { return Md::NULL };
+        let NodeData { kind, run, .. } = self.nodes[node];
+        match kind.position(field) {
+            Some(position) if position < run.len as usize => self.fields[run.start as usize + position],
+            _ => Md::NULL,
+        }
+    }
+
+    #[inline]
+    pub fn as_int(&self, md: Md) -> Option<i128> {
+        if let MdKind::Int(value) = self.unpack(md) { Some(value) } else { None }
+    }
+
+    /// A numeric field, or 0.
+    #[inline]
+    pub fn uint(&self, md: Md, field: Field) -> u64 {
+        self.as_int(self.get(md, field)).unwrap_or(0) as u64
+    }
+
+    /// A string field, or the empty string.
+    #[inline]
+    pub fn string(&self, md: Md, field: Field) -> Str {
+        self.get(md, field).as_string().unwrap_or_default()
+    }
+
+    /// The elements of the tuple in a field.
+    pub fn list(&self, md: Md, field: Field) -> &[Md] {
+        self.elements(self.get(md, field))
+    }
+
+    /// The words of a `DIExpression`.
+    #[inline]
+    pub fn operations(&self, md: Md) -> &[u64] {
+        match md.as_node().map(|node| self.nodes[node]) {
+            Some(NodeData { kind: Kind::Expression, run, .. }) => &self.expressions[List::new(run.start as usize)],
+            _ => &[],
+        }
+    }
+
+    /// The `DIFile` of a location, a scope, a type or a variable.
+    #[inline]
+    pub fn file_of(&self, md: Md) -> Md {
+        match self.kind(md) {
+            Some(Kind::File) => md,
+            Some(Kind::Location) => self.get(self.get(md, Field::Scope), Field::File),
+            _ => self.get(md, Field::File),
+        }
+    }
+}
+
+impl Module {
+    /// The operands of `!name`.
+    pub fn named_metadata(&self, name: &str) -> &[Md] {
+        let found = self.metadata.named.iter().find(|entry| self.strings[entry.0] == *name.as_bytes());
+        found.map_or(&[], |entry| &entry.1)
+    }
+
+    /// The operands of `!name`, which is added if it is missing.
+    pub fn named_metadata_mut(&mut self, name: &str) -> &mut Vec<Md> {
+        let (name, named) = (self.strings.add(name), &mut self.metadata.named);
+        let position = named.iter().position(|entry| entry.0 == name).unwrap_or_else(|| {
+            named.push((name, Vec::new()));
+            named.len() - 1
+        });
+        &mut named[position].1
+    }
+
+    /// The value of an entry of `!llvm.module.flags`, or null.
+    pub fn module_flag(&self, name: &str) -> Md {
+        let named = |&&flag: &&Md| self.md_bytes(self.metadata.element(flag, 1)) == name.as_bytes();
+        let flag = self.named_metadata("llvm.module.flags").iter().find(named);
+        flag.map_or(Md::NULL, |&flag| self.metadata.element(flag, 2))
+    }
+
+    /// The node attached as `!kind`, or null.
+    pub fn attachment(&self, attachments: Attachments, kind: &str) -> Md {
+        let named = |attachment: &&Attachment| self.strings[attachment.kind] == *kind.as_bytes();
+        self.metadata.attachments[attachments].iter().find(named).map_or(Md::NULL, |found| found.node)
+    }
+
+    /// `attachments` with `!kind` set to `node`, or removed if that is null.
+    pub fn with_attachment(&mut self, attachments: Attachments, kind: &str, node: Md) -> Attachments {
+        let kind = self.strings.add(kind);
+        let others = self.metadata.attachments[attachments].iter().copied().filter(|other| other.kind != kind);
+        let all: smallvec::SmallVec<[Attachment; 8]> =
+            others.chain(node.some().map(|node| Attachment { kind, node })).collect();
+        self.metadata.attachments.intern(&all)
+    }
+
+    /// The `DISubprogram` of a function, or null.
+    pub fn subprogram(&self, function: GlobalId) -> Md {
+        self.attachment(self[function].attachments, "dbg")
+    }
+
+    /// The bytes of a metadata string, or none.
+    pub fn md_bytes(&self, md: Md) -> &[u8] {
+        &self.strings[md.as_string().unwrap_or_default()]
+    }
+
+    /// The number in `i32 4`, or in a numeric field.
+    pub fn md_u64(&self, md: Md) -> Option<u64> {
+        match self.metadata.unpack(md) {
+            MdKind::Value(value) => self.as_u64(value),
+            MdKind::Int(value) => Some(value as u64),
+            _ => None,
+        }
+    }
+
+    pub fn md_string(&mut self, text: &str) -> Md {
+        Md::string(self.strings.add(text))
+    }
+
+    /// `i32 value`, as an element of a tuple.
+    pub fn md_i32(&mut self, value: u32) -> Md {
+        self.i32(value).as_const().map_or(Md::NULL, Md::value)
+    }
+}

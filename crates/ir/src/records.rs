@@ -1,0 +1,265 @@
+//! Variable records: what a debugger should show for a variable from some position on.
+//!
+//! Records are not instructions. They hang in chains between instructions, outlive the ones around
+//! them, and never count as uses. Only this crate can change them, so no pass can get them wrong.
+
+use std::ops::Index;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::body::Body;
+use crate::entity;
+use crate::entity::{Run, Table};
+use crate::instruction::{CallSite, keywords};
+use crate::metadata::{Attachments, Md};
+use crate::module::Module;
+use crate::types::Type;
+use crate::value::{Block, Inst, Value};
+
+entity!(
+    /// A variable record of one function.
+    pub RecordId
+);
+entity!(
+    /// A record of the input. Every record that is made from it carries this on.
+    pub RecordOrigin
+);
+entity!(
+    /// An entry in the [`Ledger`].
+    pub LossId
+);
+entity!(
+    /// An interned [`RecordDetail`].
+    pub DetailId
+);
+
+keywords!(RecordKind {
+    /// From here on, the variable has this value.
+    Value = "value",
+    /// The variable lives at this address for all of its life.
+    Declare = "declare",
+    /// A value, with the address that it is stored to as a last operand.
+    Assign = "assign",
+    /// Like `Declare`, of a value that need not be an address.
+    DeclareValue = "declare_value",
+    /// A source label is here. It has no values, and its `variable` is a `DILabel`.
+    Label = "label",
+});
+
+/// The parts of a record that few have, or that only the printer needs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct RecordDetail {
+    /// How the call of `llvm.dbg.*` was written, if the record was one.
+    pub call: Option<CallSite>,
+    pub attachments: Attachments,
+    /// The `DIAssignID` of an `Assign`.
+    pub assign_id: Md,
+    pub address_expression: Md,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Record {
+    pub kind: RecordKind,
+    pub variable: Md,
+    pub expression: Md,
+    pub location: Md,
+    /// Whether the values are a `DIArgList`, which the expression reads with `DW_OP_LLVM_arg`.
+    pub is_list: bool,
+    pub detail: Option<DetailId>,
+    pub origin: RecordOrigin,
+    /// Why it has no value any more, if it had one in the input.
+    pub loss: Option<LossId>,
+    /// A place such as `!{}`, which is no value, is one `Constant::Metadata`.
+    pub(crate) operands: Run,
+    pub(crate) next: Option<RecordId>,
+}
+
+impl Record {
+    /// A record that is new to the module.
+    pub(crate) fn new(ledger: &mut Ledger, kind: RecordKind, variable: Md, expression: Md, location: Md) -> Self {
+        Self {
+            kind,
+            variable,
+            expression,
+            location,
+            is_list: false,
+            detail: None,
+            origin: ledger.new_origin(),
+            loss: None,
+            operands: Run::default(),
+            next: None,
+        }
+    }
+}
+
+/// The records at one position, linked by their `next`.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Chain {
+    first: Option<RecordId>,
+    /// The last record, unless some have been inserted after it since.
+    near_last: Option<RecordId>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Records {
+    pub table: Table<RecordId, Record>,
+    pub operands: Vec<Value>,
+    /// The records that may mention each local value. Built on the first edit that needs it.
+    pub mentions: Option<Box<FxHashMap<Value, SmallVec<[RecordId; 2]>>>>,
+}
+
+impl Records {
+    /// A new record, alone in its chain.
+    #[inline]
+    pub fn create(&mut self, record: Record, operands: &[Value]) -> Chain {
+        let id = self.table.push(Record { next: None, ..record });
+        self.set_operands(id, operands);
+        Chain { first: Some(id), near_last: Some(id) }
+    }
+
+    /// A new record, just after `previous` in its chain.
+    pub fn insert_after(&mut self, previous: RecordId, record: Record, operands: &[Value]) -> RecordId {
+        let id = self.table.push(Record { next: self.table[previous].next, ..record });
+        self.table[previous].next = Some(id);
+        self.set_operands(id, operands);
+        id
+    }
+
+    #[inline]
+    pub fn set_operands(&mut self, id: RecordId, operands: &[Value]) {
+        self.table[id].operands = Run::append(&mut self.operands, operands);
+        if let Some(mentions) = &mut self.mentions {
+            for &value in operands.iter().filter(|value| !value.is_const()) {
+                mentions.entry(value).or_default().push(id);
+            }
+        }
+    }
+
+    /// The records of `first`, then those of `second`.
+    #[inline]
+    pub fn join(&mut self, first: Chain, second: Chain) -> Chain {
+        let Some(mut last) = first.near_last else { return second };
+        while let Some(next) = self.table[last].next {
+            last = next;
+        }
+        self.table[last].next = second.first;
+        Chain { first: first.first, near_last: second.near_last.or(Some(last)) }
+    }
+
+    #[inline]
+    pub fn iter(&self, chain: Chain) -> impl Iterator<Item = RecordId> {
+        std::iter::successors(chain.first, |&id| self.table[id].next)
+    }
+
+    /// The records that mention the local `value`. The caller must make them stop mentioning it.
+    pub fn take_mentions(&mut self, value: Value) -> SmallVec<[RecordId; 2]> {
+        let mut found = self.mentions_mut().remove(&value).unwrap_or_default();
+        found.sort_unstable();
+        found.dedup();
+        found.retain(|id| self.operands[self.table[*id].operands.range()].contains(&value));
+        found
+    }
+
+    pub fn mentions_mut(&mut self) -> &mut FxHashMap<Value, SmallVec<[RecordId; 2]>> {
+        self.mentions.get_or_insert_with(|| {
+            let mut mentions = Box::<FxHashMap<Value, SmallVec<_>>>::default();
+            for (id, record) in self.table.iter() {
+                for &value in self.operands[record.operands.range()].iter().filter(|value| !value.is_const()) {
+                    mentions.entry(value).or_default().push(id);
+                }
+            }
+            mentions
+        })
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.table.shrink_to_fit();
+        self.operands.shrink_to_fit();
+    }
+}
+
+impl Index<RecordId> for Body {
+    type Output = Record;
+
+    #[inline]
+    fn index(&self, id: RecordId) -> &Record {
+        &self.records.table[id]
+    }
+}
+
+/// Reading records, for printers and back ends.
+impl Body {
+    /// The records between `inst` and the instruction before it, in order.
+    #[inline]
+    pub fn records_before(&self, inst: Inst) -> impl Iterator<Item = RecordId> {
+        self.records.iter(self[inst].records)
+    }
+
+    /// Every record, block by block.
+    pub fn records(&self) -> impl Iterator<Item = RecordId> {
+        self.all_insts().flat_map(|inst| self.records_before(inst))
+    }
+
+    /// The values that the record's expression reads.
+    #[inline]
+    pub fn record_values(&self, id: RecordId) -> &[Value] {
+        let operands = &self.records.operands[self[id].operands.range()];
+        &operands[..operands.len().saturating_sub(usize::from(self[id].kind == RecordKind::Assign))]
+    }
+
+    /// The address of an `Assign`.
+    pub fn record_address(&self, id: RecordId) -> Option<Value> {
+        let operands = &self.records.operands[self[id].operands.range()];
+        operands.last().copied().filter(|_| self[id].kind == RecordKind::Assign)
+    }
+
+    /// For readers: puts a record after all that `block` holds so far.
+    #[inline]
+    pub(crate) fn append_record(&mut self, block: Block, record: Record, operands: &[Value]) {
+        let new = self.records.create(record, operands);
+        self.blocks[block].trailing = self.records.join(self.blocks[block].trailing, new);
+    }
+}
+
+impl Module {
+    /// Whether the record says that its variable is unavailable.
+    pub fn ends_range(&self, body: &Body, id: RecordId) -> bool {
+        let missing = |&value: &Value| self.is_undefined(value) || self.type_of(body, value) == Type::METADATA;
+        let values = body.record_values(id);
+        values.iter().any(missing) || (values.is_empty() && !body[id].is_list)
+    }
+}
+
+/// A record lost its value, or was removed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Loss {
+    pub origin: RecordOrigin,
+    pub step: &'static str,
+    pub reason: &'static str,
+}
+
+/// The account of every variable record that came in, and of every loss since.
+#[derive(Clone, Default)]
+pub struct Ledger {
+    /// The pass that is running. It gets the blame for each loss.
+    pub step: &'static str,
+    pub losses: Table<LossId, Loss>,
+    origins: usize,
+}
+
+impl Ledger {
+    fn new_origin(&mut self) -> RecordOrigin {
+        self.origins += 1;
+        RecordOrigin::new(self.origins - 1)
+    }
+
+    /// How many records have come in.
+    pub fn origin_count(&self) -> usize {
+        self.origins
+    }
+
+    pub fn log(&mut self, origin: RecordOrigin, reason: &'static str) -> LossId {
+        self.losses.push(Loss { origin, step: self.step, reason })
+    }
+}

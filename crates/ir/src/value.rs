@@ -1,0 +1,160 @@
+//! What an instruction can take as an operand.
+
+use std::num::NonZeroU32;
+
+use crate::entity;
+
+entity!(
+    /// An instruction of one function.
+    pub Inst
+);
+entity!(
+    /// A basic block of one function.
+    pub Block
+);
+entity!(
+    /// An interned constant. The address of a global is one too.
+    pub Const
+);
+
+/// An operand, packed into 32 bits. As in LLVM, blocks are operands of branches and phis.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Value(NonZeroU32);
+
+/// A [`Value`], unpacked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ValueKind {
+    Inst(Inst),
+    /// The function's parameter at this position.
+    Param(usize),
+    Const(Const),
+    Block(Block),
+}
+
+impl Value {
+    /// Fills the slots of an operand pool that hold no operand.
+    pub(crate) const VACANT: Self = Self(NonZeroU32::MIN);
+
+    #[inline]
+    const fn pack(tag: u32, index: usize) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(((index as u32) << 2) + tag + 3))
+    }
+
+    #[inline]
+    pub const fn param(position: usize) -> Self {
+        Self::pack(1, position)
+    }
+
+    #[inline]
+    pub const fn kind(self) -> ValueKind {
+        let index = (self.0.get() as usize >> 2).wrapping_sub(1);
+        match self.0.get() & 3 {
+            0 => ValueKind::Inst(Inst::new(index)),
+            1 => ValueKind::Param(index),
+            2 => ValueKind::Const(Const::new(index)),
+            _ => ValueKind::Block(Block::new(index)),
+        }
+    }
+
+    #[inline]
+    pub fn as_inst(self) -> Option<Inst> {
+        if let ValueKind::Inst(inst) = self.kind() { Some(inst) } else { None }
+    }
+
+    #[inline]
+    pub fn as_param(self) -> Option<usize> {
+        if let ValueKind::Param(position) = self.kind() { Some(position) } else { None }
+    }
+
+    #[inline]
+    pub fn as_const(self) -> Option<Const> {
+        if let ValueKind::Const(constant) = self.kind() { Some(constant) } else { None }
+    }
+
+    #[inline]
+    pub fn as_block(self) -> Option<Block> {
+        if let ValueKind::Block(block) = self.kind() { Some(block) } else { None }
+    }
+
+    #[inline]
+    pub fn is_const(self) -> bool {
+        self.as_const().is_some()
+    }
+
+    /// The block that this operand of a branch or a phi names.
+    #[inline]
+    pub fn block(self) -> Block {
+        self.as_block().expect("the operand is a block")
+    }
+
+    /// The instruction behind a value that is known to be one.
+    #[inline]
+    pub fn inst(self) -> Inst {
+        self.as_inst().expect("the value is an instruction")
+    }
+}
+
+impl From<Inst> for Value {
+    #[inline]
+    fn from(inst: Inst) -> Self {
+        Self::pack(0, inst.index())
+    }
+}
+
+impl From<Const> for Value {
+    #[inline]
+    fn from(constant: Const) -> Self {
+        Self::pack(2, constant.index())
+    }
+}
+
+impl From<Block> for Value {
+    #[inline]
+    fn from(block: Block) -> Self {
+        Self::pack(3, block.index())
+    }
+}
+
+impl std::fmt::Debug for Value {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.kind().fmt(f)
+    }
+}
+
+/// Facts about the instructions, parameters and blocks of one function. Constants have the default.
+#[derive(Clone, Debug, Default)]
+pub struct LocalTable<V> {
+    rows: [Vec<V>; 4],
+    default: V,
+}
+
+impl<V: Clone + Default> LocalTable<V> {
+    /// Forgets every value, and keeps the memory.
+    pub fn clear(&mut self) {
+        self.rows.iter_mut().for_each(Vec::clear);
+    }
+}
+
+impl<V> std::ops::Index<Value> for LocalTable<V> {
+    type Output = V;
+
+    #[inline]
+    fn index(&self, value: Value) -> &V {
+        let bits = value.0.get() as usize;
+        self.rows[bits & 3].get(bits >> 2).unwrap_or(&self.default)
+    }
+}
+
+impl<V: Clone + Default> std::ops::IndexMut<Value> for LocalTable<V> {
+    /// Never index with a constant here: the table would grow to the size of the whole module.
+    #[inline]
+    fn index_mut(&mut self, value: Value) -> &mut V {
+        debug_assert!(!value.is_const());
+        let bits = value.0.get() as usize;
+        let rows = &mut self.rows[bits & 3];
+        if bits >> 2 >= rows.len() {
+            rows.resize((bits >> 2) + 16, V::default());
+        }
+        &mut rows[bits >> 2]
+    }
+}
