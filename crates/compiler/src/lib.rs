@@ -1,1 +1,3 @@
 //! A GPU compiler back end.
+
+mod intrinsics;
