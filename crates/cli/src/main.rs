@@ -1,1 +1,33 @@
-fn main() {}
+//! The `throughline` command. Each subcommand has a file of its own.
+
+mod files;
+mod opt;
+mod verify;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Compiles LLVM IR, from any LLVM, to SPIR-V or DXIL with debug info that is never wrong.
+#[derive(Parser)]
+#[command(name = "throughline", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run passes on a module, and print it as LLVM text
+    Opt(opt::Arguments),
+    /// Check a module's types, dominance and debug info
+    Verify(verify::Arguments),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Opt(arguments) => opt::run(&arguments),
+        Command::Verify(arguments) => verify::run(&arguments),
+    };
+    outcome.map_or_else(files::Failure::report, |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,34 @@
+//! Transformations that do not depend on a target, and the table that gives every pass its name.
+
+use throughline_ir::{Error, Module, Result};
+
+/// A pass that `opt --passes` can name.
+pub(crate) struct Pass {
+    pub name: &'static str,
+    pub run: fn(&mut Module, &mut Runner) -> Result<()>,
+}
+
+const PASSES: &[Pass] = &[];
+
+pub(crate) fn find(name: &str) -> Option<&'static Pass> {
+    PASSES.iter().find(|pass| pass.name == name)
+}
+
+/// Runs the steps of a pipeline, and gathers what they have to say.
+#[derive(Default)]
+pub(crate) struct Runner {
+    pub warnings: Vec<Error>,
+}
+
+impl Runner {
+    /// Runs one step. The ledger blames `name` for each variable record that it loses.
+    pub fn run<T>(
+        &mut self,
+        module: &mut Module,
+        name: &'static str,
+        step: impl FnOnce(&mut Module) -> Result<T>,
+    ) -> Result<T> {
+        module.ledger.step = name;
+        step(module)
+    }
+}
