@@ -5,11 +5,13 @@
 //! - Debug info is never wrong: a variable shows its true value, or shows as unavailable.
 //! - Debug info is free: the code is the same with it and without it.
 
+mod builtins;
 mod diagnostic;
 mod intrinsics;
 mod opt;
 mod options;
 mod passes;
+mod report;
 
 pub use diagnostic::{Diagnostic, Error};
 pub use opt::{OptOptions, opt};

@@ -1,0 +1,75 @@
+//! The families of builtins that carry their options in their names.
+
+/// In the order of SPIR-V's `FPRoundingMode`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Rounding {
+    NearestEven,
+    TowardZero,
+    Up,
+    Down,
+}
+
+impl Rounding {
+    /// Takes `_rte` or one of its kin off the end of a name.
+    pub fn split(name: &str) -> (&str, Option<Self>) {
+        let modes = [("_rte", Self::NearestEven), ("_rtz", Self::TowardZero), ("_rtp", Self::Up), ("_rtn", Self::Down)];
+        modes
+            .into_iter()
+            .find_map(|(suffix, mode)| Some((name.strip_suffix(suffix)?, Some(mode))))
+            .unwrap_or((name, None))
+    }
+}
+
+/// Takes a vector's length off the end of a name.
+fn split_lanes(name: &str) -> Option<(&str, Option<u32>)> {
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    match &name[stem.len()..] {
+        "" => Some((stem, None)),
+        lanes @ ("2" | "3" | "4" | "8" | "16") => Some((stem, lanes.parse().ok())),
+        _ => None,
+    }
+}
+
+/// `convert_uchar4_sat_rte`. The call's own types have the widths.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Conversion {
+    pub to_unsigned: bool,
+    pub saturate: bool,
+    pub rounding: Option<Rounding>,
+}
+
+impl Conversion {
+    pub fn parse(name: &str) -> Option<Self> {
+        let (rest, rounding) = Rounding::split(name.strip_prefix("convert_")?);
+        let unsaturated = rest.strip_suffix("_sat");
+        let to_unsigned = match split_lanes(unsaturated.unwrap_or(rest))?.0 {
+            "uchar" | "ushort" | "uint" | "ulong" => true,
+            "char" | "short" | "int" | "long" | "half" | "float" | "double" => false,
+            _ => return None,
+        };
+        Some(Self { to_unsigned, saturate: unsaturated.is_some(), rounding })
+    }
+}
+
+/// `vload4`, `vstore_half`, `vstorea_half4_rtz`
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct VectorAccess {
+    pub is_store: bool,
+    /// Whether memory holds halves, which are converted.
+    pub is_half: bool,
+    /// Whether the address is aligned as the vector is, so that three lanes take the room of four.
+    pub is_aligned: bool,
+    pub lanes: Option<u32>,
+    pub rounding: Option<Rounding>,
+}
+
+impl VectorAccess {
+    pub fn parse(name: &str) -> Option<Self> {
+        let (rest, rounding) = Rounding::split(name);
+        let (stem, lanes) = split_lanes(rest)?;
+        let form = stem.strip_prefix("vload").or(stem.strip_prefix("vstore"))?;
+        let is_known = matches!(form, "_half" | "a_half") || (form.is_empty() && lanes.is_some() && rounding.is_none());
+        let (is_store, is_half, is_aligned) = (stem.starts_with("vstore"), !form.is_empty(), form == "a_half");
+        is_known.then_some(Self { is_store, is_half, is_aligned, lanes, rounding })
+    }
+}

@@ -1,0 +1,5 @@
+//! The account of what became of the debug info.
+
+mod trace;
+
+pub(crate) use trace::{Event, Fate, Trace};

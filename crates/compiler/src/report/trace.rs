@@ -1,0 +1,33 @@
+//! What a back end wrote, in a form that is the same for every target. The debug report and
+//! `explain` are both made from it. A back end fills one only when it is asked to.
+
+use throughline_ir::{Block, GlobalId, Md, RecordId};
+
+/// The events of every function, in the order of the output.
+#[derive(Default)]
+pub(crate) struct Trace {
+    pub events: Vec<Event>,
+}
+
+/// Each id belongs to the module as the back end leaves it.
+pub(crate) enum Event {
+    Function(GlobalId),
+    /// A block starts, under this label.
+    Block(Block, String),
+    /// One instruction of the output, and the location that the output gives it.
+    Code {
+        location: Md,
+        text: String,
+    },
+    Record(RecordId, Fate),
+}
+
+/// What the output says for one variable record.
+pub(crate) enum Fate {
+    /// The variable has a value, or an address: this operand of the output.
+    Shown(String),
+    /// The record had no value left when the back end got it.
+    Ended,
+    /// The target cannot express it, for this reason, so it ends the variable's range instead.
+    Lost(&'static str),
+}
