@@ -139,7 +139,6 @@ impl Flags {
         (Self::NSW, "nsw"),
         (Self::EXACT, "exact"),
         (Self::DISJOINT, "disjoint"),
-        (Self::NNEG, "nneg"),
         (Self::SAMESIGN, "samesign"),
         (Self::FAST, "fast"),
         (Self::REASSOC, "reassoc"),
@@ -149,6 +148,7 @@ impl Flags {
         (Self::ARCP, "arcp"),
         (Self::CONTRACT, "contract"),
         (Self::AFN, "afn"),
+        (Self::NNEG, "nneg"),
     ];
 }
 

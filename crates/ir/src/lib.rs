@@ -9,6 +9,7 @@
 
 pub mod analysis;
 mod attributes;
+mod bitcode;
 mod body;
 mod constants;
 pub mod edit;
@@ -20,6 +21,7 @@ mod instruction;
 mod intern;
 mod intrinsic;
 mod layout;
+pub mod legacy;
 pub mod limits;
 pub mod metadata;
 mod module;

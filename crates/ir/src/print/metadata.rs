@@ -134,14 +134,17 @@ impl Printer<'_> {
             self.text(": ");
             match required {
                 Some(text) if value.is_null() => self.text(text),
+                _ if field == Field::EmissionKind && self.dialect.llvm_3_7 => self.md(value),
                 _ if field == Field::Operands => self.elements(metadata.elements(value)),
                 _ => self.field(kind.field_type(field), value),
             }
         }
         for unknown in operands.get(kind.fields().len()..).unwrap_or_default().chunks_exact(2) {
             self.text(if self.out.len() == start { "" } else { ", " });
-            self.bare_name(unknown[0]);
-            self.text(": ");
+            if unknown[0] != Md::string(Str::EMPTY) {
+                self.bare_name(unknown[0]);
+                self.text(": ");
+            }
             self.field(FieldType::String, unknown[1]);
         }
         self.text(")");

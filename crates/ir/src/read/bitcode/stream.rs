@@ -1,0 +1,389 @@
+//! LLVM's bitstream: blocks of records, some of them packed by abbreviations.
+
+use super::damaged;
+use crate::Result;
+use crate::bitcode::{CHAR6, block, entry};
+use crate::entity::Run;
+
+/// More operands or abbreviations than any writer uses. Literals take no bits in a record, so
+/// without a limit a small file could ask for a great deal of work.
+const ABBREVIATION_LIMIT: usize = 128;
+
+/// A position in a string of bits. Past the end it reads zeros, so that only a whole record needs a check.
+#[derive(Clone, Copy)]
+pub struct Bits<'a> {
+    bytes: &'a [u8],
+    position: usize,
+}
+
+impl<'a> Bits<'a> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self { bytes, position: 0 }
+    }
+
+    /// At least the next 57 bits.
+    #[inline(always)]
+    fn peek(&self) -> u64 {
+        let start = self.position >> 3;
+        let word = match self.bytes.get(start..start + 8).and_then(<[u8]>::first_chunk) {
+            Some(&word) => word,
+            None => last_word(self.bytes, start),
+        };
+        u64::from_le_bytes(word) >> (self.position & 7)
+    }
+
+    #[inline(always)]
+    fn fixed(&mut self, width: u8) -> u64 {
+        let value = self.peek() & ((1 << width) - 1);
+        self.position += usize::from(width);
+        value
+    }
+
+    #[inline(always)]
+    fn vbr(&mut self, width: u8) -> u64 {
+        let (more, mut value, mut shift) = (1 << (width - 1), 0, 0u32);
+        loop {
+            let chunk = self.fixed(width);
+            value |= (chunk & (more - 1)).wrapping_shl(shift);
+            if chunk & more == 0 {
+                return value;
+            }
+            shift = shift.wrapping_add(u32::from(width) - 1);
+        }
+    }
+
+    /// Nearly every number has this form. Their lengths are unpredictable, so it does not branch on them.
+    #[inline(always)]
+    pub fn vbr6(&mut self) -> u64 {
+        let word = self.peek();
+        let ends = !word & 0x2082_0820;
+        if ends == 0 {
+            return self.vbr(6);
+        }
+        self.position += ends.trailing_zeros() as usize + 1;
+        let bits = word & (ends ^ (ends - 1));
+        bits & 31 | bits >> 1 & 31 << 5 | bits >> 2 & 31 << 10 | bits >> 3 & 31 << 15 | bits >> 4 & 31 << 20
+    }
+
+    #[inline(always)]
+    fn operand(&mut self, encoding: Encoding) -> u64 {
+        match encoding {
+            Encoding::Literal(value) => value,
+            Encoding::Fixed(width) => self.fixed(width),
+            Encoding::Vbr6 => self.vbr6(),
+            Encoding::Vbr(width) => self.vbr(width),
+            Encoding::Char6 => CHAR6[self.fixed(6) as usize & 63].into(),
+        }
+    }
+
+    fn align(&mut self) {
+        self.position = self.position.next_multiple_of(32);
+    }
+
+    /// A count of things that take at least `bits` each, all of which must lie before `end`.
+    #[inline(always)]
+    fn count(&mut self, bits: u64, end: usize) -> Result<usize> {
+        let count = self.vbr6();
+        if count.saturating_mul(bits) > end.saturating_sub(self.position) as u64 {
+            return Err(damaged("a record is longer than its block"));
+        }
+        Ok(count as usize)
+    }
+}
+
+#[cold]
+fn last_word(bytes: &[u8], start: usize) -> [u8; 8] {
+    std::array::from_fn(|offset| bytes.get(start + offset).copied().unwrap_or(0))
+}
+
+#[derive(Clone, Copy)]
+enum Encoding {
+    Literal(u64),
+    Fixed(u8),
+    Vbr6,
+    Vbr(u8),
+    Char6,
+}
+
+#[derive(Clone, Copy)]
+enum Tail {
+    None,
+    Array(Encoding),
+    Blob,
+}
+
+#[derive(Clone, Copy)]
+struct Abbreviation {
+    code: Encoding,
+    scalars: Run,
+    tail: Tail,
+}
+
+#[derive(Clone, Copy)]
+struct Scope {
+    id_width: u8,
+    first_abbreviation: usize,
+    /// The position, in bits, of what follows the block.
+    end: usize,
+}
+
+/// A block that has been passed over. [`Stream::enter`] reads it, now or later.
+#[derive(Clone, Copy)]
+pub struct BlockStart {
+    pub id: u32,
+    id_width: u8,
+    start: usize,
+    end: usize,
+}
+
+impl BlockStart {
+    pub fn bits(self) -> usize {
+        self.end - self.start
+    }
+}
+
+pub enum Entry {
+    End,
+    Block(BlockStart),
+    /// Its code. The rest is in [`Stream::operands`] and [`Stream::blob`].
+    Record(u32),
+}
+
+pub struct Stream<'a> {
+    pub operands: Vec<u64>,
+    pub blob: &'a [u8],
+    bits: Bits<'a>,
+    scope: Scope,
+    outer_scopes: Vec<Scope>,
+    encodings: Vec<Encoding>,
+    abbreviations: Vec<Abbreviation>,
+    /// The abbreviations that each kind of block starts with.
+    inherited: [Vec<Abbreviation>; 32],
+}
+
+impl<'a> Stream<'a> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self {
+            operands: Vec::new(),
+            blob: &[],
+            bits: Bits::new(bytes),
+            scope: Scope { id_width: 2, first_abbreviation: 0, end: bytes.len() * 8 },
+            outer_scopes: Vec::new(),
+            encodings: Vec::new(),
+            abbreviations: Vec::new(),
+            inherited: Default::default(),
+        }
+    }
+
+    /// The next block at the top of the file. Padding may follow the last.
+    pub fn next_top_block(&mut self) -> Result<Option<BlockStart>> {
+        if self.bits.fixed(2) != entry::ENTER_BLOCK.into() {
+            return Ok(None);
+        }
+        self.pass_block().map(Some)
+    }
+
+    /// Starts on a block. After its [`Entry::End`], the stream is at what follows that block.
+    pub fn enter(&mut self, block: BlockStart) {
+        self.outer_scopes.push(self.scope);
+        self.scope = Scope { id_width: block.id_width, first_abbreviation: self.abbreviations.len(), end: block.end };
+        self.abbreviations.extend(self.inherited.get(block.id as usize).into_iter().flatten());
+        self.bits.position = block.start;
+    }
+
+    #[inline]
+    pub fn next(&mut self) -> Result<Entry> {
+        loop {
+            match self.bits.fixed(self.scope.id_width) as u32 {
+                entry::END_BLOCK => return self.leave().map(|()| Entry::End),
+                entry::ENTER_BLOCK => return self.pass_block().map(Entry::Block),
+                entry::DEFINE_ABBREVIATION => {
+                    let abbreviation = self.abbreviation()?;
+                    self.abbreviations.push(abbreviation);
+                }
+                id => return self.record(id).map(Entry::Record),
+            }
+        }
+    }
+
+    /// The code of the next record of a block that has no blocks of interest in it.
+    #[inline]
+    pub fn next_record(&mut self) -> Result<Option<u32>> {
+        loop {
+            match self.next()? {
+                Entry::End => return Ok(None),
+                Entry::Record(code) => return Ok(Some(code)),
+                Entry::Block(_) => {}
+            }
+        }
+    }
+
+    /// Reads the block that gives abbreviations to other blocks.
+    pub fn block_info(&mut self, info: BlockStart) -> Result<()> {
+        self.enter(info);
+        let mut target = block::INFO as usize;
+        loop {
+            match self.bits.fixed(self.scope.id_width) as u32 {
+                entry::END_BLOCK => return self.leave(),
+                entry::ENTER_BLOCK => drop(self.pass_block()?),
+                entry::DEFINE_ABBREVIATION => {
+                    let abbreviation = self.abbreviation()?;
+                    if let Some(list) = self.inherited.get_mut(target).filter(|list| list.len() < ABBREVIATION_LIMIT) {
+                        list.push(abbreviation);
+                    }
+                }
+                id => {
+                    if let (1, Some(&block)) = (self.record(id)?, self.operands.first()) {
+                        target = block as usize;
+                    }
+                }
+            }
+        }
+    }
+
+    fn leave(&mut self) -> Result<()> {
+        self.bits.align();
+        if self.bits.position != self.scope.end {
+            return Err(damaged("a block does not end where its length says"));
+        }
+        self.abbreviations.truncate(self.scope.first_abbreviation);
+        self.scope = self.outer_scopes.pop().unwrap_or(self.scope);
+        Ok(())
+    }
+
+    fn pass_block(&mut self) -> Result<BlockStart> {
+        let (id, id_width) = (self.bits.vbr(8), self.bits.vbr(4));
+        self.bits.align();
+        let words = self.bits.fixed(32);
+        let start = self.bits.position;
+        if start as u64 + words * 32 > self.scope.end as u64 {
+            return Err(damaged("it is cut short"));
+        }
+        if !(2..=32).contains(&id_width) {
+            return Err(damaged("a block has a malformed header"));
+        }
+        self.bits.position += words as usize * 32;
+        Ok(BlockStart {
+            id: id.try_into().unwrap_or(u32::MAX),
+            id_width: id_width as u8,
+            start,
+            end: self.bits.position,
+        })
+    }
+
+    fn abbreviation(&mut self) -> Result<Abbreviation> {
+        let malformed = || damaged("an abbreviation is malformed");
+        let (count, first, mut tail) = (self.bits.vbr(5) as usize, self.encodings.len(), Tail::None);
+        if count > ABBREVIATION_LIMIT {
+            return Err(malformed());
+        }
+        for left in (0..count).rev() {
+            match self.encoding()? {
+                Ok(scalar) => self.encodings.push(scalar),
+                Err(5) if left == 0 => tail = Tail::Blob,
+                Err(3) if left == 1 => match self.encoding()? {
+                    Ok(Encoding::Literal(_)) | Err(_) => return Err(malformed()),
+                    Ok(element) => {
+                        tail = Tail::Array(element);
+                        break;
+                    }
+                },
+                Err(_) => return Err(malformed()),
+            }
+        }
+        let code = *self.encodings.get(first).ok_or_else(malformed)?;
+        let scalars = Run { start: first as u32 + 1, len: (self.encodings.len() - first - 1) as u32 };
+        Ok(Abbreviation { code, scalars, tail })
+    }
+
+    /// The encoding of one number, or else the number of some other kind of encoding.
+    fn encoding(&mut self) -> Result<Result<Encoding, u64>> {
+        if self.bits.fixed(1) == 1 {
+            return Ok(Ok(Encoding::Literal(self.bits.vbr(8))));
+        }
+        Ok(Ok(match self.bits.fixed(3) {
+            kind @ (1 | 2) => match (kind, self.bits.vbr(5)) {
+                (_, 0) => Encoding::Literal(0),
+                (1, width @ ..=32) => Encoding::Fixed(width as u8),
+                (2, 6) => Encoding::Vbr6,
+                (2, width @ 2..=32) => Encoding::Vbr(width as u8),
+                _ => return Err(damaged("an abbreviation has an impossible width")),
+            },
+            4 => Encoding::Char6,
+            other => return Ok(Err(other)),
+        }))
+    }
+
+    fn record(&mut self, id: u32) -> Result<u32> {
+        // A copy, so that the position stays in a register.
+        let (mut bits, end) = (self.bits, self.scope.end);
+        let operands = &mut self.operands;
+        operands.clear();
+        let code;
+        if id == entry::UNABBREVIATED {
+            code = bits.vbr6();
+            let count = bits.count(6, end)?;
+            operands.resize(count, 0);
+            operands.iter_mut().for_each(|operand| *operand = bits.vbr6());
+        } else {
+            let abbreviation = self.abbreviations.get(self.scope.first_abbreviation + (id as usize - 4));
+            let abbreviation = abbreviation.ok_or_else(|| damaged("a record has an unknown abbreviation"))?;
+            code = bits.operand(abbreviation.code);
+            for &encoding in &self.encodings[abbreviation.scalars.range()] {
+                operands.push(bits.operand(encoding));
+            }
+            match abbreviation.tail {
+                Tail::None => {}
+                Tail::Array(element) => {
+                    for _ in 0..bits.count(1, end)? {
+                        operands.push(bits.operand(element));
+                    }
+                }
+                Tail::Blob => {
+                    let len = bits.count(8, end)?;
+                    bits.align();
+                    self.blob = bits.bytes.get(bits.position / 8..bits.position / 8 + len).unwrap_or_default();
+                    bits.position += len * 8;
+                    bits.align();
+                }
+            }
+        }
+        self.bits = bits;
+        if bits.position > end {
+            return Err(damaged("a record is longer than its block"));
+        }
+        Ok(code.try_into().unwrap_or(u32::MAX))
+    }
+}
+
+/// The operands of a record that have not been read yet.
+#[derive(Clone, Copy)]
+pub struct Operands<'a>(pub &'a [u64]);
+
+impl<'a> Operands<'a> {
+    #[inline]
+    pub fn next(&mut self) -> Result<u64> {
+        self.optional().ok_or_else(|| damaged("a record is too short"))
+    }
+
+    #[inline]
+    pub fn optional(&mut self) -> Option<u64> {
+        self.0.split_off_first().copied()
+    }
+
+    /// For an operand that older writers leave out.
+    #[inline]
+    pub fn or_zero(&mut self) -> u64 {
+        self.optional().unwrap_or(0)
+    }
+
+    pub fn take(&mut self, count: u64) -> Result<&'a [u64]> {
+        let count = usize::try_from(count).unwrap_or(usize::MAX);
+        self.0.split_off(..count).ok_or_else(|| damaged("a record is too short"))
+    }
+
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.0.is_empty()
+    }
+}
