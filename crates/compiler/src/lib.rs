@@ -35,6 +35,5 @@ pub struct Output {
 
 /// Checks a module's types, dominance and debug info. The error lists every fault.
 pub fn verify(input: &[u8]) -> Result<(), Error> {
-    throughline_ir::read(input)?;
-    Ok(())
+    Error::unless_empty(throughline_ir::verify::code(&throughline_ir::read(input)?))
 }

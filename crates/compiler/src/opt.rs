@@ -18,6 +18,9 @@ pub struct OptOptions {
 /// Reads a module, runs passes on it, and prints it as LLVM text.
 pub fn opt(input: &[u8], options: &OptOptions) -> Result<Output, Error> {
     let mut module = ir::read(input)?;
+    if !options.passes.is_empty() {
+        Error::unless_empty(ir::verify::code(&module))?;
+    }
     let mut runner = Runner::default();
     for name in &options.passes {
         let pass = passes::find(name).ok_or_else(|| ir::Error::new(format!("there is no pass named `{name}`")))?;

@@ -31,6 +31,7 @@ mod records;
 mod types;
 mod uses;
 mod value;
+pub mod verify;
 
 pub use attributes::*;
 pub use body::*;

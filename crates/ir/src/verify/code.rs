@@ -1,0 +1,275 @@
+//! Checks all but debug info: types, globals, constants, instructions, control flow and dominance.
+
+use super::operations::{Check, Rules, require};
+use super::{intrinsics, types};
+use crate::analysis::{Cfg, Dominators};
+use crate::entity::SideTable;
+use crate::{
+    Block, Body, Const, ConstData, Constant, Error, GlobalId, GlobalKind, Inst, Module, Op, Printer, Type, TypeKind,
+    Value, ValueKind,
+};
+
+/// A list of faults ends after this many, since each takes time to put into words.
+const FAULT_LIMIT: usize = 100;
+
+const DOMINANCE: &str = "an operand's definition does not dominate this use";
+const REMOVED_GLOBAL: &str = "it uses a global that has been removed";
+
+/// The faults in a module's code. If there are none, it is well-formed.
+pub fn code(module: &Module) -> Vec<Error> {
+    let type_faults = module.types.iter().filter_map(|(ty, _)| Some((ty, types::fault(module, ty)?)));
+    let in_words = |(ty, rule)| Error::new(format!("{rule}: `{}`", module.display_type(ty)));
+    let faults: Vec<Error> = type_faults.take(FAULT_LIMIT).map(in_words).collect();
+    if !faults.is_empty() {
+        return faults;
+    }
+    let (no_body, sized) = (Body::default(), types::sized_types(module));
+    let mut verifier = Verifier {
+        rules: Rules { module, body: &no_body, sized: &sized, result: Type::VOID },
+        faults,
+        sound_constants: SideTable::with_len(module.constants.len()),
+        flow: Flow::default(),
+    };
+    // These need no other check, and an address that is left is that of a global that has been removed.
+    for address in module.globals().iter().filter_map(|&id| module[id].address.as_const()) {
+        verifier.sound_constants[address] = true;
+    }
+    for &id in module.globals() {
+        if let Err(rule) = verifier.global(id) {
+            verifier.report(|| Error::new(format!("{rule}: `{}`", module.display_constant(module[id].address))));
+        } else if let Some(body) = module.body(id) {
+            verifier.function(id, body);
+        }
+    }
+    verifier.faults
+}
+
+/// Keeps its memory from one function to the next.
+#[derive(Default)]
+struct Flow {
+    cfg: Cfg,
+    dominators: Dominators,
+    /// The instructions that the walk has passed.
+    passed: SideTable<Inst, bool>,
+    /// The target and source of each edge into a block with phis, sorted.
+    edges: Vec<(Block, Block)>,
+    incoming: Vec<(Block, Value)>,
+}
+
+struct Verifier<'a> {
+    rules: Rules<'a>,
+    faults: Vec<Error>,
+    sound_constants: SideTable<Const, bool>,
+    flow: Flow,
+}
+
+impl<'a> Verifier<'a> {
+    #[cold]
+    fn report(&mut self, fault: impl FnOnce() -> Error) {
+        if self.faults.len() < FAULT_LIMIT {
+            self.faults.push(fault());
+        }
+    }
+
+    #[cold]
+    fn report_at(&mut self, function: GlobalId, inst: Inst, rule: &str) {
+        let Rules { module, body, .. } = self.rules;
+        self.report(|| {
+            let mut printer = Printer::new(module);
+            printer.enter(body);
+            let text = printer.inst_text(inst);
+            let first_line: String = text.chars().take_while(|&character| character != '\n').take(200).collect();
+            module.error_at(function, body, inst, format!("{rule}: `{first_line}`"))
+        });
+    }
+
+    fn global(&mut self, id: GlobalId) -> Check {
+        let module = self.rules.module;
+        let (global, types) = (&module[id], &module.types);
+        let mut parts = [global.initializer, global.prefix, global.prologue, global.personality].into_iter().flatten();
+        parts.try_for_each(|part| self.constant(part.as_const().ok_or("a global can hold only constants")?))?;
+        let initial_type = global.initializer.map(|value| module.type_of(self.rules.body, value));
+        match (global.kind, initial_type) {
+            (GlobalKind::Function, _) => {
+                require(
+                    matches!(types[global.ty], TypeKind::Function { .. }),
+                    "a function must have a function's type",
+                )?;
+                let fits = intrinsics::signature_fits(module, &module.strings[global.name], global.ty);
+                require(fits, "this intrinsic cannot have this signature")?;
+                let params = module.body(id).map(|body| body.params.iter().map(|param| &param.ty));
+                require(params.is_none_or(|params| params.eq(types.params(global.ty))), "the parameters do not fit")
+            }
+            (GlobalKind::Variable, Some(ty)) => {
+                require(ty == global.ty, "the initializer has another type than the variable")?;
+                require(self.rules.is_sized(ty), "the type of a variable that is defined must have a size")
+            }
+            (GlobalKind::Variable, None) => require(
+                types.is_aggregate(global.ty) || self.rules.is_sized(global.ty),
+                "a variable cannot have this type",
+            ),
+            (_, ty) => {
+                require(ty.is_some_and(|ty| types.is_pointer(ty)), "an alias must stand for a pointer")?;
+                require(!is_endless_alias(module, id), "this alias leads back to itself, or through too many others")
+            }
+        }
+    }
+
+    #[inline]
+    fn constant(&mut self, constant: Const) -> Check {
+        if self.sound_constants[constant] { Ok(()) } else { self.new_constant(constant) }
+    }
+
+    fn new_constant(&mut self, constant: Const) -> Check {
+        let module = self.rules.module;
+        let (ConstData { ty, kind }, types) = (module.constants[constant], &module.types);
+        let parts = module.constant_operands(constant);
+        parts.iter().try_for_each(|part| self.constant(part.as_const().ok_or("a constant uses a local value")?))?;
+        let fits = match (kind, types[ty]) {
+            (Constant::Expr { op, .. }, _) => {
+                let is_value =
+                    op.access().is_none() && !op.is_terminator() && !matches!(op, Op::Phi | Op::Alloca { .. });
+                self.rules.operation(op, ty, parts).map(|()| is_value)?
+            }
+            (Constant::Global(_), _) => return Err(REMOVED_GLOBAL),
+            (Constant::Int(_), TypeKind::Int(..=64)) | (Constant::Metadata(_), TypeKind::Metadata) => true,
+            (Constant::Float(_), TypeKind::Float(kind)) => kind.bits() <= 64,
+            (Constant::Wide(_), TypeKind::Int(_) | TypeKind::Float(_)) => module.bits_of(ty) > 64,
+            (Constant::InlineAsm { .. }, TypeKind::Pointer { .. }) => true,
+            (Constant::Zero | Constant::Undef | Constant::Poison, _) => ty == Type::TOKEN || self.rules.is_sized(ty),
+            (Constant::Bytes(bytes), TypeKind::Array { element: Type::I8, len }) => {
+                module.strings[bytes].len() as u64 == len
+            }
+            (Constant::Aggregate(_), _) => {
+                let fits = |(&part, index)| types.member(ty, index) == Some(module.type_of(self.rules.body, part));
+                types.member_count(ty) == Some(parts.len() as u64) && parts.iter().zip(0..).all(fits)
+            }
+            _ => false,
+        };
+        self.sound_constants[constant] = fits;
+        require(fits, "a constant does not fit its type")
+    }
+
+    fn function(&mut self, id: GlobalId, body: &'a Body) {
+        let module = self.rules.module;
+        (self.rules.body, self.rules.result) = (body, module.types.result(module[id].ty));
+        if body.first_block.is_none() || body.blocks().any(|block| body.first(block).is_none()) {
+            return self.report(|| Error::new("a block has no instructions").in_function(module, id));
+        }
+        let mut is_sound = true;
+        for inst in body.all_insts() {
+            if let Err(rule) = self.instruction(inst) {
+                self.report_at(id, inst, rule);
+                is_sound = false;
+            }
+        }
+        // Control flow has a meaning only once every terminator has.
+        if is_sound {
+            self.control_flow(id, body);
+        }
+    }
+
+    #[inline]
+    fn instruction(&mut self, inst: Inst) -> Check {
+        let body = self.rules.body;
+        let (data, operands) = (&body[inst], body.operands(inst));
+        for &operand in operands {
+            match operand.kind() {
+                ValueKind::Inst(used) => require(body.contains(used), "an operand has been erased")?,
+                ValueKind::Param(position) => require(position < body.params.len(), "a parameter does not exist")?,
+                ValueKind::Const(constant) => self.constant(constant)?,
+                ValueKind::Block(block) => {
+                    require(data.op == Op::Phi || data.op.is_terminator(), "only a branch or a phi can use a block")?;
+                    require(body.contains_block(block), "a block has been erased")?;
+                    require(data.op == Op::Phi || Some(block) != body.first_block, "nothing may branch to the entry")?;
+                }
+            }
+        }
+        for record in body.records_before(inst) {
+            for &value in body.record_values(record).iter().chain(&body.record_address(record)) {
+                match value.kind() {
+                    ValueKind::Const(constant) => match self.constant(constant) {
+                        // A record is no use of a global, and so does not keep it.
+                        Ok(()) | Err(REMOVED_GLOBAL) => {}
+                        fault => return fault,
+                    },
+                    ValueKind::Inst(used) => require(body.contains(used), "a record before this uses an erased value")?,
+                    _ => require(value.as_block().is_none(), "a record before this describes a block")?,
+                }
+            }
+        }
+        require(data.op.is_terminator() == data.next.is_none(), "a block must end with its only terminator")?;
+        let is_late_phi = data.op == Op::Phi && data.previous.is_some_and(|previous| body[previous].op != Op::Phi);
+        require(!is_late_phi, "phis must come first in their block")?;
+        self.rules.operation(data.op, data.ty, operands)
+    }
+
+    fn control_flow(&mut self, id: GlobalId, body: &Body) {
+        let flow = &mut self.flow;
+        flow.cfg.compute(body);
+        flow.dominators.compute(&flow.cfg);
+        flow.passed.reset(body.inst_bound());
+        flow.edges.clear();
+        for source in body.blocks() {
+            let with_phis = body.successors(source).filter(|&target| body.phis(target).next().is_some());
+            flow.edges.extend(with_phis.map(|target| (target, source)));
+        }
+        flow.edges.sort_unstable();
+        for block in body.blocks() {
+            for inst in body.insts(block) {
+                let check = if body[inst].op == Op::Phi {
+                    self.flow.phi(body, block, inst)
+                } else {
+                    self.flow.uses(body, block, inst)
+                };
+                if let Err(rule) = check {
+                    self.report_at(id, inst, rule);
+                }
+                self.flow.passed[inst] = true;
+            }
+        }
+    }
+}
+
+impl Flow {
+    #[inline]
+    fn uses(&self, body: &Body, block: Block, inst: Inst) -> Check {
+        let dominates = |used: Inst| match body.block_of(used) {
+            home if home == block => self.passed[used],
+            home => self.is_available(home, block),
+        };
+        let all = body.operands(inst).iter().filter_map(|operand| operand.as_inst()).all(dominates);
+        require(all || !self.cfg.is_reachable(block), DOMINANCE)
+    }
+
+    /// Whether what is defined in `home` is there at the end of the reachable `block`.
+    #[inline]
+    fn is_available(&self, home: Block, block: Block) -> bool {
+        self.cfg.is_reachable(home) && self.dominators.dominates(home, block)
+    }
+
+    fn phi(&mut self, body: &Body, block: Block, phi: Inst) -> Check {
+        self.incoming.clear();
+        self.incoming.extend(body.incoming(phi).map(|(value, source)| (source, value)));
+        self.incoming.sort_unstable();
+        let edges = &self.edges[self.edges.partition_point(|edge| edge.0 < block)..];
+        let sources = edges.iter().take_while(|edge| edge.0 == block).map(|edge| edge.1);
+        let has_each_edge = sources.eq(self.incoming.iter().map(|entry| entry.0)) && block != body.entry();
+        require(has_each_edge, "a phi must have one entry for each edge into its block")?;
+        let agree = self.incoming.windows(2).all(|pair| pair[0].0 != pair[1].0 || pair[0].1 == pair[1].1);
+        require(agree, "a phi has two values for one predecessor")?;
+        let dominates = |&(source, value): &(Block, Value)| {
+            !self.cfg.is_reachable(source)
+                || value.as_inst().is_none_or(|used| self.is_available(body.block_of(used), source))
+        };
+        require(self.incoming.iter().all(dominates), DOMINANCE)
+    }
+}
+
+fn is_endless_alias(module: &Module, alias: GlobalId) -> bool {
+    let next = |&value: &Value| match module.as_global(value) {
+        Some(id) => module[id].initializer.filter(|_| module[id].kind == GlobalKind::Alias),
+        None => module.constant_operands(value.as_const()?).first().copied(),
+    };
+    std::iter::successors(Some(module[alias].address), next).nth(crate::limits::NESTING).is_some()
+}
