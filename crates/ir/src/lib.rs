@@ -32,6 +32,7 @@ mod types;
 mod uses;
 mod value;
 pub mod verify;
+pub mod write;
 
 pub use attributes::*;
 pub use body::*;

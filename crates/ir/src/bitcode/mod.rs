@@ -143,3 +143,7 @@ pub fn decode_signed(word: u64) -> i64 {
         _ => -((word >> 1) as i64),
     }
 }
+
+pub fn encode_signed(number: i64) -> u64 {
+    number.unsigned_abs() << 1 | u64::from(number < 0)
+}

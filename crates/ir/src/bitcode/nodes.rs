@@ -26,6 +26,21 @@ pub enum Column {
     Unused,
 }
 
+impl Column {
+    pub fn field(self) -> Option<Field> {
+        use self::Column::*;
+        match self {
+            Id(field) | Bound(field) | Extent(field) | Number(field) | NumberOr(field, _) => Some(field),
+            Signed(field) | Rotated(field) | Optional(field) => Some(field),
+            Unused => None,
+        }
+    }
+
+    pub fn is_id(self) -> bool {
+        matches!(self, Self::Id(_))
+    }
+}
+
 const KEPT: u64 = u64::MAX;
 
 /// The kind of a record's node, and the columns that follow its first operand, which is `flags`.
@@ -162,4 +177,30 @@ pub fn layout(code: u32, flags: u64, len: usize) -> Option<(Kind, &'static [Colu
         md::ASSIGN_ID => (Kind::AssignId, &[]),
         _ => return None,
     })
+}
+
+/// The code and the columns of a node's record in LLVM 3.7, which checks its length. `None` for a
+/// kind that it lacks, or whose record has no columns.
+pub fn layout_3_7(kind: Kind) -> Option<(u32, &'static [Column])> {
+    let (code, columns) = match kind {
+        Kind::Subrange => (md::SUBRANGE, 2),
+        Kind::Enumerator => (md::ENUMERATOR, 2),
+        Kind::BasicType => (md::BASIC_TYPE, 5),
+        Kind::File => (md::FILE, 2),
+        Kind::DerivedType => (md::DERIVED_TYPE, 11),
+        Kind::CompositeType => (md::COMPOSITE_TYPE, 15),
+        Kind::SubroutineType => (md::SUBROUTINE_TYPE, 2),
+        Kind::CompileUnit => (md::COMPILE_UNIT, 14),
+        Kind::Subprogram => (md::SUBPROGRAM, 18),
+        Kind::LexicalBlock => (md::LEXICAL_BLOCK, 4),
+        Kind::LexicalBlockFile => (md::LEXICAL_BLOCK_FILE, 3),
+        Kind::Namespace => (md::NAMESPACE, 4),
+        Kind::TemplateTypeParameter => (md::TEMPLATE_TYPE, 2),
+        Kind::TemplateValueParameter => (md::TEMPLATE_VALUE, 4),
+        Kind::GlobalVariable => (md::GLOBAL_VARIABLE, 10),
+        Kind::LocalVariable => (md::LOCAL_VARIABLE, 8),
+        Kind::ImportedEntity => (md::IMPORTED_ENTITY, 5),
+        _ => return None,
+    };
+    Some((code, &layout(code, 0, columns + 1)?.1[..columns]))
 }

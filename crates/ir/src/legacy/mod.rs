@@ -4,8 +4,11 @@
 //! names the global that it describes. Readers turn that into today's form, which is the only one
 //! that passes see. The printer and the bitcode writer turn it back.
 
+mod downgrade;
 mod upgrade;
 
+pub(crate) use downgrade::downgrade;
+pub use downgrade::obstacle;
 pub(crate) use upgrade::{upgrade, upgrade_expression, upgrade_text};
 
 use crate::entity::SideTable;

@@ -235,6 +235,9 @@ impl<'a> Printer<'a> {
         let (module, record) = (self.module, &body[id]);
         let detail = record.detail.map(|detail| module.record_details[detail]).unwrap_or_default();
         let (as_call, call) = (self.dialect.debug_intrinsics, detail.call.map(|site| module.call_sites[site]));
+        if self.dialect.llvm_3_7 && record.kind == RecordKind::Label {
+            return;
+        }
         if as_call {
             self.intrinsics_called[record.kind as usize] = true;
             self.text("  ");

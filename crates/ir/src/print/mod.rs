@@ -5,6 +5,7 @@ mod globals;
 mod metadata;
 mod values;
 
+use std::borrow::Cow;
 use std::fmt::{self, Display};
 use std::io::Write;
 
@@ -12,11 +13,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::entity::SideTable;
 use crate::metadata::{Md, Node};
-use crate::{AttributeSet, Body, Dialect, GlobalId, Inst, LocalTable, Module, Str, StructId, Type, Value};
+use crate::{AttributeSet, Body, Dialect, GlobalId, Inst, LocalTable, Module, Str, StructId, Type, Value, legacy};
 
 /// The text of a module. It is spelled as the input was, or if `modern`, as LLVM 22 reads it.
 pub fn print(module: &Module, modern: bool) -> Vec<u8> {
-    let mut printer = Printer::new(module);
+    let mut module = Cow::Borrowed(module);
+    if module.dialect.llvm_3_7 && !modern {
+        legacy::downgrade(module.to_mut());
+    }
+    let mut printer = Printer::new(&module);
     if modern {
         (printer.dialect, printer.modern) = (Dialect::default(), true);
     }

@@ -1,17 +1,20 @@
 //! Turns a file into a [`Module`]. Its content, not its name, decides the format.
 
 mod bitcode;
+mod container;
 mod nesting;
 mod text;
 
 use crate::{Error, Module, Result, legacy, limits};
 
-/// Reads LLVM text or bitcode. The module may still be ill-formed: that is for the verifier to find.
+/// Reads LLVM text, bitcode or a DXIL container. The module may still be ill-formed: that is for the verifier to find.
 pub fn read(input: &[u8]) -> Result<Module> {
     if input.len() > limits::INPUT_BYTES {
         return Err(Error::new(format!("the input is larger than the limit of {} MiB", limits::INPUT_BYTES >> 20)));
     }
-    let module = if bitcode::is_bitcode(input) {
+    let module = if input.starts_with(container::MAGIC) {
+        bitcode::read(container::program(input)?)?
+    } else if bitcode::is_bitcode(input) {
         bitcode::read(input)?
     } else {
         let mut module = text::read(input)?;

@@ -1,0 +1,80 @@
+//! The module's one block of constants, which its functions share.
+
+use super::{Writer, no_form};
+use crate::bitcode::{block, constant, encode_signed};
+use crate::{ConstData, Constant, Flags, Module, Op, Result, Type, Value};
+
+/// The members of an array or a vector of plain numbers, which a record holds as such.
+pub(super) fn as_data(module: &Module, value: Value) -> Option<&[Value]> {
+    let ConstData { ty, kind: Constant::Aggregate(members) } = module.constants[value.as_const()?] else { return None };
+    let is_number = |&member: &Value| matches!(module.constant(member), Some(Constant::Int(_) | Constant::Float(_)));
+    let element = module
+        .types
+        .member(ty, 0)
+        .filter(|&element| [Type::I16, Type::I32, Type::I64, Type::F32, Type::F64].contains(&element));
+    let members = &module.value_lists[members];
+    (element.is_some() && module.types.fields(ty).is_none() && members.iter().all(is_number)).then_some(members)
+}
+
+impl Writer<'_> {
+    pub(super) fn constants(&mut self) -> Result<()> {
+        let mut current_type = None;
+        self.stream.enter(block::CONSTANTS);
+        for position in self.ids.globals.len()..self.ids.values.items.len() {
+            let value = self.ids.values.items[position];
+            let Some(data) = value.as_const().map(|constant| self.module.constants[constant]) else { continue };
+            if current_type.replace(data.ty) != Some(data.ty) {
+                self.stream.record(constant::SET_TYPE, &[self.ids.types.id(data.ty)]);
+            }
+            let code = self.constant(value, data.kind)?;
+            self.finish_record(code);
+        }
+        self.stream.leave();
+        Ok(())
+    }
+
+    fn constant(&mut self, value: Value, kind: Constant) -> Result<u32> {
+        let (module, ids, record) = (self.module, &self.ids, &mut self.record);
+        let with_type = |operand: &Value| {
+            let ty = operand.as_const().map_or(Type::VOID, |constant| module.constants[constant].ty);
+            [ids.types.id(ty), ids.values.id(*operand)]
+        };
+        Ok(match kind {
+            _ if module.is_zero(value) => constant::NULL,
+            Constant::Undef | Constant::Poison => constant::UNDEF,
+            Constant::Int(_) => {
+                record.extend(module.as_i64(value).map(encode_signed));
+                constant::INTEGER
+            }
+            Constant::Float(bits) => {
+                record.push(bits);
+                constant::FLOAT
+            }
+            Constant::Bytes(bytes) => {
+                record.extend(module.strings[bytes].iter().map(|&byte| u64::from(byte)));
+                constant::STRING
+            }
+            Constant::Aggregate(members) => match as_data(module, value) {
+                Some(numbers) => {
+                    record.extend(numbers.iter().filter_map(|&number| module.as_bits(number)).map(|bits| bits as u64));
+                    constant::DATA
+                }
+                None => {
+                    record.extend(module.value_lists[members].iter().map(|&member| ids.values.id(member)));
+                    constant::AGGREGATE
+                }
+            },
+            Constant::Expr { op: Op::Cast(op), operands, .. } => {
+                record.push(op as u64);
+                record.extend(module.value_lists[operands].iter().flat_map(with_type));
+                constant::CAST
+            }
+            Constant::Expr { op: Op::Gep(source), flags, operands } => {
+                record.push(ids.types.id(source));
+                record.extend(module.value_lists[operands].iter().flat_map(with_type));
+                if flags.contains(Flags::INBOUNDS) { constant::INBOUNDS_GEP } else { constant::OLD_GEP }
+            }
+            _ => return Err(no_form(module.display_constant(value))),
+        })
+    }
+}
