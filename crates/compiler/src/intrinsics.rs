@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 use throughline_ir::edit::Builder;
-use throughline_ir::{GlobalId, Module, Type, Value};
+use throughline_ir::{Align, AttributeValue, Body, GlobalId, Inst, Module, Op, Slot, Type, Value};
 
 macro_rules! intrinsics {
     ($($(#[$doc:meta])* $variant:ident = $name:literal $(| $other:literal)*,)*) => {
@@ -146,6 +146,131 @@ impl Intrinsic {
             _ => SmallVec::from_slice(&[first]),
         };
         build.intrinsic(self.name(), &overloads, result, arguments)
+    }
+}
+
+/// Checking calls, since a module may declare an intrinsic with any types at all.
+impl Intrinsic {
+    /// A letter for the result and one for each argument, in each form that the intrinsic has.
+    ///
+    /// `F`, `I`, `P` and `T` all stand for one type: of floats, integers or pointers, or any.
+    /// `f`, `i` and `m` are floats, integers and booleans with as many lanes as that has.
+    /// `e` is one of its lanes, `v` a vector of such, `q` a vector of as many pointers, and `V` says
+    /// that it is a vector. `2` is a pair of it, `o` it and a flag, and `x` it and an exponent.
+    /// `n` is one integer, `b` a byte, `p` one pointer, `-` is void, and `*` ends the check.
+    fn forms(self) -> &'static [&'static str] {
+        use Intrinsic::*;
+        match self {
+            Atan2 | Pow | CopySign | MinNum | MaxNum | Minimum | Maximum | MinimumNum | MaximumNum => &["FFF"],
+            Fma | FMulAdd => &["FFFF"],
+            Powi => &["FFn"],
+            Ldexp => &["FFi", "FFn"],
+            Lround | Lrint | FpToSiSat | FpToUiSat | ToFp16 => &["iF"],
+            FromFp16 => &["fI"],
+            IsFpClass => &["mFn"],
+            Ctlz | Cttz | Abs => &["IIn"],
+            Ctpop | BitReverse | Bswap => &["II"],
+            SCmp | UCmp => &["iII"],
+            Fshl | Fshr => &["IIII"],
+            _ if self <= IsFpClass => &["FF"],
+            _ if self <= FpToUiSat => &["III"],
+            Frexp => &["xF"],
+            Modf | SinCos => &["2F"],
+            _ if self <= UMulOverflow => &["oII"],
+            ReduceFAdd | ReduceFMul => &["eeF"],
+            _ if (ReduceAdd..=ReduceUMax).contains(&self) => &["eI"],
+            _ if (ReduceFMin..=ReduceFMaximum).contains(&self) => &["eF"],
+            VectorReverse => &["VV"],
+            VectorExtract => &["Vvn"],
+            VectorInsert => &["VVvn"],
+            MatrixMultiply => &["Vvvnnn"],
+            MatrixTranspose => &["VVnn"],
+            MaskedLoad => &["VpnmV", "VpmV"],
+            MaskedStore => &["-Vpnm", "-Vpm"],
+            MaskedGather => &["VqnmV", "VqmV"],
+            MaskedScatter => &["-Vqnm", "-Vqm"],
+            Memcpy | Memmove => &["-ppnn", "-ppnnn"],
+            Memset => &["-pbnn", "-pbnnn"],
+            PtrMask => &["PPi"],
+            ObjectSize => &["npn*"],
+            IsConstant => &["nT"],
+            _ if self.returns_first_argument() => &["TT*"],
+            _ => &["*"],
+        }
+    }
+
+    /// Whether a call has types that this intrinsic can have.
+    pub(crate) fn fits(self, module: &Module, body: &Body, call: Inst) -> bool {
+        let arguments = body.arguments(call).iter().map(|&argument| module.type_of(body, argument));
+        let given: SmallVec<[Type; 8]> = [body[call].ty].into_iter().chain(arguments).collect();
+        let types = &module.types;
+        let has_form = |form: &str| {
+            let pairs = || form.bytes().take_while(|&letter| letter != b'*').zip(given.iter().copied());
+            let main = pairs().find(|pair| pair.0.is_ascii_uppercase()).map_or(Type::VOID, |pair| pair.1);
+            let is_shaped = |ty: Type| types.lanes(ty) == types.lanes(main);
+            let second = |ty: Type| match types.fields(ty) {
+                Some(&[first, second]) if first == main && is_shaped(second) => second,
+                _ => Type::VOID,
+            };
+            let fits = |(letter, ty): (u8, Type)| match letter {
+                b'F' => ty == main && types.float_kind(ty).is_some(),
+                b'I' => ty == main && types.int_bits(ty).is_some(),
+                b'P' => ty == main && types.space(ty).is_some(),
+                b'V' => ty == main && types.lanes(ty).is_some(),
+                b'T' => ty == main,
+                b'f' => is_shaped(ty) && types.float_kind(ty).is_some(),
+                b'i' => is_shaped(ty) && types.int_bits(ty).is_some(),
+                b'm' => is_shaped(ty) && types.int_bits(ty) == Some(1),
+                b'q' => is_shaped(ty) && types.space(ty).is_some(),
+                b'e' => ty == types.scalar(main),
+                b'v' => types.lanes(ty).is_some() && types.scalar(ty) == types.scalar(main),
+                b'2' => second(ty) == main,
+                b'o' => types.int_bits(second(ty)) == Some(1),
+                b'x' => types.int_bits(second(ty)).is_some(),
+                b'n' => types.lanes(ty).is_none() && types.int_bits(ty).is_some(),
+                b'b' => ty == Type::I8,
+                b'p' => types.is_pointer(ty),
+                _ => ty == Type::VOID,
+            };
+            let has_count = form.strip_suffix('*').map_or(given.len() == form.len(), |form| given.len() >= form.len());
+            has_count && pairs().all(fits)
+        };
+        self.forms().iter().any(|form| has_form(form))
+    }
+}
+
+/// The `align` attribute of an argument of a call, or 1.
+pub(crate) fn argument_align(module: &Module, body: &Body, call: Inst, position: usize) -> Align {
+    let Op::Call { site, .. } = body[call].op else { return Align::ONE };
+    match module.attribute(module.call_sites[site].attributes, Slot::Param(position), "align") {
+        Some(AttributeValue::Int(bytes)) => Align::new(bytes).max(Align::ONE),
+        _ => Align::ONE,
+    }
+}
+
+/// A call of `memcpy`, `memmove` or `memset`.
+pub(crate) struct MemoryCall {
+    pub target: Value,
+    /// An address, or the byte to fill with.
+    pub source: Value,
+    pub length: Value,
+    pub target_align: Align,
+    pub source_align: Align,
+    pub is_fill: bool,
+    pub volatile: bool,
+}
+
+impl MemoryCall {
+    /// The call must fit the intrinsic.
+    pub(crate) fn read(module: &Module, body: &Body, call: Inst, intrinsic: Intrinsic) -> Self {
+        let (arguments, is_fill) = (body.arguments(call), intrinsic == Intrinsic::Memset);
+        // Before LLVM 7, an argument gives one alignment for both sides.
+        let shared = module.as_u64(arguments[3]).filter(|_| arguments.len() == 5).map_or(Align::ONE, Align::new);
+        let [target_align, source_align] =
+            [0, usize::from(!is_fill)].map(|position| argument_align(module, body, call, position).max(shared));
+        let volatile = !module.is_zero(arguments[arguments.len() - 1]);
+        let (target, source, length) = (arguments[0], arguments[1], arguments[2]);
+        Self { target, source, length, target_align, source_align, is_fill, volatile }
     }
 }
 

@@ -8,6 +8,7 @@
 mod builtins;
 mod diagnostic;
 mod intrinsics;
+mod legalize;
 mod opt;
 mod options;
 mod passes;

@@ -1,6 +1,13 @@
 //! Transformations that do not depend on a target, and the table that gives every pass its name.
 
-use throughline_ir::{Error, Module, Result};
+pub(crate) mod convergence;
+pub(crate) mod dce;
+mod effects;
+pub(crate) mod simplify_cfg;
+
+use throughline_ir::{Convention, Error, GlobalId, Module, Result, Slot};
+
+use crate::legalize::{self, Legal};
 
 /// A pass that `opt --passes` can name.
 pub(crate) struct Pass {
@@ -8,7 +15,14 @@ pub(crate) struct Pass {
     pub run: fn(&mut Module, &mut Runner) -> Result<()>,
 }
 
-const PASSES: &[Pass] = &[];
+const PASSES: &[Pass] =
+    &[Pass { name: "legalize", run: |module, runner| legalize::legalize(module, &Legal::OPENCL, runner) }];
+
+/// Whether the function is a kernel or a shader.
+pub(crate) fn is_entry_point(module: &Module, function: GlobalId) -> bool {
+    module[function].convention == Convention::SPIR_KERNEL
+        || module.has_attribute(module[function].attributes, Slot::Function, "hlsl.shader")
+}
 
 pub(crate) fn find(name: &str) -> Option<&'static Pass> {
     PASSES.iter().find(|pass| pass.name == name)

@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::{Editor, Operands};
-use crate::metadata::dwarf::op;
-use crate::metadata::{Fragment, is_identity, split_fragment, without_address_space};
+use crate::metadata::dwarf::{encoding, op};
+use crate::metadata::{Field, Fragment, is_identity, split_fragment, without_address_space};
 use crate::{Block, Inst, Record, RecordId, RecordKind, Value};
 
 /// A value that holds some of the bits of a larger one, in its own lowest bits.
@@ -32,6 +32,39 @@ impl Editor<'_> {
                 self.substitute(record, old, new);
             }
         }
+    }
+
+    /// Makes the records of the integer `old` describe `new`, which is it zero-extended. A signed
+    /// variable with more bits than `old` gets its sign back from the expression.
+    pub fn describe_by_wider(&mut self, old: impl Into<Value>, new: Value) {
+        let old = old.into();
+        let bits = self.module.bits_of(self.type_of(old));
+        for id in self.take_mentions(old) {
+            let (record, metadata) = (self[id], &self.module.metadata);
+            let words = metadata.operations(record.expression);
+            let (steps, fragment) = split_fragment(words);
+            let shown = metadata.variable_bits(record.variable).filter(|&shown| shown > bits && fragment.is_none());
+            let is_signed = metadata.is_signed_type(metadata.get(record.variable, Field::Type));
+            match shown.filter(|_| is_signed && !record.is_list && is_identity(steps)) {
+                Some(shown) => {
+                    let [from, to] = [bits, shown].map(|bits| [op::LLVM_CONVERT, bits, encoding::SIGNED]);
+                    let expression = self.module.metadata.expression(&[&from[..], &to, &[op::STACK_VALUE]].concat());
+                    self.body_mut().records.table[id].expression = expression;
+                }
+                None if keeps_low_bits(steps) => {}
+                None => {
+                    self.lose(id, old, "its value was widened, and its expression depends on the width");
+                    continue;
+                }
+            }
+            self.substitute(id, old, new);
+        }
+    }
+
+    /// Whether a record may describe `value`. This can save work, but must never decide on code.
+    pub fn is_described(&mut self, value: impl Into<Value>) -> bool {
+        let records = &mut self.body_mut().records;
+        !records.table.is_empty() && records.mentions_mut().contains_key(&value.into())
     }
 
     /// Makes the records of `old` describe the pieces that it has been split into.
@@ -139,4 +172,12 @@ impl Editor<'_> {
             body.records.set_operands(id, &[]);
         }
     }
+}
+
+/// Whether an expression reads no bit above its values' own, or says how to extend them first.
+fn keeps_low_bits(words: &[u64]) -> bool {
+    let mut codes = without_address_space(words).map(|operation| operation.code());
+    codes
+        .find(|code| matches!(*code, op::LLVM_CONVERT | op::SHRA | op::DIV | op::MOD))
+        .is_none_or(|code| code == op::LLVM_CONVERT)
 }

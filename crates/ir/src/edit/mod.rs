@@ -7,6 +7,7 @@
 mod blocks;
 mod builder;
 mod describe;
+mod globals;
 mod salvage;
 mod signature;
 

@@ -1,0 +1,163 @@
+//! Rewrites what a target cannot do in terms of what it can, with LLVM's exact semantics.
+//!
+//! Each step writes plain IR of any type, and leaves it to later steps to make that legal. One scan
+//! of a function finds the steps that it needs, so legal code costs no more than that scan.
+//!
+//! Declared functions, machine instructions and `cmpxchg` keep their types, since only the back end
+//! knows them. So do 8-bit and 16-bit loads and stores. Conversions stand next to them.
+
+mod aggregates;
+mod atomics;
+mod bitcasts;
+mod booleans;
+mod constants;
+mod integers;
+mod intrinsics;
+mod limbs;
+mod memory;
+mod parts;
+mod rewrite;
+mod signatures;
+mod storage;
+mod survey;
+mod vectors;
+mod wide;
+
+use throughline_ir::edit::Editor;
+use throughline_ir::{GlobalId, Module, Result, RmwOp, TypeKind};
+
+use crate::intrinsics::Intrinsic;
+use crate::passes::{Runner, dce, simplify_cfg};
+use survey::{Needs, Survey};
+
+/// What a target can do.
+#[derive(Clone, Copy)]
+pub(crate) struct Legal {
+    /// In rising order, and with 32 among them. `i1` is always legal, for logic.
+    pub int_widths: &'static [u32],
+    pub vector_lengths: &'static [u32],
+    /// Whether structs and arrays can be values.
+    pub aggregates: bool,
+    /// Whether `llvm.memcpy` stays.
+    pub memcpy: bool,
+    /// Whether an intrinsic stays, given the scalar type of its first argument. One that has no
+    /// exact expansion stays in any case, for the back end to refuse.
+    pub intrinsic: fn(Intrinsic, TypeKind) -> bool,
+    /// Whether an `atomicrmw` stays. `Xchg` also stands for the other atomics of under 32 bits.
+    pub atomic: fn(RmwOp, TypeKind) -> bool,
+}
+
+impl Legal {
+    pub(crate) const OPENCL: Self = Self {
+        int_widths: &[8, 16, 32, 64],
+        vector_lengths: &[2, 3, 4, 8, 16],
+        aggregates: true,
+        memcpy: true,
+        intrinsic: |intrinsic, _| {
+            use Intrinsic::*;
+            (Sqrt..=MaxNum).contains(&intrinsic) && !matches!(intrinsic, Canonicalize | Lround | Lrint)
+                || matches!(intrinsic, Ctlz | Cttz | Ctpop | SMin | SMax | UMin | UMax | Abs)
+                || matches!(intrinsic, SAddSat | UAddSat | SSubSat | USubSat)
+        },
+        atomic: |op, ty| {
+            use RmwOp::*;
+            matches!(ty, TypeKind::Int(32 | 64))
+                && matches!(op, Xchg | Add | Sub | And | Or | Xor | Max | Min | UMax | UMin)
+        },
+    };
+
+    fn widest(&self) -> u32 {
+        self.int_widths.last().copied().unwrap_or(32)
+    }
+
+    /// The narrowest legal width that holds `bits`, or else the widest.
+    fn width_for(&self, bits: u32) -> u32 {
+        self.int_widths.iter().copied().find(|&width| width >= bits).unwrap_or(self.widest())
+    }
+}
+
+pub(crate) struct Step {
+    pub name: &'static str,
+    pub summary: &'static str,
+    needs: Needs,
+    run: fn(&mut Survey, &mut Editor) -> Result<()>,
+}
+
+macro_rules! steps {
+    ($($name:literal, $needs:ident, $run:expr, $summary:literal;)*) => {
+        &[$(Step { name: concat!("legalize-", $name), summary: $summary, needs: Needs::$needs, run: $run },)*]
+    };
+}
+
+/// No step makes work for an earlier one.
+pub(crate) const STEPS: &[Step] = steps![
+    "blocks", BLOCKS, remove_unreachable, "remove the blocks that cannot be reached";
+    "constants", CONSTANTS, constants::run, "turn constant expressions in code into instructions";
+    "atomics", ATOMICS, atomics::run, "turn the atomics that the target lacks into cmpxchg loops";
+    "intrinsics", INTRINSICS, intrinsics::run, "expand the intrinsics that the target lacks, and drop hints";
+    "signatures", SIGNATURES, signatures::run, "pass arguments and results in legal types";
+    "aggregates", AGGREGATES, aggregates::run, "split struct and array values into their members";
+    "booleans", BOOLEANS, booleans::run, "keep i1 out of arithmetic and memory";
+    "bitcasts", BITCASTS, bitcasts::run, "turn bitcasts of odd vectors into shifts";
+    "vectors", VECTORS, vectors::run, "split vectors that the target lacks into their lanes";
+    "wide", WIDE, wide::run, "expand division, float conversions and switches of very wide integers";
+    "integers", INTEGERS, integers::run, "widen or split integers that the target lacks";
+    "storage", STORAGE, storage::run, "give variables and address arithmetic types that memory can hold";
+];
+
+fn remove_unreachable(_: &mut Survey, edit: &mut Editor) -> Result<()> {
+    simplify_cfg::remove_unreachable(edit);
+    Ok(())
+}
+
+/// Runs each step that the module needs.
+pub(crate) fn legalize(module: &mut Module, legal: &Legal, runner: &mut Runner) -> Result<()> {
+    let mut legalizer = Legalizer::new(module, legal);
+    for step in STEPS {
+        if legalizer.is_needed(module, step) {
+            runner.run(module, step.name, |module| legalizer.run(module, step))?;
+        }
+    }
+    Ok(())
+}
+
+/// Runs the steps up to `last`, which may rely on those before it.
+pub(crate) fn legalize_through(module: &mut Module, legal: &Legal, last: &str) -> Result<()> {
+    let mut legalizer = Legalizer::new(module, legal);
+    let count = STEPS.iter().position(|step| step.name == last).map_or(STEPS.len(), |position| position + 1);
+    STEPS[..count].iter().try_for_each(|step| legalizer.run(module, step))
+}
+
+struct Legalizer {
+    survey: Survey,
+    functions: Vec<(GlobalId, Needs)>,
+}
+
+impl Legalizer {
+    fn new(module: &Module, legal: &Legal) -> Self {
+        let mut survey = Survey::new(*legal);
+        let functions = module.defined_functions().into_iter().map(|id| (id, survey.function(module, id))).collect();
+        Self { survey, functions }
+    }
+
+    fn is_needed(&mut self, module: &Module, step: &Step) -> bool {
+        self.functions.iter().any(|function| function.1.intersects(step.needs))
+            || step.needs == Needs::STORAGE && storage::has_odd_globals(&mut self.survey, module)
+    }
+
+    fn run(&mut self, module: &mut Module, step: &Step) -> Result<()> {
+        let mut changed = false;
+        for (function, needs) in self.functions.iter_mut().filter(|function| function.1.intersects(step.needs)) {
+            (step.run)(&mut self.survey, &mut module.edit(*function))?;
+            *needs = self.survey.function(module, *function);
+            changed = true;
+        }
+        if step.needs == Needs::STORAGE {
+            storage::retype_globals(&mut self.survey, module)?;
+        }
+        if changed && step.needs.intersects(Needs::INTRINSICS | Needs::VECTORS) {
+            dce::remove_unused_intrinsics(module);
+        }
+        Ok(())
+    }
+}

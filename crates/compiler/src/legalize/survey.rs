@@ -1,0 +1,201 @@
+//! Finds what is not legal. Answers about types, constants and callees are worked out once.
+
+use throughline_ir::analysis::Cfg;
+use throughline_ir::entity::SideTable;
+use throughline_ir::*;
+
+use super::{Legal, atomics, booleans, signatures};
+use crate::intrinsics::Intrinsic;
+
+bitflags::bitflags! {
+    /// The steps that something needs.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(super) struct Needs: u16 {
+        const BLOCKS = 1;
+        const CONSTANTS = 1 << 1;
+        const ATOMICS = 1 << 2;
+        const INTRINSICS = 1 << 3;
+        const SIGNATURES = 1 << 4;
+        const AGGREGATES = 1 << 5;
+        const BOOLEANS = 1 << 6;
+        const BITCASTS = 1 << 7;
+        const VECTORS = 1 << 8;
+        const WIDE = 1 << 9;
+        const INTEGERS = 1 << 10;
+        const STORAGE = 1 << 11;
+    }
+}
+
+pub(super) struct Survey {
+    pub legal: Legal,
+    types: SideTable<Type, Option<Needs>>,
+    expressions: SideTable<Const, Option<bool>>,
+    intrinsics: SideTable<GlobalId, Option<Option<Intrinsic>>>,
+    cfg: Cfg,
+}
+
+impl Survey {
+    pub fn new(legal: Legal) -> Self {
+        let (types, expressions, intrinsics, cfg) = Default::default();
+        Self { legal, types, expressions, intrinsics, cfg }
+    }
+
+    /// What a value of this type needs. `BOOLEANS` says that it holds an `i1`, `SIGNATURES` that it
+    /// cannot be an argument, and `STORAGE` that memory cannot be declared with it.
+    #[inline]
+    pub fn ty(&mut self, module: &Module, ty: Type) -> Needs {
+        self.types[ty].unwrap_or_else(|| {
+            let needs = self.examine(module, ty);
+            *self.types[ty].insert(needs)
+        })
+    }
+
+    #[cold]
+    fn examine(&mut self, module: &Module, ty: Type) -> Needs {
+        let when = |holds: bool, needs: Needs| if holds { needs } else { Needs::empty() };
+        let types = &module.types;
+        match types[ty] {
+            TypeKind::Int(1) => Needs::BOOLEANS | Needs::STORAGE,
+            TypeKind::Int(bits) => {
+                when(!self.legal.int_widths.contains(&bits), Needs::INTEGERS | Needs::SIGNATURES)
+                    | when(bits > self.legal.widest(), Needs::WIDE)
+                    | when(!matches!(bits, 8 | 16 | 32 | 64), Needs::STORAGE)
+            }
+            TypeKind::Vector { element, len } => {
+                let (lane, of_pointers) = (self.ty(module, element), types.is_pointer(element));
+                let splits = of_pointers || lane.contains(Needs::INTEGERS) || !self.legal.vector_lengths.contains(&len);
+                lane & (Needs::BOOLEANS | Needs::STORAGE)
+                    | when(splits, Needs::VECTORS | Needs::SIGNATURES)
+                    | when(of_pointers || !matches!(len, 2 | 3 | 4 | 8 | 16), Needs::STORAGE)
+            }
+            TypeKind::Function { .. } => self.of_parts(module, ty) & Needs::SIGNATURES,
+            _ if types.is_aggregate(ty) => {
+                let members = self.of_parts(module, ty);
+                let splits = !self.legal.aggregates || !members.is_empty() || types.member_count(ty) == Some(0);
+                members & (Needs::SIGNATURES | Needs::STORAGE) | when(splits, Needs::AGGREGATES)
+            }
+            _ => Needs::empty(),
+        }
+    }
+
+    fn of_parts(&mut self, module: &Module, ty: Type) -> Needs {
+        module.types.parts(ty).fold(Needs::empty(), |needs, part| needs | self.ty(module, part))
+    }
+
+    /// Whether the value is a constant expression, or a constant with one inside.
+    #[inline]
+    pub fn has_expression(&mut self, module: &Module, value: Value) -> bool {
+        let Some(constant) = value.as_const() else { return false };
+        match module.constants[constant].kind {
+            Constant::Expr { .. } => true,
+            Constant::Aggregate(members) => self.expressions[constant].unwrap_or_else(|| {
+                let found = module.value_lists[members].iter().any(|&member| self.has_expression(module, member));
+                *self.expressions[constant].insert(found)
+            }),
+            _ => false,
+        }
+    }
+
+    pub fn intrinsic(&mut self, module: &Module, body: &Body, inst: Inst) -> Option<Intrinsic> {
+        let callee = module.callee(body, inst)?;
+        *self.intrinsics[callee].get_or_insert_with(|| Intrinsic::of(module, callee))
+    }
+
+    /// Whether this call of `intrinsic` can stay, if need be as one call for each lane.
+    fn keeps(&mut self, module: &Module, body: &Body, call: Inst, intrinsic: Intrinsic) -> bool {
+        let arguments = body.arguments(call);
+        if intrinsic == Intrinsic::Memcpy {
+            return self.legal.memcpy && !arguments.get(2).is_some_and(|&length| module.is_zero(length));
+        }
+        let first = arguments.first().map_or(Type::VOID, |&first| module.types.scalar(module.type_of(body, first)));
+        let mut types = arguments.iter().map(|&argument| module.type_of(body, argument)).chain([body[call].ty]);
+        let is_legal = |ty: Type| {
+            let ty = if intrinsic.is_elementwise() { module.types.scalar(ty) } else { ty };
+            !self.ty(module, ty).contains(Needs::SIGNATURES)
+        };
+        types.all(is_legal)
+            && (first != Type::I1 || !intrinsic.is_elementwise())
+            && (self.legal.intrinsic)(intrinsic, module.types[first])
+    }
+
+    pub fn function(&mut self, module: &Module, function: GlobalId) -> Needs {
+        let Some(body) = module.body(function) else { return Needs::empty() };
+        let mut needs = self.ty(module, module[function].ty);
+        for (inst, _) in body.scan() {
+            needs |= self.inst(module, body, inst);
+        }
+        if body.next_block(body.entry()).is_some() {
+            self.cfg.compute(body);
+            needs.set(Needs::BLOCKS, body.blocks().any(|block| !self.cfg.is_reachable(block)));
+        }
+        needs
+    }
+
+    #[inline]
+    pub fn inst(&mut self, module: &Module, body: &Body, inst: Inst) -> Needs {
+        let InstData { op, ty, .. } = body[inst];
+        let operands = match op {
+            Op::ShuffleVector => &body.operands(inst)[..2],
+            Op::Call { .. } => &body.operands(inst)[1..],
+            _ => body.operands(inst),
+        };
+        let (mut types, mut needs) = (self.ty(module, ty), Needs::empty());
+        for &operand in operands {
+            types |= self.ty(module, module.type_of(body, operand));
+            if self.has_expression(module, operand) {
+                needs |= Needs::CONSTANTS;
+            }
+        }
+        match op {
+            Op::Alloca { ty, .. } | Op::Gep(ty) => needs |= self.ty(module, ty) & Needs::STORAGE,
+            Op::Call { .. } => match self.intrinsic(module, body, inst) {
+                Some(intrinsic) => needs.set(Needs::INTRINSICS, !self.keeps(module, body, inst, intrinsic)),
+                None if types.contains(Needs::SIGNATURES) => {
+                    needs.set(Needs::SIGNATURES, signatures::can_retype_call(module, body, inst));
+                }
+                None => {}
+            },
+            Op::Select if module.types.is_aggregate(ty) => needs |= Needs::AGGREGATES,
+            _ if op.access().is_some_and(Access::is_atomic) => {
+                needs.set(Needs::ATOMICS, atomics::is_lacking(&self.legal, module, body, inst));
+            }
+            _ => {}
+        }
+        if types.is_empty() { needs } else { needs | Self::of_odd_types(module, body, inst, types) }
+    }
+
+    /// What an instruction needs because its result and operands together need `types`.
+    fn of_odd_types(module: &Module, body: &Body, inst: Inst, types: Needs) -> Needs {
+        use {BinaryOp::*, CastOp::*};
+        let mut needs = types & (Needs::AGGREGATES | Needs::VECTORS | Needs::INTEGERS);
+        let op = body[inst].op;
+        needs.set(Needs::BOOLEANS, types.contains(Needs::BOOLEANS) && booleans::is_lacking(module, body, inst));
+        match op {
+            Op::Binary(UDiv | SDiv | URem | SRem) | Op::Cast(FpToUi | FpToSi | UiToFp | SiToFp) | Op::Switch => {
+                needs |= types & Needs::WIDE;
+            }
+            Op::Cast(Bitcast) => {
+                let ends = [body[inst].ty, module.type_of(body, body.operand(inst, 0))];
+                let has_vector = ends.iter().any(|&ty| module.types.lanes(ty).is_some());
+                let is_odd = types.intersects(Needs::VECTORS | Needs::INTEGERS | Needs::BOOLEANS);
+                needs.set(Needs::BITCASTS, is_odd && has_vector && module.types.space(ends[0]).is_none());
+            }
+            Op::Load(_) | Op::Store(_) => {
+                let ty = accessed_type(module, body, inst);
+                let is_packed = module.types.int_bits(ty).is_some_and(|bits| bits % 8 != 0);
+                needs.set(Needs::BITCASTS, is_packed && module.types.lanes(ty).is_some());
+            }
+            _ => {}
+        }
+        needs
+    }
+}
+
+/// The type that a load, a store or an atomic update moves.
+pub(super) fn accessed_type(module: &Module, body: &Body, inst: Inst) -> Type {
+    match body[inst].op {
+        Op::Store(_) => module.type_of(body, body.operand(inst, 0)),
+        Op::CmpXchg { .. } => module.type_of(body, body.operand(inst, 1)),
+        _ => body[inst].ty,
+    }
+}
