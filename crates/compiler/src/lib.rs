@@ -12,7 +12,9 @@ mod legalize;
 mod opt;
 mod options;
 mod passes;
+mod reflect;
 mod report;
+mod shader;
 
 pub use diagnostic::{Diagnostic, Error};
 pub use opt::{OptOptions, opt};

@@ -138,7 +138,7 @@ impl Storage {
             TypeKind::Vector { .. } | TypeKind::Int(_) => {
                 let unit = 1 << size.trailing_zeros().min(2);
                 let int = module.types.int(unit * 8);
-                if size == unit.into() { int } else { module.types.array(int, size / u64::from(unit)) }
+                if size == u64::from(unit) { int } else { module.types.array(int, size / u64::from(unit)) }
             }
             _ => {
                 let mut fields = Vec::new();

@@ -8,6 +8,7 @@ pub(crate) mod simplify_cfg;
 use throughline_ir::{Convention, Error, GlobalId, Module, Result, Slot};
 
 use crate::legalize::{self, Legal};
+use crate::shader;
 
 /// A pass that `opt --passes` can name.
 pub(crate) struct Pass {
@@ -15,8 +16,13 @@ pub(crate) struct Pass {
     pub run: fn(&mut Module, &mut Runner) -> Result<()>,
 }
 
-const PASSES: &[Pass] =
-    &[Pass { name: "legalize", run: |module, runner| legalize::legalize(module, &Legal::OPENCL, runner) }];
+const PASSES: &[Pass] = &[
+    Pass { name: "legalize", run: |module, runner| legalize::legalize(module, &Legal::OPENCL, runner) },
+    Pass { name: "lower-builtins", run: shader::lower_builtins_pass },
+    Pass { name: "lower-pointers", run: shader::lower_pointers_pass },
+    Pass { name: "make-reducible", run: shader::flow::make_reducible_pass },
+    Pass { name: "structurize", run: shader::flow::structure_pass },
+];
 
 /// Whether the function is a kernel or a shader.
 pub(crate) fn is_entry_point(module: &Module, function: GlobalId) -> bool {

@@ -2,8 +2,12 @@
 
 mod cfg;
 mod dominators;
+mod loops;
 mod offsets;
+mod roots;
 
 pub use cfg::Cfg;
 pub use dominators::Dominators;
+pub use loops::Loops;
 pub use offsets::GepStep;
+pub use roots::Roots;

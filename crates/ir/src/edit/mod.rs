@@ -8,6 +8,7 @@ mod blocks;
 mod builder;
 mod describe;
 mod globals;
+mod rebind;
 mod salvage;
 mod signature;
 

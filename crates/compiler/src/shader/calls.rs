@@ -1,0 +1,132 @@
+//! Replaces every call that is left after inlining, but for those of LLVM's own intrinsics.
+
+use rustc_hash::FxHashMap;
+use throughline_ir::edit::Editor;
+use throughline_ir::{Flags, GlobalId, Inst, Module, Op, Ordering, Result, Type};
+
+use super::formula::Site;
+use super::{Interface, Platform, ShaderOp, barrier, hlsl, library};
+use crate::builtins::Signature;
+use crate::intrinsics::Intrinsic;
+
+enum Callee {
+    Intrinsic(Intrinsic),
+    Hlsl { stem: String, is_dx: bool },
+    OpenCl(Signature),
+}
+
+impl Callee {
+    fn of(module: &Module, function: GlobalId) -> Self {
+        let name = module.name_of(function);
+        match (Intrinsic::of(module, function), hlsl::stem(&name)) {
+            (Some(intrinsic), _) => Self::Intrinsic(intrinsic),
+            (_, Some(stem)) => Self::Hlsl { stem: stem.to_owned(), is_dx: name.starts_with("llvm.dx.") },
+            _ => Self::OpenCl(Signature::of(module, function)),
+        }
+    }
+}
+
+pub(super) fn lower_calls(module: &mut Module, interface: &Interface, platform: Platform) -> Result<()> {
+    let mut callees = FxHashMap::default();
+    for entry in &interface.entries {
+        let mut edit = module.edit(entry.function);
+        let is_call = |&inst: &Inst| matches!(edit[inst].op, Op::Call { .. } | Op::Fence(..));
+        let mut calls = Vec::new();
+        // Tokens and samplers go first, since other calls look at what has become of them.
+        for inst in edit.all_insts().filter(is_call).collect::<Vec<_>>() {
+            let Some(function) = edit.callee(inst) else {
+                lower_fence(&mut edit, inst)?;
+                continue;
+            };
+            let callee = callees.entry(function).or_insert_with(|| Callee::of(edit.module, function));
+            match callee {
+                Callee::Intrinsic(intrinsic) if intrinsic.is_convergence_token() => {
+                    lower_token(&mut edit, inst, *intrinsic)
+                }
+                Callee::OpenCl(Signature { is_mangled: false, .. }) => {
+                    lower_call(&mut edit, inst, callee, entry.is_kernel, platform)?
+                }
+                _ => calls.push((inst, function)),
+            }
+        }
+        // Backwards, since a formula with a loop splits its block, at the cost of the block's tail.
+        for (inst, function) in calls.into_iter().rev() {
+            lower_call(&mut edit, inst, &callees[&function], entry.is_kernel, platform)?;
+        }
+    }
+    Ok(())
+}
+
+fn lower_fence(edit: &mut Editor, inst: Inst) -> Result<()> {
+    let Op::Fence(ordering, _) = edit[inst].op else {
+        return Err(edit.error(inst, "a shader cannot make an indirect call or use inline assembly"));
+    };
+    if ordering > Ordering::Monotonic {
+        let mut build = edit.instead_of(inst);
+        let flags = build.i32(barrier::DEVICE | barrier::SHARED);
+        ShaderOp::Barrier.build(&mut build, Type::VOID, &[flags]);
+    }
+    edit.erase(inst);
+    Ok(())
+}
+
+/// A [`ShaderOp::Converge`] on the token that a call has in its bundle.
+fn converge(edit: &mut Editor, call: Inst) -> throughline_ir::Value {
+    let bundled = &edit.operands(call)[1 + edit.arguments(call).len()..];
+    let token = bundled.iter().copied().find(|&value| !value.is_const() && edit.type_of(value) == Type::TOKEN);
+    ShaderOp::Converge.build(&mut edit.instead_of(call), Type::TOKEN, token.as_slice())
+}
+
+fn lower_token(edit: &mut Editor, call: Inst, intrinsic: Intrinsic) {
+    let token =
+        if intrinsic == Intrinsic::ConvergenceLoop { converge(edit, call) } else { edit.module.zero(Type::TOKEN) };
+    edit.replace(call, token);
+}
+
+fn lower_call(edit: &mut Editor, inst: Inst, callee: &Callee, is_kernel: bool, platform: Platform) -> Result<()> {
+    let is_hlsl = matches!(callee, Callee::Hlsl { .. });
+    if matches!(callee, Callee::Hlsl { stem, .. } if hlsl::is_wave(stem)) {
+        converge(edit, inst);
+    }
+    // The library's formulas rely on the order of their steps.
+    let fast_math = if is_hlsl { edit[inst].flags } else { Flags::empty() };
+    let (ty, site) = (edit[inst].ty, Site::new(edit, inst, fast_math));
+    let call = site.call();
+    let result = match callee {
+        Callee::Hlsl { stem, is_dx } => hlsl::lower(&call, stem, *is_dx),
+        Callee::OpenCl(signature) => library::lower(&call, signature)?,
+        Callee::Intrinsic(intrinsic) => {
+            use Intrinsic::*;
+            let is_double = call.arguments.first().is_some_and(|first| first.is_double());
+            // A device has none of these for `double`, and leaves the special cases of some undefined.
+            let name = match intrinsic {
+                Powi => "pown",
+                Pow | Atan2 | Log | Log2 | Log10 | Asin | Acos | Sinh | Cosh | Tanh if is_kernel || is_double => {
+                    &intrinsic.name()[5..]
+                }
+                Sin | Cos | Tan | Atan | Exp | Exp2 | Exp10 if is_double => &intrinsic.name()[5..],
+                _ => return Ok(()),
+            };
+            library::lower_math(&call, name)
+        }
+    };
+    let result = result.map(|term| term.value);
+    drop(call);
+    match result.filter(|&value| ty == Type::VOID || edit.type_of(value) == ty) {
+        Some(_) if ty == Type::VOID => edit.erase(inst),
+        Some(value) => edit.replace(inst, value),
+        // Direct3D's back end knows the intrinsics that only it has.
+        None if platform == Platform::Direct3D && matches!(callee, Callee::Hlsl { is_dx: true, .. }) => {}
+        None => {
+            let name = edit.callee(inst).map(|function| edit.module.name_of(function)).unwrap_or_default();
+            let message = match callee {
+                Callee::OpenCl(signature) if !name.starts_with("llvm.") => {
+                    format!("`{}` has no body, and is no builtin function that {} has", signature.name, platform.name())
+                }
+                _ => format!("the intrinsic `{name}` is not supported on {}", platform.name()),
+            };
+            return Err(edit.error(inst, message));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,40 @@
+//! Control flow that a shader can have: reducible loops for DXIL, and nested constructs for Vulkan.
+//!
+//! No block is ever copied. A path that has to share a way with others carries a selector, which
+//! says where it is really going.
+
+mod reducible;
+mod repair;
+mod routes;
+mod structure;
+
+use throughline_ir::edit::Editor;
+use throughline_ir::{Block, Inst, Module, Result};
+
+pub(crate) use reducible::make_reducible;
+pub(crate) use structure::{Construct, structure};
+
+use super::ShaderOp;
+use crate::passes::Runner;
+
+/// Erases the convergence tokens. Returns `(header, block)` for each block that must run inside the
+/// loop with that header, so that only the lanes of one iteration run it together.
+pub(crate) fn take_convergence(edit: &mut Editor) -> Vec<(Block, Block)> {
+    let is_token = |inst: &Inst| ShaderOp::of(edit[*inst].op) == Some(ShaderOp::Converge);
+    let tokens: Vec<Inst> = edit.scan().map(|(inst, _)| inst).filter(is_token).collect();
+    let tie = |&inst: &Inst| Some((edit.block_of(edit.operands(inst).first()?.as_inst()?), edit.block_of(inst)));
+    let ties = tokens.iter().filter_map(tie).collect();
+    tokens.into_iter().for_each(|inst| edit.erase(inst));
+    ties
+}
+
+/// `opt --passes make-reducible`
+pub(crate) fn make_reducible_pass(module: &mut Module, _: &mut Runner) -> Result<()> {
+    module.defined_functions().into_iter().for_each(|function| make_reducible(&mut module.edit(function)));
+    Ok(())
+}
+
+/// `opt --passes structurize`
+pub(crate) fn structure_pass(module: &mut Module, _: &mut Runner) -> Result<()> {
+    module.defined_functions().into_iter().try_for_each(|function| structure(&mut module.edit(function)).map(drop))
+}

@@ -1,0 +1,401 @@
+//! Writes code as formulas. The same formula serves scalars and vectors, of any width.
+
+use std::cell::{Cell, RefCell};
+use std::ops;
+
+use smallvec::SmallVec;
+use throughline_ir::edit::{Builder, Editor, Origin};
+use throughline_ir::*;
+
+use super::ShaderOp;
+use crate::intrinsics::Intrinsic;
+
+pub(super) type Terms<'c> = SmallVec<[Term<'c>; 4]>;
+
+/// Where formulas put their code: in place of one call.
+pub(super) struct Site<'e, 'm> {
+    edit: RefCell<&'e mut Editor<'m>>,
+    call: Inst,
+    /// The block of a loop that is being written.
+    block: Cell<Option<Block>>,
+    fast_math: Flags,
+}
+
+impl<'e, 'm> Site<'e, 'm> {
+    pub fn new(edit: &'e mut Editor<'m>, call: Inst, fast_math: Flags) -> Self {
+        Self { edit: RefCell::new(edit), call, block: Cell::new(None), fast_math }
+    }
+
+    pub fn call(&self) -> Call<'_> {
+        let edit = self.edit.borrow();
+        let arguments = edit.arguments(self.call).iter().map(|&value| Term { value, code: Code(self) }).collect();
+        Call { code: Code(self), arguments, ty: edit[self.call].ty }
+    }
+}
+
+/// A [`Site`] without its lifetimes.
+trait Writer {
+    fn write(&self, step: &mut dyn FnMut(&mut Builder));
+    fn position(&self) -> (Inst, &Cell<Option<Block>>);
+}
+
+impl Writer for Site<'_, '_> {
+    fn write(&self, step: &mut dyn FnMut(&mut Builder)) {
+        let (mut edit, origin) = (self.edit.borrow_mut(), Origin::Replaces(self.call));
+        let mut build = match self.block.get() {
+            Some(block) => edit.at_end(block, origin),
+            None => edit.before(self.call, origin),
+        };
+        build.set_fast_math(self.fast_math);
+        step(&mut build);
+    }
+
+    fn position(&self) -> (Inst, &Cell<Option<Block>>) {
+        (self.call, &self.block)
+    }
+}
+
+/// The call that is being replaced.
+pub(super) struct Call<'c> {
+    pub code: Code<'c>,
+    pub arguments: Terms<'c>,
+    pub ty: Type,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Code<'c>(&'c dyn Writer);
+
+impl<'c> Code<'c> {
+    pub fn ask<T>(self, step: impl FnOnce(&mut Builder) -> T) -> T {
+        let (mut step, mut result) = (Some(step), None);
+        self.0.write(&mut |build| result = step.take().map(|step| step(build)));
+        result.expect("the writer runs the step")
+    }
+
+    pub fn term(self, step: impl FnOnce(&mut Builder) -> Value) -> Term<'c> {
+        Term { value: self.ask(step), code: self }
+    }
+
+    pub fn int(self, ty: Type, number: impl Into<i128>) -> Term<'c> {
+        self.term(|build| build.int(ty, number))
+    }
+
+    pub fn i32(self, number: u32) -> Term<'c> {
+        self.int(Type::I32, number)
+    }
+
+    pub fn shader(self, op: ShaderOp, ty: Type, operands: &[Term]) -> Term<'c> {
+        self.term(|build| op.build(build, ty, &values(operands)))
+    }
+
+    /// The vector with these lanes, or the only one.
+    pub fn vector(self, lanes: &[Term]) -> Term<'c> {
+        self.term(|build| {
+            let scalar = build.type_of(lanes[0].value);
+            let ty = if lanes.len() == 1 { scalar } else { build.types().vector(scalar, lanes.len() as u32) };
+            build.compose(ty, &values(lanes))
+        })
+    }
+
+    /// Runs `step` on the state for as long as `goes_on` holds, and gives the last state.
+    pub fn repeat<const N: usize>(
+        self,
+        start: [Term<'c>; N],
+        goes_on: impl FnOnce([Term<'c>; N]) -> Term<'c>,
+        step: impl FnOnce([Term<'c>; N]) -> [Term<'c>; N],
+    ) -> [Term<'c>; N] {
+        let (call, position) = self.0.position();
+        let [before, header, body, after] = self.ask(|build| {
+            let (before, after) = (build.block(), build.edit.split_before(call));
+            let header = build.edit.add_block(before);
+            build.move_to_end(before);
+            build.br(header);
+            [before, header, build.edit.add_block(header), after]
+        });
+        position.set(Some(header));
+        let state = start
+            .map(|first| self.term(|build| build.phi(build.type_of(first.value), &[(first.value, before)]).into()));
+        let condition = goes_on(state);
+        self.ask(|build| build.cond_br(condition.value, body, after));
+        position.set(Some(body));
+        let next = step(state);
+        self.ask(|build| {
+            build.br(header);
+            state.iter().zip(next).for_each(|(phi, next)| build.edit.add_incoming(phi.value.inst(), next.value, body));
+        });
+        position.set(None);
+        state
+    }
+}
+
+fn values(terms: &[Term]) -> SmallVec<[Value; 8]> {
+    terms.iter().map(|term| term.value).collect()
+}
+
+/// A value that operators can be applied to. `>>`, `/` and `%` take integers as unsigned.
+#[derive(Clone, Copy)]
+pub(super) struct Term<'c> {
+    pub value: Value,
+    pub code: Code<'c>,
+}
+
+/// A term, or a number that takes the type of the term that it meets.
+pub(super) trait Operand<'c>: Copy {
+    fn beside(self, other: Term<'c>) -> Term<'c>;
+}
+
+impl<'c> Operand<'c> for Term<'c> {
+    /// A scalar that meets a vector fills all of its lanes.
+    fn beside(self, other: Term<'c>) -> Term<'c> {
+        self.code.term(|build| build.splat(build.type_of(other.value), self.value))
+    }
+}
+
+impl<'c> Operand<'c> for f64 {
+    fn beside(self, other: Term<'c>) -> Term<'c> {
+        other.code.term(|build| build.float(build.type_of(other.value), self))
+    }
+}
+
+impl<'c> Operand<'c> for i128 {
+    fn beside(self, other: Term<'c>) -> Term<'c> {
+        other.code.int(other.ty(), self)
+    }
+}
+
+macro_rules! operators {
+    ($($name:ident $method:ident $int:ident $float:ident,)*) => {$(
+        impl<'c, O: Operand<'c>> ops::$name<O> for Term<'c> {
+            type Output = Self;
+
+            fn $method(self, other: O) -> Self {
+                self.binary(if self.is_float() { BinaryOp::$float } else { BinaryOp::$int }, other)
+            }
+        }
+
+        impl<'c> ops::$name<Term<'c>> for f64 {
+            type Output = Term<'c>;
+
+            fn $method(self, other: Term<'c>) -> Term<'c> {
+                other.like(self).binary(BinaryOp::$float, other)
+            }
+        }
+    )*};
+}
+
+operators! {
+    Add add Add FAdd, Sub sub Sub FSub, Mul mul Mul FMul, Div div UDiv FDiv, Rem rem URem FRem,
+    BitAnd bitand And And, BitOr bitor Or Or, BitXor bitxor Xor Xor, Shl shl Shl Shl, Shr shr LShr LShr,
+}
+
+impl ops::Neg for Term<'_> {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        let is_float = self.is_float();
+        self.code.term(|build| if is_float { build.fneg(self.value) } else { build.neg(self.value) })
+    }
+}
+
+impl ops::Not for Term<'_> {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        self.code.term(|build| build.not(self.value))
+    }
+}
+
+macro_rules! methods {
+    (compare: $($compare:ident $int:ident $float:ident),*; unary: $($unary:ident $intrinsic:ident),*) => {
+        $(pub fn $compare(self, other: impl Operand<'c>) -> Self {
+            match self.is_float() {
+                true => self.fcmp(FloatPredicate::$float, other),
+                false => self.icmp(IntPredicate::$int, other),
+            }
+        })*
+        $(pub fn $unary(self) -> Self {
+            self.intrinsic(Intrinsic::$intrinsic, &[])
+        })*
+    };
+}
+
+/// Types.
+impl<'c> Term<'c> {
+    pub fn ty(self) -> Type {
+        self.code.ask(|build| build.type_of(self.value))
+    }
+
+    fn ask_type<T>(self, question: impl FnOnce(&mut Types, Type) -> T) -> T {
+        self.code.ask(|build| {
+            let ty = build.type_of(self.value);
+            question(build.types(), ty)
+        })
+    }
+
+    pub fn float_kind(self) -> Option<FloatKind> {
+        self.ask_type(|types, ty| types.float_kind(ty))
+    }
+
+    pub fn is_float(self) -> bool {
+        self.float_kind().is_some()
+    }
+
+    pub fn is_int(self) -> bool {
+        self.ask_type(|types, ty| types.int_bits(ty).is_some())
+    }
+
+    pub fn is_pointer(self) -> bool {
+        self.ask_type(|types, ty| types.is_pointer(ty))
+    }
+
+    /// The width of a lane.
+    pub fn width(self) -> i128 {
+        self.ask_type(|types, ty| types.scalar_bits(ty).unwrap_or(0).into())
+    }
+
+    pub fn lane_count(self) -> u32 {
+        self.ask_type(|types, ty| types.lanes(ty).unwrap_or(1))
+    }
+
+    /// The type with as many lanes, of `scalar`.
+    pub fn shaped(self, scalar: Type) -> Type {
+        self.ask_type(|types, ty| types.shaped_like(ty, scalar))
+    }
+
+    /// The type with as many lanes, of integers of this width.
+    pub fn ints(self, bits: i128) -> Type {
+        self.shaped(self.ask_type(|types, _| types.int(bits as u32)))
+    }
+
+    pub fn constant(self) -> Option<u64> {
+        self.code.ask(|build| build.module().as_u64(self.value))
+    }
+
+    /// `other` with the type or the shape of this term.
+    pub fn like(self, other: impl Operand<'c>) -> Self {
+        other.beside(self)
+    }
+
+    pub fn cast(self, op: CastOp, ty: Type) -> Self {
+        self.code.term(|build| build.cast(op, self.value, ty))
+    }
+
+    pub fn resize(self, ty: Type, signed: bool) -> Self {
+        self.code.term(|build| build.resize(self.value, ty, signed))
+    }
+
+    /// A float of another width.
+    pub fn refloat(self, ty: Type) -> Self {
+        let narrows = self.ask_type(|types, from| types.scalar_bits(ty) < types.scalar_bits(from));
+        self.cast(if narrows { CastOp::FpTrunc } else { CastOp::FpExt }, ty)
+    }
+
+    pub fn bits(self) -> Self {
+        self.cast(CastOp::Bitcast, self.ints(self.width()))
+    }
+
+    pub fn bitcast(self, ty: Type) -> Self {
+        self.cast(CastOp::Bitcast, ty)
+    }
+}
+
+/// Operations.
+impl<'c> Term<'c> {
+    methods!(
+        compare: equals Eq Oeq, differs Ne Une, lt Slt Olt, le Sle Ole, gt Sgt Ogt, ge Sge Oge;
+        unary: abs Fabs, floor Floor, ceil Ceil, trunc Trunc, rint RoundEven, sqrt Sqrt, count_ones Ctpop
+    );
+
+    pub fn binary(self, op: BinaryOp, other: impl Operand<'c>) -> Self {
+        let other = other.beside(self);
+        let this = self.beside(other);
+        self.code.term(|build| build.binary(op, this.value, other.value))
+    }
+
+    pub fn icmp(self, predicate: IntPredicate, other: impl Operand<'c>) -> Self {
+        let other = other.beside(self);
+        self.code.term(|build| build.icmp(predicate, self.value, other.value))
+    }
+
+    pub fn fcmp(self, predicate: FloatPredicate, other: impl Operand<'c>) -> Self {
+        let other = other.beside(self);
+        self.code.term(|build| build.fcmp(predicate, self.value, other.value))
+    }
+
+    pub fn shift_right(self, count: impl Operand<'c>, signed: bool) -> Self {
+        self.binary(if signed { BinaryOp::AShr } else { BinaryOp::LShr }, count)
+    }
+
+    /// This term, but `other` in the lanes where `condition` holds.
+    pub fn unless(self, condition: Self, other: impl Operand<'c>) -> Self {
+        let other = other.beside(self);
+        let condition = condition.beside(self);
+        self.code.term(|build| build.select(condition.value, other.value, self.value))
+    }
+
+    pub fn intrinsic(self, intrinsic: Intrinsic, rest: &[Self]) -> Self {
+        let arguments: Terms = [self].into_iter().chain(rest.iter().copied()).collect();
+        self.code.term(|build| intrinsic.call(build, build.type_of(self.value), &values(&arguments)))
+    }
+
+    pub fn with(self, intrinsic: Intrinsic, other: impl Operand<'c>) -> Self {
+        self.intrinsic(intrinsic, &[other.beside(self)])
+    }
+
+    /// Signed for integers. Of floats, a NaN loses.
+    pub fn min(self, other: impl Operand<'c>) -> Self {
+        self.with(if self.is_float() { Intrinsic::MinNum } else { Intrinsic::SMin }, other)
+    }
+
+    pub fn max(self, other: impl Operand<'c>) -> Self {
+        self.with(if self.is_float() { Intrinsic::MaxNum } else { Intrinsic::SMax }, other)
+    }
+
+    /// `Ctlz`, `Cttz` or `Abs`, with a result for every operand.
+    pub fn total(self, intrinsic: Intrinsic) -> Self {
+        self.intrinsic(intrinsic, &[self.code.int(Type::I1, 0)])
+    }
+
+    pub fn lane(self, lane: u32) -> Self {
+        self.code.term(|build| build.member(self.value, lane))
+    }
+
+    pub fn lanes(self) -> Terms<'c> {
+        (0..self.lane_count()).map(|lane| self.lane(lane)).collect()
+    }
+
+    pub fn map_lanes(self, step: impl FnMut(Self) -> Self) -> Self {
+        self.code.vector(&self.lanes().into_iter().map(step).collect::<Terms>())
+    }
+
+    pub fn reduce(self, step: impl FnMut(Self, Self) -> Self) -> Self {
+        self.lanes().into_iter().reduce(step).unwrap_or(self)
+    }
+
+    /// The first `count` lanes.
+    pub fn leading(self, count: u32) -> Self {
+        match count {
+            _ if count >= self.lane_count() => self,
+            1 => self.lane(0),
+            _ => self.code.term(|build| build.shuffle(self.value, self.value, (0..count).map(Some))),
+        }
+    }
+
+    /// The address `index` elements of type `element` further on.
+    pub fn at(self, element: Type, index: Self) -> Self {
+        self.code.term(|build| build.gep(element, self.value, &[index.value], Flags::INBOUNDS))
+    }
+
+    pub fn load(self, ty: Type, align: u64) -> Self {
+        self.code.term(|build| build.load(ty, self.value, Access::aligned(Align::new(align))))
+    }
+
+    pub fn store(self, value: Self, align: u64) -> Self {
+        self.code.term(|build| build.store(value.value, self.value, Access::aligned(Align::new(align))).into())
+    }
+
+    /// Stores a result through a pointer to its type.
+    pub fn give(self, value: Self) {
+        self.store(value, value.width() as u64 / 8);
+    }
+}

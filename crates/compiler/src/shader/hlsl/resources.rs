@@ -1,0 +1,275 @@
+//! HLSL's resources: their bindings, and the intrinsics that use them.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+use throughline_ir::edit::Editor;
+use throughline_ir::{Constant, Inst, Module, Result, Type, TypeKind, Value};
+
+use crate::shader::formula::{Call, Term};
+use crate::shader::{Dimension, Image, Interface, Platform, Resource, ResourceKind, ShaderOp, Texel};
+
+const PUSH_CONSTANT_SPACE: u32 = 13;
+/// SPIR-V's numbers, as the types of handles have them.
+const UNIFORM_CLASS: u32 = 2;
+const STORAGE_IMAGE: u32 = 2;
+const ONE_CHANNEL_FORMATS: [u32; 14] = [3, 9, 14, 15, 19, 20, 24, 28, 29, 33, 38, 39, 40, 41];
+const TWO_CHANNEL_FORMATS: [u32; 12] = [6, 7, 12, 13, 17, 18, 25, 26, 27, 35, 36, 37];
+
+/// What tells one declaration of a resource from another.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Declaration {
+    /// The explicit ones sort first, and the others in the order of their `slot`.
+    is_implicit: bool,
+    slot: u32,
+    set: u32,
+    ty: Type,
+}
+
+/// Turns each call that makes a handle into a [`ShaderOp::Handle`], and fills in the resources.
+pub(in crate::shader) fn bind_resources(
+    module: &mut Module,
+    interface: &mut Interface,
+    platform: Platform,
+) -> Result<()> {
+    let mut declared = BTreeMap::<Declaration, u32>::new();
+    for entry in 0..interface.entries.len() {
+        if interface.entries[entry].is_kernel {
+            continue;
+        }
+        let mut edit = module.edit(interface.entries[entry].function);
+        let mut stems = FxHashMap::default();
+        let (mut used, mut is_non_uniform) = (Vec::new(), false);
+        for inst in edit.all_insts().collect::<Vec<_>>() {
+            let Some(callee) = edit.callee(inst) else { continue };
+            let stem =
+                stems.entry(callee).or_insert_with(|| super::stem(&edit.module.name_of(callee)).map(str::to_owned));
+            let Some(name) = stem.as_deref().and_then(|stem| stem.strip_prefix("resource.")) else { continue };
+            is_non_uniform |= name == "nonuniformindex";
+            if name.contains("handlefrom") {
+                used.push(bind(&mut edit, inst, name, interface, &mut declared, platform)?);
+            }
+        }
+        used.sort_unstable();
+        used.dedup();
+        for &number in &used {
+            let resource = &mut interface.resources[number as usize];
+            resource.is_non_uniform |= is_non_uniform && resource.count != 1;
+        }
+        interface.entries[entry].resources = used;
+    }
+    assign_implicit(&declared, interface, platform);
+    find_members(module, &declared, interface);
+    Ok(())
+}
+
+fn bind(
+    edit: &mut Editor,
+    call: Inst,
+    intrinsic: &str,
+    interface: &mut Interface,
+    declared: &mut BTreeMap<Declaration, u32>,
+    platform: Platform,
+) -> Result<u32> {
+    let (arguments, ty, is_implicit) = (edit.copy_arguments(call), edit[call].ty, intrinsic.contains("implicit"));
+    let is_counter = intrinsic.starts_with("counter");
+    let number_at =
+        |position: usize| arguments.get(position).and_then(|&value| edit.module.as_u64(value)).map(|n| n as u32);
+    let first = usize::from(is_counter);
+    let (Some(a), Some(b), true) = (number_at(first), number_at(first + 1), is_counter || arguments.len() >= 4) else {
+        return Err(edit.error(call, "the binding of a resource is not constant"));
+    };
+    let (set, slot) = if is_implicit { (b, a) } else { (a, b) };
+    let (resource, index) = if is_counter {
+        let buffer = arguments[0].as_inst().filter(|&inst| ShaderOp::of(edit[inst].op) == Some(ShaderOp::Handle));
+        let buffer = buffer.ok_or_else(|| edit.error(call, "the buffer of a counter is not known"))?;
+        let number = edit.module.as_u64(edit.operand(buffer, 0)).unwrap_or(0) as u32;
+        let of = &interface.resources[number as usize];
+        let counter =
+            Resource::new(format!("{}.counter", of.name), ResourceKind::Counter { buffer: number }, slot, true);
+        (Resource { set, count: of.count, ..counter }, edit.operand(buffer, 1))
+    } else {
+        let Some((kind, is_writable)) = kind_of(edit.module, ty) else {
+            let (ty, platform) = (edit.module.display_type(ty), platform.name());
+            return Err(edit.error(call, format!("a resource of type `{ty}` is not supported on {platform}")));
+        };
+        let name = arguments.last().and_then(|&name| text_at(edit.module, name)).unwrap_or_default();
+        let count = number_at(2).filter(|&count| count != u32::MAX).unwrap_or(0);
+        (Resource { set, count, ..Resource::new(name, kind, slot, is_writable) }, arguments[3])
+    };
+    let number = *declared.entry(Declaration { is_implicit, slot, set, ty }).or_insert_with(|| interface.add(resource));
+    let mut build = edit.instead_of(call);
+    let operands = [build.i32(number), index];
+    let handle = ShaderOp::Handle.build(&mut build, ty, &operands);
+    edit.replace(call, handle);
+    Ok(number)
+}
+
+fn text_at(module: &Module, pointer: Value) -> Option<String> {
+    let global = module.as_global(module.constant_base(pointer).0)?;
+    let Constant::Bytes(text) = module.constant(module[global].initializer?)? else { return None };
+    Some(module.strings.text(text).trim_end_matches('\0').to_owned())
+}
+
+/// The name, the first type and the numbers of a target type.
+fn parameters(module: &Module, ty: Type) -> Option<(&[u8], Type, &[u32])> {
+    let TypeKind::Target { name, types, ints } = module.types[ty] else { return None };
+    Some((
+        &module.strings[name],
+        module.types.lists[types].first().copied().unwrap_or(Type::VOID),
+        &module.types.ints[ints],
+    ))
+}
+
+/// The kind of resource that has handles of this type, and whether it can be written.
+fn kind_of(module: &Module, ty: Type) -> Option<(ResourceKind, bool)> {
+    let buffer = |element: Type| ResourceKind::Buffer { element, stride: module.size_of(element) as u32 };
+    let uniform = |layout: Type| {
+        let stated = parameters(module, layout).and_then(|(_, _, numbers)| numbers.first().copied());
+        ResourceKind::Uniform { bytes: stated.unwrap_or_else(|| module.size_of(layout) as u32) }
+    };
+    let texel = |channel: Type, signed: bool| match module.types.float_kind(channel) {
+        Some(_) => Some(Texel::Float),
+        None => Some(if signed { Texel::Signed } else { Texel::Unsigned }),
+    };
+    Some(match parameters(module, ty)? {
+        (b"spirv.VulkanBuffer", layout, &[UNIFORM_CLASS, _]) | (b"dx.CBuffer", layout, _) => (uniform(layout), false),
+        (b"spirv.VulkanBuffer", array, &[_, writable]) => {
+            (buffer(module.types.member(array, 0).unwrap_or(array)), writable != 0)
+        }
+        (b"dx.RawBuffer", element, &[writable, ..]) => (buffer(element), writable != 0),
+        (b"dx.TypedBuffer", element, &[writable, _, signed]) => {
+            let (channel, channels) = (module.types.scalar(element), module.types.lanes(element).unwrap_or(1));
+            let texel = texel(channel, signed != 0);
+            let image = Image { dimension: Dimension::Buffer, is_array: false, format: 0, channel, channels, texel };
+            (ResourceKind::Image(image), writable != 0)
+        }
+        (name @ (b"spirv.Image" | b"spirv.SignedImage"), channel, &[dimension, _, is_array, 0, usage, format, ..]) => {
+            module.types.scalar_bits(channel)?;
+            let image = Image {
+                dimension: Dimension::from_spirv(dimension)?,
+                is_array: is_array != 0,
+                format,
+                channel,
+                channels: if ONE_CHANNEL_FORMATS.contains(&format) {
+                    1
+                } else if TWO_CHANNEL_FORMATS.contains(&format) {
+                    2
+                } else {
+                    4
+                },
+                texel: texel(channel, name == b"spirv.SignedImage"),
+            };
+            (ResourceKind::Image(image), usage == STORAGE_IMAGE)
+        }
+        (b"spirv.Sampler", ..) => (ResourceKind::Sampler { state: None }, false),
+        _ => return None,
+    })
+}
+
+/// Gives each resource without a binding the lowest that is free, in the order of their declarations.
+fn assign_implicit(declared: &BTreeMap<Declaration, u32>, interface: &mut Interface, platform: Platform) {
+    let mut taken = FxHashMap::<(u32, u8), BTreeMap<u64, u64>>::default();
+    for (declaration, &number) in declared {
+        let resource = &mut interface.resources[number as usize];
+        // Direct3D numbers each class of register apart, and an array takes one for each member.
+        let (class, length) = match (platform, resource.kind) {
+            (Platform::Vulkan, _) => (0, 1),
+            (_, ResourceKind::Uniform { .. }) => (2, resource.count),
+            _ => (u8::from(resource.is_writable), resource.count),
+        };
+        let (ranges, length) = (taken.entry((resource.set, class)).or_default(), u64::from(length.wrapping_sub(1)) + 1);
+        if declaration.is_implicit {
+            let after =
+                |free: u64, (&start, &end): (&u64, &u64)| if free + length <= start { free } else { free.max(end) };
+            resource.binding = ranges.iter().fold(0, after) as u32;
+        }
+        ranges.insert(resource.binding.into(), u64::from(resource.binding) + length);
+    }
+}
+
+/// Finds the globals that stand for the members of constant buffers, and for push constants.
+fn find_members(module: &Module, declared: &BTreeMap<Declaration, u32>, interface: &mut Interface) {
+    let global_in = |node: &throughline_ir::Md| module.as_global(node.as_value()?);
+    for &node in module.named_metadata("hlsl.cbs") {
+        let Some((buffer, members)) = module.metadata.elements(node).split_first() else { continue };
+        let Some(ty) = global_in(buffer).map(|buffer| module[buffer].ty) else { continue };
+        let Some((_, &number)) = declared.iter().find(|(declaration, _)| declaration.ty == ty) else { continue };
+        let layout = parameters(module, ty).map_or(Type::VOID, |(_, layout, _)| layout);
+        let offsets: Vec<u32> = match parameters(module, layout) {
+            Some((_, _, numbers)) => numbers.iter().skip(1).copied().collect(),
+            None => {
+                let fields = module.types.fields(layout).unwrap_or_default().iter().zip(0..);
+                let real = fields.filter(|&(&field, _)| module.padding_bytes(field).is_none());
+                real.map(|(_, index)| module.member_offset(layout, index) as u32).collect()
+            }
+        };
+        let placed =
+            members.iter().zip(offsets).filter_map(|(member, offset)| Some((global_in(member)?, (number, offset))));
+        interface.members.extend(placed);
+    }
+    for &global in module.globals().iter().filter(|&&global| module[global].space == PUSH_CONSTANT_SPACE) {
+        let kind = ResourceKind::PushConstants { bytes: module.size_of(module[global].ty) as u32 };
+        let number = interface.add(Resource::new(module.name_of(global).into_owned(), kind, 0, false));
+        interface.members.insert(global, (number, 0));
+        interface.entries.iter_mut().for_each(|entry| entry.resources.push(number));
+    }
+}
+
+/// The intrinsics whose names start with `resource.`.
+pub(super) fn lower<'c>(call: &Call<'c>, name: &str) -> Option<Term<'c>> {
+    let (code, (&handle, rest)) = (call.code, call.arguments.split_first()?);
+    if name == "nonuniformindex" {
+        return Some(handle);
+    }
+    let handle_type = handle.ty();
+    let (kind, _) = code.ask(|build| kind_of(build.module(), handle_type))?;
+    let element = |index: Term<'c>| code.shader(ShaderOp::Element, Type::PTR, &[handle, index]);
+    let result_lanes = code.ask(|build| build.types().lanes(call.ty).unwrap_or(1));
+    let size_at = |level: Term<'c>| {
+        let ty = code.ask(|build| build.types().vector(Type::I32, 4));
+        code.shader(ShaderOp::ImageSize, ty, &[handle, level])
+    };
+    Some(match (name, kind, rest) {
+        ("getpointer", _, &[index]) => code.shader(ShaderOp::Element, call.ty, &[handle, index]),
+        ("getbasepointer", _, []) => code.shader(ShaderOp::Element, call.ty, &[handle, code.i32(0)]),
+        ("load.typedbuffer", _, &[index]) if !code.ask(|build| build.types().is_aggregate(call.ty)) => {
+            element(index).load(call.ty, 4)
+        }
+        ("store.typedbuffer", _, &[index, value]) => element(index).store(value, 4),
+        ("updatecounter", _, &[step]) => {
+            code.shader(ShaderOp::UpdateCounter, call.ty, &[handle, code.i32(step.constant()? as i8 as u32)])
+        }
+        ("getdimensions.x", ResourceKind::Buffer { stride, .. }, []) => {
+            code.shader(ShaderOp::BufferSize, Type::I32, &[handle]) / i128::from(stride.max(1))
+        }
+        ("getdimensions.x" | "getdimensions.xy" | "getdimensions.xyz", ResourceKind::Image(_), []) => {
+            size_at(code.i32(0)).leading(result_lanes)
+        }
+        (_, ResourceKind::Image(_), &[level]) if name.starts_with("getdimensions.levels") => {
+            let mut numbers = size_at(level).lanes();
+            numbers.truncate(result_lanes as usize - 1);
+            numbers.push(code.shader(ShaderOp::ImageLevels, Type::I32, &[handle]));
+            code.vector(&numbers)
+        }
+        (_, ResourceKind::Image(image), _) => {
+            let (four, texel) =
+                (code.ask(|build| build.types().vector(image.channel, 4)), code.i32(image.texel? as u32));
+            let is_zero = |term: Term| code.ask(|build| build.module().is_zero(term.value));
+            let whole = match (name, rest) {
+                ("load.level", &[at, level, offset]) => {
+                    let mut lanes = at.lanes();
+                    lanes.iter_mut().zip(offset.lanes()).for_each(|(lane, offset)| *lane = *lane + offset);
+                    code.shader(ShaderOp::TexelLoad, four, &[handle, code.vector(&lanes), level, texel])
+                }
+                ("samplelevel", &[sampler, at, level, offset]) if offset.value.is_const() => {
+                    let operands = [handle, sampler, at, level, texel, offset];
+                    code.shader(ShaderOp::Sample, four, &operands[..if is_zero(offset) { 5 } else { 6 }])
+                }
+                _ => return None,
+            };
+            whole.leading(result_lanes)
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,154 @@
+//! What a host must know of a shader: its entry points, and the resources and arguments of each.
+
+use rustc_hash::FxHashMap;
+use throughline_ir::edit::Builder;
+use throughline_ir::{GlobalId, Type, Value};
+
+use super::{ShaderOp, Texel};
+
+#[derive(Default)]
+pub(crate) struct Interface {
+    pub entries: Vec<EntryPoint>,
+    pub resources: Vec<Resource>,
+    /// The globals that stand for part of a resource, with its number and their byte offset in it.
+    pub(super) members: FxHashMap<GlobalId, (u32, u32)>,
+}
+
+impl Interface {
+    pub(super) fn add(&mut self, resource: Resource) -> u32 {
+        self.resources.push(resource);
+        self.resources.len() as u32 - 1
+    }
+}
+
+/// A handle of type `ty` to a resource that is not an array.
+pub(super) fn handle(build: &mut Builder, resource: u32, ty: Type) -> Value {
+    let operands = [build.i32(resource), build.i32(0)];
+    ShaderOp::Handle.build(build, ty, &operands)
+}
+
+pub(crate) struct EntryPoint {
+    pub function: GlobalId,
+    pub name: String,
+    /// An OpenCL kernel, rather than an HLSL shader.
+    pub is_kernel: bool,
+    /// `None` if the host chooses it.
+    pub workgroup_size: Option<[u32; 3]>,
+    pub arguments: Vec<Argument>,
+    /// The numbers of the resources that the host binds.
+    pub resources: Vec<u32>,
+    pub constants: Vec<SpecConstant>,
+}
+
+pub(crate) struct Argument {
+    pub name: String,
+    pub passing: Passing,
+    /// The host supplies it, but the source does not declare it.
+    pub is_hidden: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Passing {
+    /// As the resource with this number.
+    Resource(u32),
+    /// As bytes of the resource with this number.
+    Value { resource: u32, offset: u32, size: u32 },
+    /// As the size in bytes of an array in shared memory, in a specialisation constant.
+    Local { variable: GlobalId, constant: u32 },
+}
+
+/// A specialisation constant that the source declares.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct SpecConstant {
+    pub id: u32,
+    pub default: Value,
+}
+
+#[derive(Clone)]
+pub(crate) struct Resource {
+    pub name: String,
+    pub kind: ResourceKind,
+    /// The descriptor set, or the register space.
+    pub set: u32,
+    pub binding: u32,
+    /// The length of an array of resources: 1 for a single one, and 0 if it has no bound.
+    pub count: u32,
+    pub is_writable: bool,
+    /// Work-items see each other's writes to it while they run.
+    pub is_coherent: bool,
+    /// Another resource may be the same memory.
+    pub may_alias: bool,
+    /// The lanes of a wave may pick different members of the array.
+    pub is_non_uniform: bool,
+}
+
+impl Resource {
+    pub(super) fn new(name: String, kind: ResourceKind, binding: u32, is_writable: bool) -> Self {
+        let (is_coherent, may_alias, is_non_uniform) = (false, false, false);
+        Self { name, kind, set: 0, binding, count: 1, is_writable, is_coherent, may_alias, is_non_uniform }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum ResourceKind {
+    /// Elements of `stride` bytes. With `i8` it is a raw buffer.
+    Buffer {
+        element: Type,
+        stride: u32,
+    },
+    /// Vulkan's counter of the buffer with this number.
+    Counter {
+        buffer: u32,
+    },
+    /// A uniform buffer, or constant buffer.
+    Uniform {
+        bytes: u32,
+    },
+    PushConstants {
+        bytes: u32,
+    },
+    /// An image or a typed buffer.
+    Image(Image),
+    /// `state` holds OpenCL's `CLK_*` bits if the source fixes them.
+    Sampler {
+        state: Option<u32>,
+    },
+}
+
+/// In the order of SPIR-V's numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Dimension {
+    One,
+    Two,
+    Three,
+    Cube,
+    Buffer = 5,
+}
+
+impl Dimension {
+    pub fn from_spirv(number: u32) -> Option<Self> {
+        [Self::One, Self::Two, Self::Three, Self::Cube, Self::Buffer].into_iter().find(|&known| known as u32 == number)
+    }
+
+    /// How many numbers give the size of one layer.
+    pub fn axes(self) -> u32 {
+        match self {
+            Self::One | Self::Buffer => 1,
+            Self::Two | Self::Cube => 2,
+            Self::Three => 3,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Image {
+    pub dimension: Dimension,
+    pub is_array: bool,
+    /// SPIR-V's number for the format, or 0 if the source names none.
+    pub format: u32,
+    /// The type of one channel.
+    pub channel: Type,
+    pub channels: u32,
+    /// An OpenCL image has none: each access says how it reads the channels.
+    pub texel: Option<Texel>,
+}

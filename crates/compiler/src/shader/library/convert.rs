@@ -1,0 +1,111 @@
+//! Conversions, with saturation and rounding modes, and the halves of `vload_half` and `vstore_half`.
+
+use throughline_ir::{CastOp, IntPredicate, Type};
+
+use crate::builtins::{Conversion, Rounding};
+use crate::intrinsics::Intrinsic;
+use crate::shader::formula::{Call, Term};
+
+pub(super) fn lower<'c>(call: &Call<'c>, name: &str, signed: bool) -> Option<Term<'c>> {
+    let (Conversion { to_unsigned, saturate, rounding }, &[x]) = (Conversion::parse(name)?, &call.arguments[..]) else {
+        return None;
+    };
+    let model = call.code.term(|build| build.module().zero(call.ty));
+    if model.width() == 0 || x.width() == 0 || model.lane_count() != x.lane_count() {
+        return None;
+    }
+    Some(match (x.is_float(), model.is_float()) {
+        (true, true) => narrow_float(x, call.ty, rounding.filter(|_| model.width() < x.width())),
+        (false, true) => to_float(x, signed, model, rounding),
+        (true, false) => {
+            let whole = match rounding {
+                Some(Rounding::NearestEven) => x.rint(),
+                Some(Rounding::Up) => x.ceil(),
+                Some(Rounding::Down) => x.floor(),
+                Some(Rounding::TowardZero) | None => x,
+            };
+            let saturating = if to_unsigned { Intrinsic::FpToUiSat } else { Intrinsic::FpToSiSat };
+            match saturate {
+                true => call.code.term(|build| saturating.call(build, call.ty, &[whole.value])),
+                false => whole.cast(if to_unsigned { CastOp::FpToUi } else { CastOp::FpToSi }, call.ty),
+            }
+        }
+        (false, false) => {
+            let range = |width: i128, signed: bool| match signed {
+                true => (-(1i128 << (width - 1)), (1i128 << (width - 1)) - 1),
+                false => (0, (1 << width) - 1),
+            };
+            let ((from_low, from_high), (low, high)) = (range(x.width(), signed), range(model.width(), !to_unsigned));
+            let x = if saturate && low > from_low { x.max(low) } else { x };
+            let min = if signed { Intrinsic::SMin } else { Intrinsic::UMin };
+            if saturate && high < from_high { x.with(min, high) } else { x }.resize(call.ty, signed)
+        }
+    })
+}
+
+/// Where a directed rounding takes a number of this sign away from zero. `None` if it is to nearest.
+fn rounds_away(rounding: Option<Rounding>, is_negative: Term) -> Option<Term> {
+    match rounding? {
+        Rounding::NearestEven => None,
+        Rounding::TowardZero => Some(is_negative.like(0)),
+        Rounding::Up => Some(!is_negative),
+        Rounding::Down => Some(is_negative),
+    }
+}
+
+fn narrow_float(x: Term, ty: Type, rounding: Option<Rounding>) -> Term {
+    let near = x.refloat(ty);
+    let Some(away) = rounding.and_then(|_| rounds_away(rounding, x.has_sign())) else { return near };
+    let (back, bits) = (near.refloat(x.ty()).abs(), near.bits());
+    bits.unless(away & back.lt(x.abs()), bits + 1).unless(!away & back.gt(x.abs()), bits - 1).bitcast(ty)
+}
+
+fn to_float<'c>(x: Term<'c>, signed: bool, model: Term<'c>, rounding: Option<Rounding>) -> Term<'c> {
+    let (ty, precision) = (model.ty(), model.fraction_bits() + 1);
+    if rounding.is_none_or(|rounding| rounding == Rounding::NearestEven) || x.width() <= precision {
+        return x.cast(if signed { CastOp::SiToFp } else { CastOp::UiToFp }, ty);
+    }
+    let is_negative = if signed { x.lt(0) } else { x.code.int(x.shaped(Type::I1), 0) };
+    let magnitude = x.unless(is_negative, -x);
+    let finite = if model.width() == 16 { magnitude.with(Intrinsic::UMin, 65504) } else { magnitude };
+    let spare = (finite.like(x.width() - precision) - finite.total(Intrinsic::Ctlz)).max(0);
+    let kept = (finite >> spare) << spare;
+    let bits = kept.cast(CastOp::UiToFp, ty).bits();
+    let grows = rounds_away(rounding, is_negative).map_or(is_negative.like(0), |away| away & kept.differs(magnitude));
+    let result = bits.unless(grows, bits + 1).bitcast(ty);
+    result.unless(is_negative, -result)
+}
+
+/// The float with the value of the half whose bits are in an `i32`.
+pub(super) fn from_half(bits: Term) -> Term {
+    let (magnitude, ty) = (bits & 0x7FFF, bits.shaped(Type::F32));
+    let subnormal = (magnitude.cast(CastOp::UiToFp, ty) * 0.5f64.powi(24)).bits();
+    let wide = (magnitude << 13) + (112 << 23);
+    let wide = wide.unless(magnitude.ge(0x7C00), wide + (112 << 23)).unless(magnitude.lt(0x400), subnormal);
+    (wide | ((bits & 0x8000) << 16)).bitcast(ty)
+}
+
+/// The bits of the half that a float or a double rounds to, in an `i32`.
+pub(super) fn to_half(x: Term, rounding: Option<Rounding>) -> Term {
+    let bits = if x.is_double() {
+        // A last bit that is set when anything was cut off keeps the second rounding right.
+        let cut = narrow_float(x, x.shaped(Type::F32), Some(Rounding::TowardZero));
+        cut.bits() | cut.refloat(x.ty()).differs(x).resize(x.shaped(Type::I32), false)
+    } else {
+        x.bits()
+    };
+    let magnitude = bits & 0x7FFF_FFFF;
+    // Everything too large rounds as the largest float below 65536 does.
+    let finite = magnitude.min(0x477F_FFFF);
+    let exponent = finite >> 23;
+    let significand = (finite & 0x7F_FFFF) | (exponent.min(1) << 23);
+    let shift = (exponent.like(126) - exponent).max(13).min(25);
+    let cut = ((exponent - 113).max(0) << 10) + (significand >> shift);
+    let (rest, middle) = (significand & ((shift.like(1) << shift) - 1), shift.like(1) << (shift - 1));
+    let grows = match rounds_away(rounding, bits.lt(0)) {
+        Some(away) => away & rest.differs(0),
+        None => (rest + (cut & 1)).icmp(IntPredicate::Ugt, middle),
+    };
+    let half = cut.unless(grows, cut + 1).unless(magnitude.equals(0x7F80_0000), 0x7C00);
+    half.unless(magnitude.gt(0x7F80_0000), 0x7E00) | ((bits >> 16) & 0x8000)
+}

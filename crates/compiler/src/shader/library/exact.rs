@@ -1,0 +1,133 @@
+//! Float functions with exact results, worked out on the bits.
+
+use throughline_ir::{CastOp, IntPredicate, Type};
+
+use crate::intrinsics::Intrinsic;
+use crate::shader::formula::{Operand, Term};
+
+impl<'c> Term<'c> {
+    /// The bits of a float's significand that are stored.
+    pub fn fraction_bits(self) -> i128 {
+        self.float_kind().map_or(0, |kind| kind.fraction_bits().into())
+    }
+
+    fn bias(self) -> i128 {
+        (1 << (self.width() - self.fraction_bits() - 2)) - 1
+    }
+
+    fn magnitude_bits(self) -> Self {
+        self.bits() & ((1 << (self.width() - 1)) - 1)
+    }
+
+    fn infinity_bits(self) -> i128 {
+        (2 * self.bias() + 1) << self.fraction_bits()
+    }
+
+    // A driver may assume that no float is a NaN or infinite, but it cannot assume that of integers.
+    pub fn is_nan(self) -> Self {
+        self.magnitude_bits().gt(self.infinity_bits())
+    }
+
+    pub fn is_infinite(self) -> Self {
+        self.magnitude_bits().equals(self.infinity_bits())
+    }
+
+    pub fn is_finite(self) -> Self {
+        self.magnitude_bits().lt(self.infinity_bits())
+    }
+
+    pub fn is_normal(self) -> Self {
+        let least = 1 << self.fraction_bits();
+        (self.magnitude_bits() - least).icmp(IntPredicate::Ult, self.infinity_bits() - least)
+    }
+
+    pub fn is_zero(self) -> Self {
+        self.magnitude_bits().equals(0)
+    }
+
+    pub fn has_sign(self) -> Self {
+        self.bits().lt(0)
+    }
+
+    pub fn copysign(self, sign: impl Operand<'c>) -> Self {
+        self.with(Intrinsic::CopySign, sign)
+    }
+
+    pub fn nan_if(self, condition: Self) -> Self {
+        self.unless(condition, f64::NAN)
+    }
+
+    /// Whether a whole number is odd.
+    pub fn is_odd(self) -> Self {
+        (self * 0.5).floor().differs(self * 0.5)
+    }
+
+    /// The significand as an integer with its leading one in place, and the unbiased exponent.
+    fn unpack(self) -> (Self, Self) {
+        let (magnitude, fraction) = (self.magnitude_bits(), self.fraction_bits());
+        let shift = (magnitude.total(Intrinsic::Ctlz) - (self.width() - fraction - 1)).max(0);
+        let significand = ((magnitude << shift) & ((1 << fraction) - 1)) | (1 << fraction);
+        (significand, (magnitude >> fraction).max(1) - shift - self.bias())
+    }
+
+    /// A float in [0.5, 1) and an `i32` exponent.
+    pub fn frexp(self) -> (Self, Self) {
+        let ((significand, exponent), fraction) = (self.unpack(), self.fraction_bits());
+        let is_special = self.is_zero() | !self.is_finite();
+        let mantissa = (significand + ((self.bias() - 2) << fraction)).bitcast(self.ty()).copysign(self);
+        let exponent = (exponent + 1).unless(is_special, 0).resize(self.shaped(Type::I32), true);
+        (mantissa.unless(is_special, self), exponent)
+    }
+
+    pub fn ldexp(self, exponent: Self) -> Self {
+        self.with(Intrinsic::Ldexp, exponent)
+    }
+
+    pub fn next_after(self, towards: Self) -> Self {
+        let grows = self.lt(towards) ^ self.has_sign();
+        let next = (self.bits() - 1).unless(grows, self.bits() + 1).bitcast(self.ty());
+        let least = self.bits().like(1).bitcast(self.ty()).copysign(towards);
+        let next = next.unless(self.is_zero(), least).unless(self.equals(towards), towards);
+        next.nan_if(self.is_nan() | towards.is_nan())
+    }
+
+    /// `fmod` of the magnitudes, and the low bits of the quotient, by long division.
+    fn divide_exactly(self, divisor: Self) -> (Self, Self) {
+        let ((top, top_exponent), (bottom, bottom_exponent)) = (self.unpack(), divisor.unpack());
+        let room = self.width() - self.fraction_bits() - 1;
+        let left = (top_exponent - bottom_exponent).unless(!self.is_finite() | divisor.is_zero(), 0);
+        let [rest, quotient, _] = self.code.repeat(
+            [top % bottom, top / bottom, left.max(0)],
+            |[_, _, left]| left.reduce(|a, b| a | b).differs(0),
+            |[rest, quotient, left]| {
+                let step = left.min(room);
+                let rest = rest << step;
+                [rest % bottom, (quotient << step) + rest / bottom, left - step]
+            },
+        );
+        let scale = (bottom_exponent - self.fraction_bits()).resize(self.shaped(Type::I32), true);
+        let rest = rest.cast(CastOp::UiToFp, self.ty()).ldexp(scale);
+        let is_smaller = self.magnitude_bits().lt(divisor.magnitude_bits());
+        (rest.unless(is_smaller, self.abs()), quotient.unless(is_smaller, 0))
+    }
+
+    fn cannot_divide(self, divisor: Self) -> Self {
+        !self.is_finite() | divisor.is_zero() | divisor.is_nan()
+    }
+
+    pub fn fmod(self, divisor: Self) -> Self {
+        self.divide_exactly(divisor).0.copysign(self).nan_if(self.cannot_divide(divisor))
+    }
+
+    /// The remainder that is nearest to zero, and the low bits of the quotient with its sign.
+    pub fn remquo(self, divisor: Self) -> (Self, Self) {
+        let ((rest, quotient), size) = (self.divide_exactly(divisor), divisor.abs());
+        let beyond = size - rest;
+        let rounds_up = rest.gt(beyond) | (rest.equals(beyond) & (quotient & 1).differs(0));
+        let (rest, quotient) = (rest.unless(rounds_up, -beyond), quotient.unless(rounds_up, quotient + 1) & 127);
+        let quotient = quotient.unless(self.has_sign() ^ divisor.has_sign(), -quotient);
+        let is_undefined = self.cannot_divide(divisor);
+        let quotient = quotient.unless(is_undefined, 0).resize(self.shaped(Type::I32), true);
+        (rest.unless(self.has_sign(), -rest).nan_if(is_undefined), quotient)
+    }
+}

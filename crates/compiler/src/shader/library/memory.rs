@@ -1,0 +1,92 @@
+//! Vector loads and stores, shuffles, and the copies that a group makes together.
+
+use throughline_ir::Type;
+
+use super::convert::{from_half, to_half};
+use super::work_item::{group_volume, sync};
+use crate::builtins::{Scalar, Signature, VectorAccess};
+use crate::shader::formula::{Call, Term, Terms};
+use crate::shader::{ShaderOp, barrier};
+
+pub(super) fn lower<'c>(call: &Call<'c>, signature: &Signature) -> Option<Term<'c>> {
+    let code = call.code;
+    if let Some(access) = VectorAccess::parse(&signature.name) {
+        return access_vector(call, access);
+    }
+    Some(match (signature.name.as_str(), &call.arguments[..]) {
+        ("shuffle", &[x, mask]) if mask.is_int() => pick(&x.lanes(), mask),
+        ("shuffle2", &[x, y, mask]) if mask.is_int() => {
+            pick(&x.lanes().into_iter().chain(y.lanes()).collect::<Terms>(), mask)
+        }
+        ("prefetch", &[pointer, _]) => pointer,
+        ("wait_group_events", _) => sync(code, barrier::WAIT | barrier::GROUP | barrier::SHARED),
+        ("async_work_group_copy", &[to, from, count, event]) => {
+            copy(signature, to, from, count, count.like(1))?;
+            event
+        }
+        ("async_work_group_strided_copy", &[to, from, count, stride, event]) => {
+            copy(signature, to, from, count, stride)?;
+            event
+        }
+        _ => return None,
+    })
+}
+
+fn pick<'c>(lanes: &[Term<'c>], mask: Term<'c>) -> Term<'c> {
+    let mask = mask & (lanes.len().next_power_of_two() as i128 - 1);
+    let fill = |lane: Term<'c>| mask.like(lane);
+    (1..).zip(&lanes[1..]).fold(fill(lanes[0]), |picked, (index, &lane)| picked.unless(mask.equals(index), lane))
+}
+
+fn access_vector<'c>(call: &Call<'c>, access: VectorAccess) -> Option<Term<'c>> {
+    let (value, index, pointer) = match (access.is_store, &call.arguments[..]) {
+        (false, &[index, pointer]) => (call.code.term(|build| build.module().zero(call.ty)), index, pointer),
+        (true, &[value, index, pointer]) => (value, index, pointer),
+        _ => return None,
+    };
+    if !pointer.is_pointer() || !index.is_int() || value.width() < 8 {
+        return None;
+    }
+    let scalar = if access.is_half {
+        Type::I16
+    } else {
+        call.code.ask(|build| build.edit.module.types.scalar(build.type_of(value.value)))
+    };
+    let (lanes, size) = (value.lane_count(), call.code.ask(|build| build.module().size_of(scalar)));
+    let room = if access.is_aligned { lanes.next_power_of_two() } else { lanes };
+    let element = call.code.ask(|build| build.types().array(scalar, room.into()));
+    let (address, stored) = (pointer.at(element, index), value.shaped(scalar));
+    Some(match (access.is_store, access.is_half) {
+        (false, false) => address.load(stored, size),
+        (false, true) => from_half(address.load(stored, size).resize(value.shaped(Type::I32), false)).refloat(call.ty),
+        (true, false) => address.store(value, size),
+        (true, true) => address.store(to_half(value, access.rounding).resize(stored, false), size),
+    })
+}
+
+/// Each work-item copies its share. `stride` is for the side that is not local memory.
+fn copy<'c>(signature: &Signature, to: Term<'c>, from: Term<'c>, count: Term<'c>, stride: Term<'c>) -> Option<()> {
+    let (code, pointee) = (to.code, signature.params.first()?);
+    let scalar = match pointee.scalar {
+        Scalar::Signed(bits) | Scalar::Unsigned(bits) => code.ask(|build| build.types().int(bits)),
+        Scalar::Float(bits) => [Type::F16, Type::F32, Type::F64][bits as usize / 32],
+        _ => return None,
+    };
+    let (element, size, is_gather) = code.ask(|build| {
+        let element = pointee.lanes.map_or(scalar, |lanes| build.types().vector(scalar, lanes.next_power_of_two()));
+        let space = build.edit.module.types.space(build.type_of(to.value));
+        (element, build.module().size_of(element), space == Some(crate::shader::SHARED_SPACE))
+    });
+    let [count, stride] = [count, stride].map(|number| number.resize(Type::I32, false));
+    let (first, volume) = (code.shader(ShaderOp::LocalIndex, Type::I32, &[]), group_volume(code));
+    code.repeat(
+        [first],
+        |[index]| index.lt(count),
+        |[index]| {
+            let (to_index, from_index) = if is_gather { (index, index * stride) } else { (index * stride, index) };
+            to.at(element, to_index).store(from.at(element, from_index).load(element, size), size);
+            [index + volume]
+        },
+    );
+    Some(())
+}

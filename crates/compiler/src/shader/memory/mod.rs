@@ -1,0 +1,291 @@
+//! Logical addressing: code without pointers as values.
+//!
+//! Each pointer becomes the number of its root and a byte offset. Each access goes straight to one root,
+//! or switches over the roots that it may have. What is left of memory is:
+//!
+//! - `Buffer*`, `Texel*` and atomic [`ShaderOp`]s, whose handle is a `Handle` in the same block;
+//! - loads, stores and integer atomics on a variable, or on one `getelementptr` of it. A variable is an
+//!   `alloca` in the entry block or a global. Its type is a scalar, a vector that is only used whole, or a
+//!   flat array of scalars, unless [`MemoryRules::keeps_shapes`].
+//!
+//! The input must be legalised: no aggregate values, `mem*` calls or integers of odd widths.
+
+mod access;
+mod offset;
+mod pointers;
+mod shape;
+mod texel;
+mod variables;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use throughline_ir::analysis::{Cfg, Roots};
+use throughline_ir::edit::{Builder, Editor, Origin};
+use throughline_ir::{Constant, GlobalId, Inst, LocalTable, Op, Result, Type, Value};
+
+pub(crate) use offset::divide_offset;
+use pointers::Pointer;
+use variables::Layout;
+
+use super::{Interface, ResourceKind, ShaderOp, barrier};
+
+/// The address space of a group's shared memory, in OpenCL and HLSL alike.
+pub(crate) const SHARED_SPACE: u32 = 3;
+
+/// What a target can do with memory. Sizes are in bytes; anything narrower or wider is emulated.
+#[derive(Clone, Copy)]
+pub(crate) struct MemoryRules {
+    pub narrowest_in_buffers: u32,
+    pub widest_in_buffers: u32,
+    pub narrowest_in_variables: u32,
+    /// Whether one access to a buffer can move an aligned vector of two or four lanes.
+    pub buffer_vectors: bool,
+    /// Whether buffer operations count in values of their own type, rather than in bytes.
+    pub indexes_buffers: bool,
+    /// The address space for the globals that are not shared.
+    pub private_space: u32,
+    /// Whether variables keep their arrays, vectors and structs where every access allows. Debuggers that
+    /// go by a variable's type need that, so the others lose their debug info.
+    pub keeps_shapes: bool,
+}
+
+impl MemoryRules {
+    /// The least that a target can have.
+    pub const WORDS: Self = Self {
+        narrowest_in_buffers: 4,
+        widest_in_buffers: 4,
+        narrowest_in_variables: 4,
+        buffer_vectors: false,
+        indexes_buffers: false,
+        private_space: 0,
+        keeps_shapes: false,
+    };
+}
+
+/// What a root stands for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Place {
+    Null,
+    Resource(u32),
+    /// An `alloca`, or the address of a global.
+    Variable(Value),
+}
+
+/// Lowers the pointers of every entry point.
+pub(crate) fn lower_pointers(
+    module: &mut throughline_ir::Module,
+    interface: &mut Interface,
+    rules: MemoryRules,
+) -> Result<()> {
+    let mut globals = FxHashMap::default();
+    for entry in 0..interface.entries.len() {
+        let mut edit = module.edit(interface.entries[entry].function);
+        crate::passes::simplify_cfg::remove_unreachable(&mut edit);
+        let is_element = |inst: Inst| ShaderOp::of(edit[inst].op) == Some(ShaderOp::Element);
+        let roots = Roots::with_steps(edit.module, &edit, is_element);
+        let mut lowering = Lowering {
+            is_kernel: interface.entries[entry].is_kernel,
+            interface,
+            rules,
+            roots,
+            places: vec![Place::Null],
+            numbers: FxHashMap::from_iter([(Place::Null, 0)]),
+            pointers: LocalTable::default(),
+            stand_ins: LocalTable::default(),
+            layouts: FxHashMap::default(),
+            globals: &mut globals,
+        };
+        lowering.run(&mut edit)?;
+    }
+    Ok(())
+}
+
+struct Lowering<'a> {
+    interface: &'a mut Interface,
+    rules: MemoryRules,
+    is_kernel: bool,
+    roots: Roots,
+    /// The places by their root numbers, and the other way round.
+    places: Vec<Place>,
+    numbers: FxHashMap<Place, u32>,
+    pointers: LocalTable<Option<Pointer>>,
+    stand_ins: LocalTable<bool>,
+    layouts: FxHashMap<u32, Layout>,
+    /// The globals that stand in for one of the input with another type, which entry points share.
+    globals: &'a mut FxHashMap<(GlobalId, Type), GlobalId>,
+}
+
+impl Lowering<'_> {
+    fn run(&mut self, edit: &mut Editor) -> Result<()> {
+        let first_new = edit.inst_bound();
+        let plain = variables::gather_slots(edit)?;
+        let order: Vec<Inst> = Cfg::new(edit).reverse_postorder().iter().flat_map(|&block| edit.insts(block)).collect();
+        let is_plain = |value: Value| plain[value];
+        let users = self.split_pointers(edit, &order, is_plain)?;
+        self.lay_out_variables(edit, &users)?;
+        // Backwards, since splitting a block costs the length of its tail.
+        for &user in users.iter().rev() {
+            match edit[user].op.address_position() {
+                Some(position) => self.lower_access(edit, user, edit.operand(user, position))?,
+                None => self.lower_handle_user(edit, user)?,
+            }
+        }
+        for &inst in order.iter().rev() {
+            let is_slot = matches!(edit[inst].op, Op::Alloca { .. });
+            if edit.contains(inst) && !is_slot && edit.module.is_reference(edit[inst].ty) {
+                edit.erase(inst);
+            }
+        }
+        self.replace_slots(edit, &order, is_plain);
+        // Offsets are worked out for every pointer, and many turn out not to be needed.
+        for inst in (first_new..edit.inst_bound()).rev().map(Inst::new) {
+            let is_arithmetic = matches!(edit[inst].op, Op::Binary(_) | Op::Cast(_) | Op::Select | Op::Phi);
+            if is_arithmetic && edit[inst].ty == Type::I32 && edit.contains(inst) && self.is_spare(edit, inst) {
+                edit.erase(inst);
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether this is unused, and no stand-in for a value of the input.
+    fn is_spare(&self, edit: &Editor, inst: Inst) -> bool {
+        !self.stand_ins[inst.into()] && edit.uses(inst).all(|used| used.user == inst)
+    }
+
+    /// Notes that `value` takes the place of `inst`, so that it stays even if it is unused.
+    fn replace(&mut self, edit: &mut Editor, inst: Inst, value: Option<Value>) {
+        let Some(value) = value else { return edit.erase(inst) };
+        if !value.is_const() {
+            self.stand_ins[value] = true;
+        }
+        edit.replace(inst, value);
+    }
+
+    /// The number of a root, and the offset that it has in its place.
+    fn locate(&mut self, edit: &Editor, root: Value) -> Option<(u32, u32)> {
+        let (place, offset) = match (edit.module.constant(root), edit.op_of(root)) {
+            (Some(Constant::Zero), _) => (Place::Null, 0),
+            (Some(Constant::Global(global)), _) if edit.module[global].is_variable() => {
+                let member = self.interface.members.get(&global);
+                member.map_or((Place::Variable(root), 0), |&(resource, offset)| (Place::Resource(resource), offset))
+            }
+            (_, Some(Op::Alloca { .. })) => (Place::Variable(root), 0),
+            (_, Some(op)) if ShaderOp::of(op) == Some(ShaderOp::Handle) => {
+                (Place::Resource(edit.module.as_u64(edit.operand(root.inst(), 0))? as u32), 0)
+            }
+            _ => return None,
+        };
+        let number = *self.numbers.entry(place).or_insert_with(|| {
+            self.places.push(place);
+            self.places.len() as u32 - 1
+        });
+        Some((number, offset))
+    }
+
+    /// The numbers of the places that a pointer may lead to.
+    fn targets(&mut self, edit: &Editor, pointer: Value) -> SmallVec<[u32; 4]> {
+        let roots = SmallVec::<[Value; 4]>::from_slice(self.roots.of(pointer));
+        let mut numbers: SmallVec<[u32; 4]> = roots
+            .into_iter()
+            .filter_map(|root| Some(self.locate(edit, root)?.0))
+            .filter(|&number| number != 0)
+            .collect();
+        numbers.sort_unstable();
+        numbers.dedup();
+        numbers
+    }
+
+    /// Gives each handle operand of an operation a `Handle` of its own.
+    fn lower_handle_user(&mut self, edit: &mut Editor, inst: Inst) -> Result<()> {
+        let operands = edit.copy_operands(inst);
+        let count = operands.iter().take_while(|&&operand| edit.module.is_reference(edit.type_of(operand))).count();
+        let (mut selector, mut cases) = (edit.module.i32(0), vec![(0, operands.clone())]);
+        let mut indexes = SmallVec::<[Value; 2]>::new();
+        for (position, &operand) in operands[..count].iter().enumerate() {
+            let (targets, pointer) = (self.targets(edit, operand), self.pointer(edit, inst, operand)?);
+            let mut resources = SmallVec::<[_; 4]>::new();
+            for number in targets {
+                let Place::Resource(resource) = self.places[number as usize] else {
+                    return Err(edit.error(inst, "an image, sampler or buffer operation on something that is none"));
+                };
+                resources.push((number, edit.module.i32(resource)));
+            }
+            let radix = self.places.len() as u32;
+            let extend = |(key, operands): &(u32, _)| {
+                let (key, operands): (u32, throughline_ir::edit::Operands) = (*key, Clone::clone(operands));
+                resources.iter().map(move |&(number, resource)| {
+                    let mut operands = operands.clone();
+                    operands[position] = resource;
+                    (key * radix + number, operands)
+                })
+            };
+            cases = cases.iter().flat_map(extend).collect();
+            let mut build = edit.instead_of(inst);
+            let scaled = build.binary_imm(throughline_ir::BinaryOp::Mul, selector, radix);
+            selector = build.add(scaled, pointer.root);
+            indexes.push(pointer.index);
+        }
+        if cases.is_empty() {
+            return Err(edit.error(inst, "a resource is used before it is given a value"));
+        }
+        let keys: SmallVec<[u32; 4]> = cases.iter().map(|case| case.0).collect();
+        let ty = edit[inst].ty;
+        let result = dispatch(edit, inst, selector, &keys, |build, case| {
+            let mut new = cases[case].1.clone();
+            for (position, &index) in indexes.iter().enumerate() {
+                let handle_type = build.type_of(operands[position]);
+                new[position] = ShaderOp::Handle.build(build, handle_type, &[new[position], index]);
+            }
+            Ok(Some(build.like(inst, ty, &new).into()).filter(|_| ty != Type::VOID))
+        })?;
+        self.replace(edit, inst, result);
+        Ok(())
+    }
+
+    /// Makes the entry's resources coherent if the barrier orders them, and says whether it does.
+    fn note_barrier(&mut self, edit: &Editor, inst: Inst) -> bool {
+        let flags = edit.module.as_u64(edit.operand(inst, 0)).unwrap_or(0) as u32;
+        let orders_resources = flags & (barrier::DEVICE | barrier::GROUP) != 0;
+        if orders_resources {
+            let Interface { entries, resources, .. } = &mut *self.interface;
+            for entry in entries.iter().filter(|entry| entry.function == edit.function()) {
+                for &number in &entry.resources {
+                    let resource = &mut resources[number as usize];
+                    resource.is_coherent |= resource.is_writable;
+                }
+            }
+        }
+        orders_resources
+    }
+
+    fn resource_kind(&self, number: u32) -> Option<ResourceKind> {
+        let Place::Resource(resource) = self.places[number as usize] else { return None };
+        Some(self.interface.resources[resource as usize].kind)
+    }
+}
+
+/// Builds, in place of `inst`, the arm whose key `selector` holds. Returns the result of the arms.
+fn dispatch(
+    edit: &mut Editor,
+    inst: Inst,
+    selector: Value,
+    keys: &[u32],
+    mut arm: impl FnMut(&mut Builder, usize) -> Result<Option<Value>>,
+) -> Result<Option<Value>> {
+    if keys.len() == 1 {
+        return arm(&mut edit.instead_of(inst), 0);
+    }
+    let (head, origin) = (edit.block_of(inst), Origin::Replaces(inst));
+    let tail = edit.split_before(inst);
+    let (mut cases, mut results, mut block) = (Vec::new(), Vec::new(), head);
+    for (case, &key) in keys.iter().enumerate() {
+        block = edit.add_block(block);
+        let mut build = edit.at_end(block, origin);
+        results.extend(arm(&mut build, case)?.map(|result| (result, block)));
+        build.br(tail);
+        cases.push((build.i32(key), block));
+    }
+    edit.at_end(head, origin).switch(selector, cases[0].1, &cases[1..]);
+    let ty = results.first().map(|&(result, _)| edit.type_of(result));
+    Ok(ty.map(|ty| edit.at_end(tail, origin).phi(ty, &results).into()))
+}

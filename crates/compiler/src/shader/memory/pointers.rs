@@ -1,0 +1,308 @@
+//! Turns each pointer and handle into a few integers.
+
+use throughline_ir::analysis::GepStep;
+use throughline_ir::edit::{Builder, Editor};
+use throughline_ir::{BinaryOp, CastOp, Inst, IntPredicate, Op, Result, Type, TypeKind, Value};
+
+use super::offset::narrow;
+use super::{Lowering, Place};
+use crate::shader::{ResourceKind, ShaderOp};
+
+/// A pointer a little before its object still compares as less than one inside it.
+const COMPARISON_BIAS: u32 = 1 << 16;
+/// Where the root's number goes in a 32-bit address. That address cannot be taken apart again.
+const NARROW_ROOT_SHIFT: u32 = 26;
+
+/// Every part is an `i32`.
+#[derive(Clone, Copy)]
+pub(super) struct Pointer {
+    pub root: Value,
+    /// In bytes, from the start of the root or of the texel.
+    pub offset: Value,
+    /// Which member of an array of resources.
+    pub index: Value,
+    /// Which texel of an image.
+    pub coordinates: [Value; 3],
+}
+
+impl Pointer {
+    pub fn at(root: Value, offset: Value, zero: Value) -> Self {
+        Self { root, offset, index: zero, coordinates: [zero; 3] }
+    }
+
+    fn parts(self) -> [Value; 6] {
+        let [x, y, z] = self.coordinates;
+        [self.root, self.offset, self.index, x, y, z]
+    }
+
+    fn from_parts([root, offset, index, x, y, z]: [Value; 6]) -> Self {
+        Self { root, offset, index, coordinates: [x, y, z] }
+    }
+}
+
+impl Lowering<'_> {
+    /// The parts of an operand of `user`.
+    pub(super) fn pointer(&mut self, edit: &mut Editor, user: Inst, value: Value) -> Result<Pointer> {
+        if let Some(pointer) = self.pointers[value] {
+            return Ok(pointer);
+        }
+        let zero = edit.module.i32(0);
+        let (base, offset) = edit.module.constant_base(value);
+        if edit.module.is_undefined(base) {
+            return Ok(Pointer::at(zero, zero, zero));
+        }
+        let Some((number, start)) = self.locate(edit, base) else {
+            let what = if edit.module.as_global(base).is_some() { "to a function" } else { "of unknown origin" };
+            return Err(edit.error(user, format!("a shader cannot use a pointer {what}")));
+        };
+        let pointer = Pointer::at(edit.module.i32(number), edit.module.i32(start.wrapping_add(offset as u32)), zero);
+        let is_handle = edit.op_of(base).and_then(ShaderOp::of).is_some();
+        Ok(Pointer { index: if is_handle { edit.operand(base.inst(), 1) } else { zero }, ..pointer })
+    }
+
+    /// Works out the parts of every pointer. Returns the accesses and the users of handles, in order.
+    pub(super) fn split_pointers(
+        &mut self,
+        edit: &mut Editor,
+        order: &[Inst],
+        is_plain_slot: impl Fn(Value) -> bool,
+    ) -> Result<Vec<Inst>> {
+        let (mut users, mut phis, mut has_barrier) = (Vec::new(), Vec::new(), false);
+        for &inst in order {
+            let (op, ty) = (edit[inst].op, edit[inst].ty);
+            let is_reference = |&value: &Value| edit.module.is_reference(edit.module.types.scalar(edit.type_of(value)));
+            let (gives, takes) = (is_reference(&inst.into()), edit.arguments(inst).iter().any(is_reference));
+            let stores_reference = matches!(op, Op::Store(_)) && is_reference(&edit.operand(inst, 0));
+            if (gives && !edit.module.is_reference(ty)) || (takes && op == Op::ExtractElement) {
+                return Err(edit.error(inst, "a shader cannot have a vector of pointers"));
+            }
+            match (op, ShaderOp::of(op)) {
+                (_, Some(ShaderOp::Barrier)) if !has_barrier => has_barrier = self.note_barrier(edit, inst),
+                _ if !gives && !takes => {}
+                (Op::Alloca { .. }, _) | (_, Some(ShaderOp::Handle)) => {}
+                (Op::Load(_) | Op::Store(_), _) if is_plain_slot(edit.operand(inst, usize::from(ty == Type::VOID))) => {
+                }
+                // The events of asynchronous copies hold nothing.
+                (Op::Load(_), _) if is_event(edit, inst.into()) => {
+                    let none = edit.module.zero(ty);
+                    self.pointers[inst.into()] = Some(self.pointer(edit, inst, none)?);
+                }
+                (Op::Store(_), _) if is_event(edit, edit.operand(inst, 0)) => edit.erase(inst),
+                (Op::Load(_), _) if gives => users.push(self.load_pointer(edit, inst)?),
+                (Op::Store(_), _) if stores_reference => users.push(self.store_pointer(edit, inst)?),
+                (Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. }, _) if !gives => users.push(inst),
+                (Op::Phi, _) => {
+                    self.pointers[inst.into()] = Some(self.make_phis(edit, inst));
+                    phis.push(inst);
+                }
+                (Op::Gep(_) | Op::Cast(_) | Op::Freeze | Op::Select, _) | (_, Some(ShaderOp::Element)) if gives => {
+                    self.pointers[inst.into()] = Some(self.derive(edit, inst)?);
+                }
+                (Op::Cast(CastOp::PtrToInt | CastOp::PtrToAddr), _) => {
+                    let pointer = self.pointer(edit, inst, edit.operand(inst, 0))?;
+                    let bits = edit.module.bits_of(edit.type_of(edit.operand(inst, 0)));
+                    let mut build = edit.instead_of(inst);
+                    let address = address_of(&mut build, pointer, bits);
+                    let address = build.resize(address, ty, false);
+                    self.replace(edit, inst, Some(address));
+                }
+                (Op::ICmp(predicate), _) => self.compare(edit, inst, predicate)?,
+                (_, Some(_)) if !gives => users.push(inst),
+                (Op::Call { .. }, _) => {
+                    let name = edit.callee(inst).map(|callee| edit.module.name_of(callee)).unwrap_or_default();
+                    return Err(edit.error(inst, format!("a shader cannot call `{name}`")));
+                }
+                _ => return Err(edit.error(inst, format!("a shader cannot use a pointer in this `{}`", op.name()))),
+            }
+        }
+        for phi in phis {
+            let parts = self.pointer(edit, phi, phi.into())?.parts();
+            for edge in 0..edit.operands(phi).len() / 2 {
+                let (value, from) = (edit.operand(phi, 2 * edge), edit.operand(phi, 2 * edge + 1).block());
+                for (part, value) in parts.into_iter().zip(self.pointer(edit, phi, value)?.parts()) {
+                    if let Some(part) = part.as_inst() {
+                        edit.add_incoming(part, value, from);
+                    }
+                }
+            }
+        }
+        Ok(users)
+    }
+
+    /// A phi without edges for each part that can vary.
+    fn make_phis(&mut self, edit: &mut Editor, phi: Inst) -> Pointer {
+        let targets = self.targets(edit, phi.into());
+        let is_pointer = edit.module.types.is_pointer(edit[phi].ty);
+        let is_array = |&number: &u32| match self.places[number as usize] {
+            Place::Resource(resource) => self.interface.resources[resource as usize].count != 1,
+            _ => false,
+        };
+        let is_image = |&number: &u32| matches!(self.resource_kind(number), Some(ResourceKind::Image(_)));
+        let has_texels = is_pointer && targets.iter().any(is_image);
+        let varies = [true, is_pointer, targets.iter().any(is_array), has_texels, has_texels, has_texels];
+        let mut build = edit.instead_of(phi);
+        Pointer::from_parts(varies.map(|varies| if varies { build.phi(Type::I32, &[]).into() } else { build.i32(0) }))
+    }
+
+    fn derive(&mut self, edit: &mut Editor, inst: Inst) -> Result<Pointer> {
+        let (op, operands) = (edit[inst].op, edit.copy_operands(inst));
+        if op == Op::Cast(CastOp::IntToPtr) {
+            return self.revive(edit, inst, operands[0]);
+        }
+        if op == Op::Select {
+            let if_true = self.pointer(edit, inst, operands[1])?.parts();
+            let if_false = self.pointer(edit, inst, operands[2])?.parts();
+            let mut build = edit.instead_of(inst);
+            let parts = std::array::from_fn(|part| build.select(operands[0], if_true[part], if_false[part]));
+            return Ok(Pointer::from_parts(parts));
+        }
+        let mut pointer = self.pointer(edit, inst, operands[0])?;
+        let mut steps = smallvec::SmallVec::<[GepStep; 4]>::new();
+        if let Op::Gep(source) = op {
+            steps.extend(edit.module.gep_steps(source, &operands[1..]));
+        } else if ShaderOp::of(op).is_some() {
+            match self.targets(edit, operands[0]).first().and_then(|&number| self.resource_kind(number)) {
+                Some(ResourceKind::Buffer { stride, .. }) => {
+                    steps.push(GepStep::Scaled { index: operands[1], stride: stride.into() });
+                }
+                Some(ResourceKind::Image(_)) => {
+                    let lanes = edit.module.types.lanes(edit.type_of(operands[1])).unwrap_or(1);
+                    let mut build = edit.instead_of(inst);
+                    for (coordinate, lane) in pointer.coordinates.iter_mut().zip(0..lanes) {
+                        let wide = build.member(operands[1], lane);
+                        *coordinate = narrow(&mut build, wide);
+                    }
+                }
+                _ => match (self.targets(edit, operands[0]).first(), edit.module.as_u64(operands[1])) {
+                    (Some(&number), Some(member)) => steps.extend(self.member_of(edit, number, operands[0], member)),
+                    _ => return Err(edit.error(inst, "a resource is used before it is given a value")),
+                },
+            }
+        }
+        let mut build = edit.instead_of(inst);
+        let mut bytes = 0u32;
+        for step in steps {
+            match step {
+                GepStep::Bytes(more) => bytes = bytes.wrapping_add(more as u32),
+                GepStep::Scaled { index, stride } => {
+                    let index = narrow(&mut build, index);
+                    let scaled = build.binary_imm(BinaryOp::Mul, index, stride as u32);
+                    // A constant stays on the right, where it can be found again.
+                    pointer.offset = build.add(scaled, pointer.offset);
+                }
+            }
+        }
+        pointer.offset = build.binary_imm(BinaryOp::Add, pointer.offset, bytes);
+        Ok(pointer)
+    }
+
+    /// An element of a constant buffer is a member of the struct that its handle's type names.
+    fn member_of(&self, edit: &Editor, number: u32, handle: Value, member: u64) -> Option<GepStep> {
+        let module = &*edit.module;
+        let is_uniform = matches!(self.resource_kind(number)?, ResourceKind::Uniform { .. });
+        let layout = module.types.parts(edit.type_of(handle)).next().filter(|_| is_uniform)?;
+        (member < module.types.member_count(layout)?)
+            .then(|| GepStep::Bytes(module.member_offset(layout, member) as i64))
+    }
+
+    /// The parts of the pointer that `inst` makes from an address.
+    fn revive(&mut self, edit: &mut Editor, inst: Inst, address: Value) -> Result<Pointer> {
+        let (targets, zero) = (self.targets(edit, inst.into()), edit.module.i32(0));
+        if targets.is_empty() && self.roots.of(inst.into()).is_empty() {
+            return Err(edit.error(inst, "a shader cannot use a pointer that comes from a buffer or from a number"));
+        }
+        let is_wide = edit.module.bits_of(edit[inst].ty) == 64;
+        if !is_wide && targets.len() > 1 {
+            return Err(edit.error(inst, "a 32-bit pointer in memory or in an integer may point into several objects"));
+        }
+        let mut build = edit.instead_of(inst);
+        if is_wide {
+            let halves = build.types().vector(Type::I32, 2);
+            let address =
+                if build.type_of(address) == halves { address } else { build.resize(address, Type::I64, false) };
+            let halves = build.bitcast(address, halves);
+            return Ok(Pointer::at(build.member(halves, 1), build.member(halves, 0), zero));
+        }
+        let (address, number) =
+            (build.resize(address, Type::I32, false), build.i32(targets.first().map_or(0, |&only| only)));
+        let is_null = build.icmp(IntPredicate::Eq, address, zero);
+        let root = build.select(is_null, zero, number);
+        let base = build.binary_imm(BinaryOp::Shl, root, NARROW_ROOT_SHIFT);
+        Ok(Pointer::at(root, build.sub(address, base), zero))
+    }
+
+    /// The type that stands for a pointer in memory, once it is known that this memory can hold one.
+    fn address_type(&mut self, edit: &mut Editor, inst: Inst, ty: Type, slot: Value) -> Result<Type> {
+        if matches!(edit.module.types[ty], TypeKind::Target { .. }) {
+            return Err(edit.error(inst, "a shader cannot keep an image, a sampler or a handle in memory"));
+        }
+        if self.targets(edit, slot).iter().any(|&number| self.resource_kind(number).is_some()) {
+            return Err(edit.error(inst, "a shader cannot keep a pointer in a buffer"));
+        }
+        Ok(if edit.module.bits_of(ty) == 64 { edit.module.types.vector(Type::I32, 2) } else { Type::I32 })
+    }
+
+    fn load_pointer(&mut self, edit: &mut Editor, inst: Inst) -> Result<Inst> {
+        let slot = edit.operand(inst, 0);
+        let ty = self.address_type(edit, inst, edit[inst].ty, slot)?;
+        let load = edit.instead_of(inst).like(inst, ty, &[slot]);
+        self.pointers[inst.into()] = Some(self.revive(edit, inst, load.into())?);
+        Ok(load)
+    }
+
+    fn store_pointer(&mut self, edit: &mut Editor, inst: Inst) -> Result<Inst> {
+        let value = edit.operand(inst, 0);
+        let ty = self.address_type(edit, inst, edit.type_of(value), edit.operand(inst, 1))?;
+        let pointer = self.pointer(edit, inst, value)?;
+        if pointer.parts()[2..].iter().any(|&part| !edit.module.is_zero(part)) {
+            return Err(
+                edit.error(inst, "a shader cannot keep a pointer into an image or an array of buffers in memory")
+            );
+        }
+        let mut build = edit.instead_of(inst);
+        let address = match ty {
+            Type::I32 => address_of(&mut build, pointer, 32),
+            _ => build.compose(ty, &[pointer.offset, pointer.root]),
+        };
+        edit.set_operand(inst, 0, address);
+        Ok(inst)
+    }
+
+    fn compare(&mut self, edit: &mut Editor, inst: Inst, predicate: IntPredicate) -> Result<()> {
+        let left = self.pointer(edit, inst, edit.operand(inst, 0))?;
+        let right = self.pointer(edit, inst, edit.operand(inst, 1))?;
+        let mut build = edit.instead_of(inst);
+        let bias = match predicate {
+            IntPredicate::Eq | IntPredicate::Ne => 0,
+            _ if predicate.is_signed() => COMPARISON_BIAS + (1 << 31),
+            _ => COMPARISON_BIAS,
+        };
+        let [mut first, mut second] = [left, right].map(|side| build.binary_imm(BinaryOp::Add, side.offset, bias));
+        // The most significant part that differs decides.
+        for part in [3, 4, 5, 2, 0] {
+            let (left, right) = (left.parts()[part], right.parts()[part]);
+            if left != right {
+                let differs = build.icmp(IntPredicate::Ne, left, right);
+                (first, second) = (build.select(differs, left, first), build.select(differs, right, second));
+            }
+        }
+        let result = build.icmp(predicate, first, second);
+        self.replace(edit, inst, Some(result));
+        Ok(())
+    }
+}
+
+/// The number that stands for a pointer. Distances and alignments come out right.
+fn address_of(build: &mut Builder, pointer: Pointer, bits: u64) -> Value {
+    if bits != 64 {
+        let base = build.binary_imm(BinaryOp::Shl, pointer.root, NARROW_ROOT_SHIFT);
+        return build.add(pointer.offset, base);
+    }
+    let [root, offset] = [pointer.root, pointer.offset].map(|part| build.zext(part, Type::I64));
+    let base = build.binary_imm(BinaryOp::Shl, root, 32);
+    build.or(offset, base)
+}
+
+fn is_event(edit: &Editor, value: Value) -> bool {
+    edit.module.strings[edit.module.types.name(edit.type_of(value))] == *b"spirv.Event"
+}

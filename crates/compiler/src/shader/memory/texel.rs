@@ -1,0 +1,67 @@
+//! Accesses through a pointer to a texel, as HLSL's `buffer[i]` and `texture[xy]` are written.
+
+use smallvec::SmallVec;
+use throughline_ir::edit::Builder;
+use throughline_ir::{Result, Type, Value};
+
+use super::access::{Action, update_resource};
+use super::offset::{advance, divide_offset};
+use super::pointers::Pointer;
+use crate::shader::{Image, ShaderOp, Texel};
+
+pub(super) fn access(
+    build: &mut Builder,
+    handle: Value,
+    image: Image,
+    pointer: Pointer,
+    action: Action,
+) -> Result<Option<Value>> {
+    let ty = action.ty(build);
+    let (scalar, lanes) = (build.types().scalar(ty), build.types().lanes(ty).unwrap_or(1));
+    let size = build.module().size_of(image.channel) as u32;
+    let Some(texel) = image.texel.filter(|_| build.module().size_of(scalar) == u64::from(size) && lanes <= 4) else {
+        return Err(build.error("an access to a texel that is not to whole channels"));
+    };
+    let axes = (image.dimension.axes() + u32::from(image.is_array)).min(3);
+    let coordinates = match axes {
+        1 => pointer.coordinates[0],
+        _ => {
+            let ty = build.types().vector(Type::I32, axes);
+            build.compose(ty, &pointer.coordinates[..axes as usize])
+        }
+    };
+    let (four, texel, zero) = (build.types().vector(image.channel, 4), build.i32(texel as u32), build.i32(0));
+    let load = |build: &mut Builder| ShaderOp::TexelLoad.build(build, four, &[handle, coordinates, zero, texel]);
+    let channel = |build: &mut Builder, lane: u32| {
+        let offset = advance(build, pointer.offset, lane * size);
+        divide_offset(build, offset, size).0
+    };
+    match action {
+        Action::Load(_) => {
+            let whole = load(build);
+            let lanes: SmallVec<[Value; 4]> = (0..lanes)
+                .map(|lane| {
+                    let channel = channel(build, lane);
+                    let value = build.extract_element(whole, channel);
+                    build.bitcast(value, scalar)
+                })
+                .collect();
+            Ok(Some(build.compose(ty, &lanes)))
+        }
+        Action::Store(value) => {
+            let is_whole = pointer.offset == zero && lanes >= image.channels;
+            let mut whole = if is_whole { build.module().zero(four) } else { load(build) };
+            for lane in 0..lanes {
+                let (channel, value) = (channel(build, lane), build.member(value, lane));
+                let value = build.bitcast(value, image.channel);
+                whole = build.insert_element(whole, value, channel);
+            }
+            ShaderOp::TexelStore.build(build, Type::VOID, &[handle, coordinates, whole, texel]);
+            Ok(None)
+        }
+        _ if image.channels != 1 || image.texel == Some(Texel::Float) => {
+            Err(build.error("an atomic operation on a texel that is not one integer"))
+        }
+        _ => Ok(Some(update_resource(build, handle, coordinates, action))),
+    }
+}

@@ -1,0 +1,304 @@
+//! Chooses a type for each private, shared or constant variable that suits all of its accesses.
+
+use std::collections::BTreeMap;
+
+use smallvec::SmallVec;
+use throughline_ir::edit::{Builder, Editor, Origin};
+use throughline_ir::metadata::Attachments;
+use throughline_ir::{
+    Flags, Global, GlobalId, GlobalKind, Inst, Linkage, LocalTable, Module, Op, Result, Str, Type, Value,
+};
+
+use super::offset::divide_offset;
+use super::{Lowering, Place, SHARED_SPACE, shape};
+use crate::shader::Passing;
+
+/// No device has room for a variable this large.
+const LARGEST_VARIABLE: u64 = 1 << 24;
+
+#[derive(Clone, Copy)]
+pub(super) struct Layout {
+    /// The variable that holds the bytes, and its type.
+    address: Value,
+    shape: Type,
+    /// A type with the same members, which says where they lie.
+    members: Type,
+    /// The one scalar that it is made of. Without one, each access is to a member that is known.
+    pub unit: Option<Type>,
+    pub is_shared: bool,
+    pub is_constant: bool,
+}
+
+impl Layout {
+    /// The address and the type of the scalar at `offset`. If that is at the start of a member of type
+    /// `wanted`, which `align` must show, it is that member instead.
+    pub fn address(&self, build: &mut Builder, mut offset: Value, wanted: Type, align: u32) -> (Value, Type) {
+        let mut indexes = SmallVec::<[Value; 4]>::from_slice(&[build.i32(0)]);
+        let (mut shape, mut members) = (self.shape, self.members);
+        while shape::scalar_size(build.module(), shape).is_none() {
+            let module = build.module();
+            let is_aligned =
+                module.as_u64(offset).map_or(u64::from(align) % module.size_of(members) == 0, |at| at == 0);
+            if shape == wanted && is_aligned {
+                break;
+            }
+            let (index, field) = match module.as_u64(offset) {
+                // An access past the end is undefined, and must only stay valid.
+                Some(bytes) => {
+                    let (index, _, rest) = shape::member_at(module, members, bytes).unwrap_or_else(|| {
+                        let stride = module.member_offset(members, 1).max(1);
+                        let is_unsized = module.types.member_count(members) == Some(0);
+                        if is_unsized { (bytes / stride, members, bytes % stride) } else { (0, members, 0) }
+                    });
+                    offset = module.i32(rest as u32);
+                    (module.i32(index as u32), index)
+                }
+                None => {
+                    let stride = module.member_offset(members, 1) as u32;
+                    let (index, rest) = divide_offset(build, offset, stride);
+                    offset = rest;
+                    (index, 0)
+                }
+            };
+            indexes.push(index);
+            [shape, members] = [shape, members].map(|ty| build.types().member(ty, field).unwrap_or(ty));
+        }
+        let is_whole = indexes.len() == 1;
+        (if is_whole { self.address } else { build.gep(self.shape, self.address, &indexes, Flags::INBOUNDS) }, shape)
+    }
+
+    /// The size of the scalar at `offset`.
+    pub fn unit_size(&self, module: &Module, offset: Value) -> u32 {
+        let known = || shape::scalar_at(module, self.members, module.as_u64(offset)?);
+        self.unit.or_else(known).and_then(|unit| shape::scalar_size(module, unit)).unwrap_or(4)
+    }
+
+    /// Whether a vector of this type is a member, which an access with this alignment has to match.
+    pub fn has_vectors(&self, module: &Module, vector: Type, align: u32) -> bool {
+        let mut types = std::iter::successors(Some(self.shape), |&ty| module.types.member(ty, 0));
+        self.unit.is_some() && types.any(|ty| ty == vector) && u64::from(align) % module.size_of(vector) == 0
+    }
+}
+
+/// Moves every slot to the entry block, and marks those that are only loaded and stored whole.
+pub(super) fn gather_slots(edit: &mut Editor) -> Result<LocalTable<bool>> {
+    let mut plain = LocalTable::default();
+    let slots: Vec<Inst> = edit.all_insts().filter(|&inst| matches!(edit[inst].op, Op::Alloca { .. })).collect();
+    for slot in slots {
+        let Op::Alloca { mut ty, align } = edit[slot].op else { continue };
+        match edit.module.as_u64(edit.operand(slot, 0)) {
+            Some(1) => {}
+            Some(count) => {
+                ty = edit.module.types.array(ty, count);
+                let one = edit.module.i32(1);
+                edit.set_op(slot, Op::Alloca { ty, align });
+                edit.set_operand(slot, 0, one);
+            }
+            None => return Err(edit.error(slot, "a shader cannot have an array whose length is not constant")),
+        }
+        if edit.block_of(slot) != edit.entry() {
+            edit.move_before(slot, edit.first(edit.entry()).unwrap_or(slot));
+        }
+        let types = &edit.module.types;
+        let is_simple = shape::scalar_size(edit.module, types.scalar(ty)).is_some()
+            && types.lanes(ty).is_none_or(|lanes| (2..=4).contains(&lanes));
+        plain[slot.into()] = is_simple
+            && edit.uses(slot).all(|used| match edit[used.user].op {
+                Op::Load(access) => !access.is_atomic() && edit[used.user].ty == ty,
+                Op::Store(access) => !access.is_atomic() && edit.type_of(edit.operand(used.user, 0)) == ty,
+                _ => false,
+            });
+    }
+    Ok(plain)
+}
+
+/// What the accesses to one variable ask of it.
+#[derive(Clone, Copy)]
+struct Demands {
+    first: Inst,
+    /// The scalar of every access, if they agree and are aligned.
+    scalar: Option<Type>,
+    narrowest_store: u32,
+    atomic_size: Option<u32>,
+    /// Whether each access is to known members, of its own size.
+    are_members: bool,
+}
+
+fn variable_type(edit: &Editor, variable: Value) -> Type {
+    match (edit.module.as_global(variable), edit.op_of(variable)) {
+        (Some(global), _) => edit.module[global].ty,
+        (_, Some(Op::Alloca { ty, .. })) => ty,
+        _ => Type::VOID,
+    }
+}
+
+impl Lowering<'_> {
+    pub(super) fn lay_out_variables(&mut self, edit: &mut Editor, users: &[Inst]) -> Result<()> {
+        let mut all = BTreeMap::<u32, Demands>::new();
+        for &inst in users {
+            let Some(position) = edit[inst].op.address_position() else { continue };
+            let (address, op) = (edit.operand(inst, position), edit[inst].op);
+            let offset = self.pointer(edit, inst, address)?.offset;
+            let ty = super::access::stored_type(edit, inst)?;
+            let (scalar, lanes) = (edit.module.types.scalar(ty), edit.module.types.lanes(ty).unwrap_or(1));
+            let size = edit.module.store_size(scalar) as u32;
+            let piece = size.min(self.alignment(edit, inst, offset, ty));
+            let is_atomic = op.access().is_some_and(|access| access.is_atomic());
+            for number in self.targets(edit, address) {
+                let Place::Variable(variable) = self.places[number as usize] else { continue };
+                let (module, whole) = (&*edit.module, variable_type(edit, variable));
+                let fresh = Demands {
+                    first: inst,
+                    scalar: Some(scalar),
+                    narrowest_store: 8,
+                    atomic_size: None,
+                    are_members: true,
+                };
+                let demands = all.entry(number).or_insert(fresh);
+                demands.scalar = demands.scalar.filter(|&known| known == scalar && piece == size);
+                if !matches!(op, Op::Load(_)) {
+                    demands.narrowest_store = demands.narrowest_store.min(piece);
+                }
+                if is_atomic && demands.atomic_size.replace(size).is_some_and(|other| other != size) {
+                    return Err(edit.error(inst, "one variable has atomic operations of two widths"));
+                }
+                let is_member = |lane: u32| {
+                    let member = shape::scalar_at(module, whole, module.as_u64(offset)? + u64::from(lane * size))?;
+                    (shape::scalar_size(module, member)? == size && piece == size).then_some(())
+                };
+                demands.are_members =
+                    demands.are_members && !is_atomic && (0..lanes).all(|lane| is_member(lane).is_some());
+            }
+        }
+        for (number, demands) in all {
+            if let Place::Variable(variable) = self.places[number as usize] {
+                let layout = self.lay_out(edit, variable, demands)?;
+                self.layouts.insert(number, layout);
+            }
+        }
+        Ok(())
+    }
+
+    fn lay_out(&mut self, edit: &mut Editor, variable: Value, demands: Demands) -> Result<Layout> {
+        let (ty, global) = (variable_type(edit, variable), edit.module.as_global(variable));
+        let module = &mut *edit.module;
+        let is_shared = global.is_some_and(|global| module[global].space == SHARED_SPACE);
+        let is_constant = global.is_some_and(|global| module[global].is_constant);
+        let size = module.size_of(ty);
+        if size > LARGEST_VARIABLE {
+            return Err(edit.error(demands.first, format!("a variable of {size} bytes is too large for a shader")));
+        }
+        let atomic = demands.atomic_size.map(|size| module.types.int(8 * size.max(4)));
+        let suits = |&unit: &Type| {
+            let bytes = module.store_size(unit) as u32;
+            // Only atomic operations on words can change part of a unit while others change the rest.
+            let is_safe = !is_shared || bytes <= demands.narrowest_store || unit == Type::I32;
+            bytes >= self.rules.narrowest_in_variables && atomic.is_none_or(|atomic| atomic == unit) && is_safe
+        };
+        let natural = shape::only_scalar(module, ty).filter(|_| size != 0).filter(suits);
+        let unit = natural.or(atomic).or(demands.scalar.filter(suits)).unwrap_or(Type::I32);
+        let keeps_shape = self.rules.keeps_shapes && (natural.is_some() || demands.are_members);
+        let (shape, members, unit) = match keeps_shape.then(|| shape::declarable(module, ty)).flatten() {
+            Some(shape) => (shape, ty, natural),
+            None => {
+                let count = size.div_ceil(module.size_of(unit));
+                let is_sized_by_host = global.is_some_and(|global| self.is_local_argument(global));
+                let flat =
+                    if ty == unit { ty } else { module.types.array(unit, count.max((!is_sized_by_host).into())) };
+                (flat, flat, Some(unit))
+            }
+        };
+        let address = match global {
+            Some(global) => self.global_of_type(edit, global, shape, members, demands.first)?,
+            None if shape == ty => variable,
+            None => {
+                let Op::Alloca { align, .. } = edit[variable.inst()].op else { unreachable!("a variable is a slot") };
+                edit.instead_of(variable.inst()).alloca(shape, align)
+            }
+        };
+        Ok(Layout { address, shape, members, unit, is_shared, is_constant })
+    }
+
+    fn is_local_argument(&self, global: GlobalId) -> bool {
+        let mut arguments = self.interface.entries.iter().flat_map(|entry| &entry.arguments);
+        arguments.any(|argument| matches!(argument.passing, Passing::Local { variable, .. } if variable == global))
+    }
+
+    fn global_of_type(
+        &mut self,
+        edit: &mut Editor,
+        old: GlobalId,
+        shape: Type,
+        members: Type,
+        user: Inst,
+    ) -> Result<Value> {
+        let module = &mut *edit.module;
+        if let Some(&new) = self.globals.get(&(old, shape)) {
+            return Ok(module[new].address);
+        }
+        let Global { ty, space, initializer, is_constant, .. } = module[old];
+        if self.is_local_argument(old) {
+            module.retype(old, shape, space);
+            return Ok(module[old].address);
+        }
+        let name = module.name_of(old).into_owned();
+        let refuse = |edit: &Editor, why: &str| Err(edit.error(user, format!("the variable `{name}` {why}")));
+        let initializer = match initializer {
+            _ if space == SHARED_SPACE => Some(module.undef(shape)),
+            None => return refuse(edit, "has no definition"),
+            Some(_) if self.is_kernel && !is_constant && space == 1 => {
+                return refuse(edit, "is in global memory, which a shader has only as buffers");
+            }
+            Some(value) if module.is_zero(value) || module.is_undefined(value) => Some(module.zero(shape)),
+            Some(value) => {
+                let mut bytes = vec![0; module.size_of(ty) as usize];
+                if shape::write_bytes(module, value, &mut bytes).is_none() {
+                    return refuse(edit, "starts with a pointer in it, which a shader cannot express");
+                }
+                Some(shape::read_bytes(module, shape, members, &bytes))
+            }
+        };
+        let attachments = if self.describes(ty, members) { module[old].attachments } else { Attachments::EMPTY };
+        let space = if space == SHARED_SPACE { space } else { self.rules.private_space };
+        let name = module[old].name;
+        let mut new = Global::new(GlobalKind::Variable, name, shape, space);
+        (new.initializer, new.attachments, new.is_constant, new.linkage) =
+            (initializer, attachments, is_constant, Linkage::Internal);
+        // The new global takes over the name, and the old one gets a suffix.
+        module.rename(old, Str::EMPTY);
+        let new = module.add_global(new);
+        module.rename(old, name);
+        self.globals.insert((old, shape), new);
+        Ok(module[new].address)
+    }
+
+    /// Whether the debug info of a variable of type `old` is true of one that is laid out as `members`.
+    fn describes(&self, old: Type, members: Type) -> bool {
+        !self.rules.keeps_shapes || old == members
+    }
+
+    /// Erases the slots that others have taken the place of, and those that hold nothing that is used.
+    pub(super) fn replace_slots(&mut self, edit: &mut Editor, order: &[Inst], is_plain: impl Fn(Value) -> bool) {
+        for &slot in order {
+            let Op::Alloca { ty, align } = edit[slot].op else { continue };
+            if is_plain(slot.into()) {
+                continue;
+            }
+            let layout = self.numbers.get(&Place::Variable(slot.into())).and_then(|number| self.layouts.get(number));
+            let new = match layout {
+                Some(layout) => Some(layout.address).filter(|_| self.describes(ty, layout.members)),
+                None if self.rules.keeps_shapes => shape::declarable(edit.module, ty)
+                    .map(|shape| edit.before(slot, Origin::Replaces(slot)).alloca(shape, align)),
+                None => None,
+            };
+            match new {
+                Some(new) if new == slot.into() => continue,
+                Some(new) => edit.replace(slot, new),
+                None => {
+                    edit.lose_descriptions(slot, "its memory became an array of words");
+                    edit.erase(slot);
+                }
+            }
+        }
+    }
+}

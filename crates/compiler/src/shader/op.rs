@@ -1,0 +1,159 @@
+//! The operations that Vulkan and Direct3D both have and LLVM has not. Each back end spells them its way.
+
+use throughline_ir::edit::Builder;
+use throughline_ir::{Op, Type, Value};
+
+/// The set of [`Op::Machine`] that holds them.
+const SET: u8 = 255;
+
+macro_rules! operations {
+    (pure: { $($(#[$pure_doc:meta])* $pure:ident,)* } other: { $($(#[$doc:meta])* $other:ident,)* }) => {
+        /// Each variant lists its operands. `#` marks a constant `i32`. A `handle` is a [`ShaderOp::Handle`].
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(crate) enum ShaderOp { $($(#[$pure_doc])* $pure,)* $($(#[$doc])* $other,)* }
+
+        impl ShaderOp {
+            const ALL: &[Self] = &[$(Self::$pure,)* $(Self::$other,)*];
+
+            pub fn op(self) -> Op {
+                Op::Machine { set: SET, code: self as u32, pure: matches!(self, $(Self::$pure)|*) }
+            }
+        }
+    };
+}
+
+operations! {
+    pure: {
+        /// `#axis`. These give an `i32`.
+        GlobalId,
+        LocalId,
+        GroupId,
+        GroupSize,
+        GroupCount,
+        /// `#axis`. Passing the arguments removes this and the next.
+        GlobalOffset,
+        /// `#state`
+        ConstantSampler,
+        /// The flattened local id.
+        LocalIndex,
+        LaneIndex,
+        LaneCount,
+        WaveIndex,
+        WaveCount,
+        /// `#id, default`
+        SpecConstant,
+        /// `#resource, index in its array`. The number is a position in `Interface::resources`.
+        Handle,
+        /// `handle, index or coordinates`: a pointer to an element. Pointer lowering removes it.
+        Element,
+        /// `handle`: the bytes in a buffer.
+        BufferSize,
+        /// `handle, level`: the size of an image in each dimension, then its layers, as a `<4 x i32>`.
+        ImageSize,
+        /// `handle`: the mip levels of an image.
+        ImageLevels,
+        /// `float`
+        Rsqrt,
+        /// `float`: the bits of the half, in an `i32`.
+        FloatToHalf,
+        /// `i32`: the float with the value of the half in its low bits.
+        HalfToFloat,
+    }
+    other: {
+        /// `#flags`, from [`barrier`].
+        Barrier,
+        /// `token?`. It gives a token, and ties its block to the loop whose header defines the operand.
+        /// `flow::take_convergence` removes it.
+        Converge,
+
+        /// `handle, byte offset`, which is a multiple of the size of the result. See `MemoryRules::indexes_buffers`.
+        BufferLoad,
+        /// `handle, byte offset, value`
+        BufferStore,
+        /// `handle, byte offset or coordinates, #RmwOp, value`. It is relaxed, and gives the old integer.
+        Atomic,
+        /// `handle, byte offset or coordinates, expected, replacement`. It gives the old integer.
+        CompareExchange,
+        /// `handle, #step`, which is 1 or -1. It gives the old count going up, and the new one going down.
+        UpdateCounter,
+        /// `handle, coordinates, level, #Texel`: four lanes.
+        TexelLoad,
+        /// `handle, coordinates, four lanes, #Texel`
+        TexelStore,
+        /// `handle, sampler, coordinates, level, #Texel, constant texel offset?`: four lanes.
+        Sample,
+
+        IsFirstLane,
+        /// `i1`
+        WaveAny,
+        WaveAll,
+        /// `i1`: a `<4 x i32>`.
+        WaveBallot,
+        /// `i1`: how many lanes have it set, in all or below this one.
+        WaveCountBits,
+        WavePrefixCountBits,
+        /// `scalar`
+        WaveAllEqual,
+        WaveReadFirst,
+        /// `scalar, lane`
+        WaveRead,
+        /// `scalar, #Reduction`. A prefix leaves this lane out.
+        WaveReduce,
+        WavePrefix,
+        /// `scalar, #direction`: 0 across x, 1 across y, 2 diagonal.
+        QuadSwap,
+    }
+}
+
+impl ShaderOp {
+    pub fn of(op: Op) -> Option<Self> {
+        if let Op::Machine { set: SET, code, .. } = op { Self::ALL.get(code as usize).copied() } else { None }
+    }
+
+    pub fn build(self, build: &mut Builder, ty: Type, operands: &[Value]) -> Value {
+        build.inst(self.op(), ty, operands).into()
+    }
+}
+
+/// The flags of a [`ShaderOp::Barrier`].
+pub(crate) mod barrier {
+    /// Waits for the whole group.
+    pub const WAIT: u32 = 1;
+    /// Orders buffers and images for the whole device.
+    pub const DEVICE: u32 = 2;
+    /// Orders buffers and images within the group.
+    pub const GROUP: u32 = 4;
+    /// Orders the group's shared memory.
+    pub const SHARED: u32 = 8;
+}
+
+/// How lanes are combined. `Min` and `Max` are signed for integers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reduction {
+    Sum,
+    Product,
+    Min,
+    Max,
+    UMin,
+    UMax,
+    And,
+    Or,
+    Xor,
+}
+
+impl Reduction {
+    pub const ALL: [Self; 9] =
+        [Self::Sum, Self::Product, Self::Min, Self::Max, Self::UMin, Self::UMax, Self::And, Self::Or, Self::Xor];
+}
+
+/// How the channels of an image are read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Texel {
+    Float,
+    Signed,
+    Unsigned,
+}
+
+impl Texel {
+    pub const ALL: [Self; 3] = [Self::Float, Self::Signed, Self::Unsigned];
+}

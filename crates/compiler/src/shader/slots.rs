@@ -1,0 +1,57 @@
+//! Takes pointers and handles out of memory where that can be done, even without optimisation.
+//! A handle cannot stay there, and a pointer that stays may have any root.
+
+use rustc_hash::FxHashMap;
+use throughline_ir::edit::{Editor, Origin};
+use throughline_ir::{Access, Flags, Inst, Module, Type, TypeKind, Value};
+
+/// Whether a type, or any member of it, is one that `is_wanted` picks.
+fn holds(module: &Module, ty: Type, is_wanted: fn(TypeKind) -> bool, known: &mut FxHashMap<Type, bool>) -> bool {
+    if !module.types.is_aggregate(ty) {
+        return is_wanted(module.types[ty]) && module.padding_bytes(ty).is_none();
+    }
+    known.get(&ty).copied().unwrap_or_else(|| {
+        let found = module.types.parts(ty).any(|part| holds(module, part, is_wanted, known));
+        *known.entry(ty).or_insert(found)
+    })
+}
+
+pub(super) fn promote_references(edit: &mut Editor) {
+    localize_handles(edit);
+    //PROMOTE
+}
+
+/// Clang keeps HLSL's handles in globals, which each entry point fills in for itself. They become slots.
+fn localize_handles(edit: &mut Editor) {
+    let mut known = FxHashMap::default();
+    let mut holds_handle =
+        |module: &Module, ty| holds(module, ty, |kind| matches!(kind, TypeKind::Target { .. }), &mut known);
+    let mut slots: FxHashMap<Value, Option<Value>> = FxHashMap::default();
+    for &global in edit.module.globals() {
+        let variable = &edit.module[global];
+        if variable.is_variable() && variable.initializer.is_some() && holds_handle(edit.module, variable.ty) {
+            slots.insert(variable.address, None);
+        }
+    }
+    let users: Vec<Inst> = if slots.is_empty() { Vec::new() } else { edit.all_insts().collect() };
+    for user in users {
+        for position in 0..edit.operands(user).len() {
+            let (base, offset) = edit.module.constant_base(edit.operand(user, position));
+            let (Some(slot), Some(global)) = (slots.get_mut(&base), edit.module.as_global(base)) else { continue };
+            let slot = *slot.get_or_insert_with(|| {
+                let (ty, align, first) =
+                    (edit.module[global].ty, edit.module[global].align, edit.module[global].initializer);
+                let mut build = edit.at_entry(Origin::Synthetic);
+                let slot = build.alloca(ty, align);
+                if let Some(first) = first.filter(|&first| !build.module().is_undefined(first)) {
+                    build.store(first, slot, Access::aligned(align));
+                }
+                slot
+            });
+            let mut build = edit.after(slot.inst(), Origin::Synthetic);
+            let bytes = build.int(Type::I32, offset);
+            let address = if offset == 0 { slot } else { build.gep(Type::I8, slot, &[bytes], Flags::INBOUNDS) };
+            edit.set_operand(user, position, address);
+        }
+    }
+}
