@@ -248,6 +248,23 @@ pub(crate) fn argument_align(module: &Module, body: &Body, call: Inst, position:
     }
 }
 
+/// Adds a call of `memcpy`. Both sides have this alignment.
+pub(crate) fn copy_memory(build: &mut Builder, target: Value, source: Value, bytes: u64, align: Align) {
+    let [target, source] = [target, source].map(|side| build.pointer_as(side, Type::I8));
+    let arguments = [target, source, build.int(Type::I32, bytes), build.module().bool(false)];
+    let overloads = [build.type_of(target), build.type_of(source), Type::I32];
+    let call = build.intrinsic(Intrinsic::Memcpy.name(), &overloads, Type::VOID, &arguments).inst();
+    if let Op::Call { site, bundled } = build.edit[call].op {
+        let (module, align) = (build.module(), align.bytes().map(AttributeValue::Int));
+        let mut info = module.call_sites[site];
+        for position in 0..2 {
+            info.attributes = module.with_attribute(info.attributes, Slot::Param(position), "align", align);
+        }
+        let site = module.call_sites.intern(info);
+        build.edit.set_op(call, Op::Call { site, bundled });
+    }
+}
+
 /// A call of `memcpy`, `memmove` or `memset`.
 pub(crate) struct MemoryCall {
     pub target: Value,

@@ -22,10 +22,7 @@ pub fn opt(input: &[u8], options: &OptOptions) -> Result<Output, Error> {
         Error::unless_empty(ir::verify::code(&module))?;
     }
     let mut runner = Runner::default();
-    for name in &options.passes {
-        let pass = passes::find(name).ok_or_else(|| ir::Error::new(format!("there is no pass named `{name}`")))?;
-        (pass.run)(&mut module, &mut runner)?;
-    }
+    passes::run_named(&mut module, &mut runner, &options.passes)?;
     let warnings = runner.warnings.into_iter().map(Diagnostic::warning).collect();
     Ok(Output { bytes: ir::print(&module, options.modern), warnings, ..Output::default() })
 }

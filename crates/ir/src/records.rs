@@ -152,6 +152,20 @@ impl Records {
         std::iter::successors(chain.first, |&id| self.table[id].next)
     }
 
+    /// `chain` without the records that `keep` rejects, which stop mentioning anything.
+    pub fn retain(&mut self, chain: Chain, mut keep: impl FnMut(RecordId) -> bool) -> Chain {
+        let (mut kept, mut next) = (Chain::default(), chain.first);
+        while let Some(id) = next {
+            next = self.table[id].next.take();
+            if keep(id) {
+                kept = self.join(kept, Chain { first: Some(id), near_last: Some(id) });
+            } else {
+                self.set_operands(id, &[]);
+            }
+        }
+        kept
+    }
+
     /// The records that mention the local `value`. The caller must make them stop mentioning it.
     pub fn take_mentions(&mut self, value: Value) -> SmallVec<[RecordId; 2]> {
         let mut found = self.mentions_mut().remove(&value).unwrap_or_default();
@@ -212,6 +226,19 @@ impl Body {
     pub fn record_address(&self, id: RecordId) -> Option<Value> {
         let operands = &self.records.operands[self[id].operands.range()];
         operands.last().copied().filter(|_| self[id].kind == RecordKind::Assign)
+    }
+
+    /// Removes the records that `keep` rejects. The caller accounts for them.
+    pub(crate) fn retain_records(&mut self, mut keep: impl FnMut(RecordId) -> bool) {
+        for inst in self.insts.values_mut() {
+            inst.records = self.records.retain(inst.records, &mut keep);
+        }
+    }
+
+    /// Adds a record before `next`: after the others that are there, or if `first` before them.
+    pub(crate) fn add_record(&mut self, next: Inst, first: bool, record: Record, operands: &[Value]) {
+        let (new, old) = (self.records.create(record, operands), self.insts[next].records);
+        self.insts[next].records = if first { self.records.join(new, old) } else { self.records.join(old, new) };
     }
 
     /// For readers: puts a record after all that `block` holds so far.

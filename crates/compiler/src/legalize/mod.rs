@@ -66,6 +66,16 @@ impl Legal {
         },
     };
 
+    /// A target with only 32-bit and 64-bit scalars, and no intrinsics. It takes every expansion.
+    pub(crate) const SCALAR: Self = Self {
+        int_widths: &[32, 64],
+        vector_lengths: &[],
+        aggregates: false,
+        memcpy: false,
+        intrinsic: |_, _| false,
+        atomic: |_, _| false,
+    };
+
     fn widest(&self) -> u32 {
         self.int_widths.last().copied().unwrap_or(32)
     }
@@ -112,20 +122,21 @@ fn remove_unreachable(_: &mut Survey, edit: &mut Editor) -> Result<()> {
 
 /// Runs each step that the module needs.
 pub(crate) fn legalize(module: &mut Module, legal: &Legal, runner: &mut Runner) -> Result<()> {
+    legalize_through(module, legal, runner, STEPS[STEPS.len() - 1].name)
+}
+
+/// Stops after the step named `last`.
+pub(crate) fn legalize_through(module: &mut Module, legal: &Legal, runner: &mut Runner, last: &str) -> Result<()> {
     let mut legalizer = Legalizer::new(module, legal);
     for step in STEPS {
         if legalizer.is_needed(module, step) {
             runner.run(module, step.name, |module| legalizer.run(module, step))?;
         }
+        if step.name == last {
+            break;
+        }
     }
     Ok(())
-}
-
-/// Runs the steps up to `last`, which may rely on those before it.
-pub(crate) fn legalize_through(module: &mut Module, legal: &Legal, last: &str) -> Result<()> {
-    let mut legalizer = Legalizer::new(module, legal);
-    let count = STEPS.iter().position(|step| step.name == last).map_or(STEPS.len(), |position| position + 1);
-    STEPS[..count].iter().try_for_each(|step| legalizer.run(module, step))
 }
 
 struct Legalizer {

@@ -12,7 +12,7 @@ pub(crate) fn run(module: &mut Module) {
     for function in module.defined_functions() {
         remove_dead_code(&mut module.edit(function), &mut effects);
     }
-    remove_dead_globals(module);
+    remove_dead_globals(module, "its function is never called");
 }
 
 /// Starts from the instructions with effects, so that a cycle of phis does not keep itself alive.
@@ -31,22 +31,30 @@ pub(super) fn remove_dead_code(edit: &mut Editor, effects: &mut Effects) {
 }
 
 /// Keeps what other modules can name, what metadata names, and all that those use.
-pub(crate) fn remove_dead_globals(module: &mut Module) {
-    let is_root = |&id: &GlobalId| {
-        let global = &module[id];
-        let is_discardable = global.linkage.is_local()
-            || matches!(global.linkage, Linkage::LinkOnce | Linkage::LinkOnceOdr | Linkage::AvailableExternally);
-        is_debug_intrinsic(module, id)
-            || !global.is_declaration() && (!is_discardable || super::is_entry_point(module, id))
-    };
+pub(super) fn remove_dead_globals(module: &mut Module, reason: &'static str) {
+    let is_root = |&id: &GlobalId| is_debug_intrinsic(module, id) || !is_discardable(module, id);
     let mut roots: Vec<Value> = module.globals().iter().copied().filter(is_root).map(|id| module[id].address).collect();
     roots.extend(named_by_metadata(module));
     let is_used = reachable(module, roots);
-    retain(module, "its function was removed, as nothing calls it", |id| is_used[id]);
+    retain(module, reason, |id| is_used[id]);
+}
+
+/// Whether the global can go if this module does not use it.
+pub(super) fn is_discardable(module: &Module, id: GlobalId) -> bool {
+    let linkage = module[id].linkage;
+    let is_spare = matches!(linkage, Linkage::LinkOnce | Linkage::LinkOnceOdr | Linkage::AvailableExternally);
+    module[id].is_declaration() || (linkage.is_local() || is_spare) && !super::is_entry_point(module, id)
+}
+
+/// The functions that named metadata holds on to, as it does with entry points.
+pub(super) fn held_by_metadata(module: &Module) -> SideTable<GlobalId, bool> {
+    let mut is_held = SideTable::default();
+    named_by_metadata(module).into_iter().filter_map(|value| module.as_global(value)).for_each(|id| is_held[id] = true);
+    is_held
 }
 
 /// Removes the globals that `keep` rejects. Debug info that names one says that it is gone.
-pub(crate) fn retain(module: &mut Module, reason: &'static str, keep: impl Fn(GlobalId) -> bool) {
+pub(super) fn retain(module: &mut Module, reason: &'static str, keep: impl Fn(GlobalId) -> bool) {
     if !module.globals().iter().all(|&id| keep(id)) {
         module.retain_globals(reason, |_, id| keep(id));
         module.forget_removed_globals();

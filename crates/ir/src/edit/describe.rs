@@ -144,7 +144,7 @@ impl Editor<'_> {
     }
 
     /// Overwrites the record `first` if `previous` is `None`, and otherwise adds one after `previous`.
-    fn put_record_after(
+    pub(super) fn put_record_after(
         &mut self,
         previous: Option<RecordId>,
         first: RecordId,

@@ -4,18 +4,23 @@
 //! ends their ranges and logs why. There is no default location to inherit by accident: each new
 //! instruction states its [`Origin`].
 
+mod assignments;
 mod blocks;
+mod branches;
 mod builder;
 mod describe;
 mod globals;
+mod inline;
 mod rebind;
 mod salvage;
 mod signature;
+mod slots;
 
 use smallvec::SmallVec;
 
 pub use builder::Builder;
 pub use describe::Piece;
+pub use slots::Promotion;
 
 use crate::metadata::{Attachments, Md};
 use crate::{Block, Body, Error, Flags, GlobalId, Inst, Module, Op, Source, Str, Type, Value};

@@ -1,0 +1,184 @@
+//! Replaces calls by copies of their callees.
+//!
+//! Copies go from the top down, into the functions that stay. No body is built only to be copied
+//! again, so the time is linear in the result.
+
+use throughline_ir::edit::{Editor, Origin};
+use throughline_ir::entity::SideTable;
+use throughline_ir::*;
+
+use super::effects::Effects;
+use super::{convergence, dce};
+use crate::intrinsics::Intrinsic;
+
+/// A function of up to this many instructions is worth a copy at each call.
+const SMALL: u64 = 40;
+/// The limit for a function that is called once, but stays because other modules can name it.
+const SMALL_IF_CALLED_ONCE: u64 = 400;
+/// Inlining can double a function at each level of calls, so it needs a limit.
+const LARGEST_RESULT: u64 = 1 << 22;
+
+/// Inlines small functions, and those that are called once.
+pub(crate) fn run(module: &mut Module) {
+    let graph = CallGraph::new(module, &module.defined_functions());
+    let (mut sizes, mut inlined) = (SideTable::<GlobalId, u64>::default(), SideTable::<GlobalId, bool>::default());
+    let mut is_kept = dce::held_by_metadata(module);
+    for &function in &graph.postorder {
+        sizes[function] = graph.size(module, function, |callee| if inlined[callee] { sizes[callee] } else { 0 });
+        let (global, has) =
+            (&module[function], |name| module.has_attribute(module[function].attributes, Slot::Function, name));
+        is_kept[function] |= !dce::is_discardable(module, function);
+        let limit = match graph.call_counts[function] {
+            1 if !is_kept[function] => LARGEST_RESULT,
+            1 => SMALL_IF_CALLED_ONCE,
+            _ => SMALL,
+        };
+        let limit = if has("alwaysinline") { limit.max(LARGEST_RESULT >> 8) } else { limit };
+        // Clang at -O0 marks everything with both, which says nothing of what the author wants.
+        let is_refused = has("noinline") && !has("optnone") || global.linkage.is_interposable();
+        inlined[function] = sizes[function] <= limit
+            && !is_refused
+            && !graph.is_recursive[function]
+            && !module.types.is_variadic(global.ty);
+    }
+    let stays = |&&function: &&GlobalId| (is_kept[function] || !inlined[function]) && sizes[function] <= LARGEST_RESULT;
+    let callers: Vec<GlobalId> = graph.postorder.iter().filter(stays).copied().collect();
+    inline_into(module, &callers, |callee| inlined[callee]);
+    dce::remove_dead_globals(module, "its function was inlined, or is never called");
+}
+
+/// Inlines every call in these functions, whatever the callees' attributes say, and removes the
+/// other functions that have a body.
+pub(crate) fn inline_all(module: &mut Module, entries: &[GlobalId]) -> Result<()> {
+    let graph = CallGraph::new(module, entries);
+    let mut sizes = SideTable::<GlobalId, u64>::default();
+    for &function in &graph.postorder {
+        let body = module.body(function).expect("the graph holds functions with a body");
+        let cannot = |callee: GlobalId| graph.is_recursive[callee] || module.types.is_variadic(module[callee].ty);
+        if let Some((call, callee)) = calls(module, body).find(|&(_, callee)| cannot(callee)) {
+            let kind = if graph.is_recursive[callee] { "recursive" } else { "variadic" };
+            let message = format!(
+                "the call of the {kind} function `{}` cannot be inlined, as this target needs",
+                module.name_of(callee)
+            );
+            return Err(module.error_at(function, body, call, message));
+        }
+        sizes[function] = graph.size(module, function, |callee| sizes[callee]);
+        if sizes[function] > LARGEST_RESULT && !graph.callees[function].is_empty() {
+            let message =
+                format!("inlining, which this target needs, would give more than {LARGEST_RESULT} instructions");
+            return Err(Error::new(message).in_function(module, function));
+        }
+    }
+    inline_into(module, entries, |_| true);
+    let functions = module.globals().iter().copied().filter(|&id| !module[id].has_body());
+    let roots = functions.chain(entries.iter().copied()).map(|id| module[id].address).collect();
+    let is_used = dce::reachable(module, roots);
+    dce::retain(module, "its function was inlined, or is never called", |id| is_used[id]);
+    Ok(())
+}
+
+/// The calls of functions that have a body.
+fn calls(module: &Module, body: &Body) -> impl Iterator<Item = (Inst, GlobalId)> {
+    let all = body.scan().filter_map(|(inst, _)| Some((inst, module.callee(body, inst)?)));
+    all.filter(|&(_, callee)| module[callee].has_body())
+}
+
+#[derive(Default)]
+struct CallGraph {
+    /// Callees come before their callers, but for recursion.
+    postorder: Vec<GlobalId>,
+    /// One for each call.
+    callees: SideTable<GlobalId, Vec<GlobalId>>,
+    call_counts: SideTable<GlobalId, u32>,
+    /// At least one function of each cycle.
+    is_recursive: SideTable<GlobalId, bool>,
+}
+
+impl CallGraph {
+    fn new(module: &Module, roots: &[GlobalId]) -> Self {
+        let mut graph = Self::default();
+        // `Some(false)` while a function is on the path, and `Some(true)` after.
+        let mut is_done = SideTable::<GlobalId, Option<bool>>::default();
+        let mut stack: Vec<(GlobalId, bool)> = roots.iter().rev().map(|&root| (root, false)).collect();
+        while let Some((function, is_leaving)) = stack.pop() {
+            match (is_done[function], module.body(function)) {
+                _ if is_leaving => {
+                    is_done[function] = Some(true);
+                    graph.postorder.push(function);
+                }
+                (Some(false), _) => graph.is_recursive[function] = true,
+                (None, Some(body)) => {
+                    is_done[function] = Some(false);
+                    stack.push((function, true));
+                    for (_, callee) in calls(module, body) {
+                        graph.callees[function].push(callee);
+                        graph.call_counts[callee] += 1;
+                        stack.push((callee, false));
+                    }
+                }
+                _ => {}
+            }
+        }
+        graph
+    }
+
+    /// The instructions of `function`, with what each callee adds.
+    fn size(&self, module: &Module, function: GlobalId, added: impl Fn(GlobalId) -> u64) -> u64 {
+        let own = module.body(function).map_or(0, |body| body.scan().count()) as u64;
+        self.callees[function].iter().fold(own, |size, &callee| size.saturating_add(added(callee)))
+    }
+}
+
+fn inline_into(module: &mut Module, callers: &[GlobalId], is_inlined: impl Fn(GlobalId) -> bool) {
+    // A link between a store and its record must not be copied to another function.
+    module.lower_assignments();
+    let mut effects = Effects::default();
+    for &caller in callers {
+        let edit = &mut module.edit(caller);
+        let is_call = |edit: &Editor, inst: Inst| matches!(edit[inst].op, Op::Call { .. });
+        let mut pending: Vec<Inst> = edit.all_insts().filter(|&inst| is_call(edit, inst)).collect();
+        while let Some(call) = pending.pop() {
+            let Some(callee) =
+                edit.callee(call).filter(|&id| id != caller && edit.module[id].has_body() && is_inlined(id))
+            else {
+                continue;
+            };
+            copy_by_value_arguments(edit, call, callee);
+            let token =
+                convergence::token_position(edit.module, edit, call).map(|position| edit.operand(call, position));
+            let first_new = edit.inst_bound();
+            edit.inline_call(call, callee);
+            for inst in (first_new..edit.inst_bound()).map(Inst::new) {
+                match (effects.intrinsic(edit.module, edit, inst), token) {
+                    (Some(Intrinsic::ConvergenceEntry), Some(token)) => edit.replace(inst, token),
+                    (Some(intrinsic), None) if intrinsic.is_convergence_token() => convergence::drop_token(edit, inst),
+                    (None, _) if is_call(edit, inst) => pending.push(inst),
+                    _ => {}
+                }
+            }
+        }
+    }
+}
+
+/// Makes the copy that `byval` promises the callee.
+fn copy_by_value_arguments(edit: &mut Editor, call: Inst, callee: GlobalId) {
+    for (position, argument) in edit.copy_arguments(call).into_iter().enumerate() {
+        let (module, pointer) = (&*edit.module, edit.type_of(argument));
+        let attribute = |name| module.attribute(module[callee].attributes, Slot::Param(position), name);
+        let ty = match attribute("byval") {
+            Some(AttributeValue::Type(ty)) => Some(ty),
+            Some(_) => module.types.pointee(pointer),
+            None => None,
+        };
+        let Some(ty) = ty else { continue };
+        let stated =
+            if let Some(AttributeValue::Int(bytes)) = attribute("align") { Align::new(bytes) } else { Align::UNSTATED };
+        let (align, size) = (module.align_or_natural(stated, ty), module.size_of(ty));
+        let slot = edit.at_entry(Origin::Prologue).alloca(ty, align);
+        let build = &mut edit.instead_of(call);
+        crate::intrinsics::copy_memory(build, slot, argument, size, align);
+        let copy = build.cast(CastOp::AddrSpaceCast, slot, pointer);
+        edit.set_operand(call, position + 1, copy);
+    }
+}
