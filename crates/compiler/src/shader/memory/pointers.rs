@@ -209,7 +209,7 @@ impl Lowering<'_> {
     fn revive(&mut self, edit: &mut Editor, inst: Inst, address: Value) -> Result<Pointer> {
         let (targets, zero) = (self.targets(edit, inst.into()), edit.module.i32(0));
         if targets.is_empty() && self.roots.of(inst.into()).is_empty() {
-            return Err(edit.error(inst, "a shader cannot use a pointer that comes from a buffer or from a number"));
+            return Err(edit.error(inst, "a shader cannot use a pointer that comes from a number"));
         }
         let is_wide = edit.module.bits_of(edit[inst].ty) == 64;
         if !is_wide && targets.len() > 1 {

@@ -1,0 +1,14 @@
+; Recursion is refused.
+; FLAGS: --target vulkan
+; ERROR: recurs
+target triple = "spir64-unknown-unknown"
+
+define spir_func void @again() {
+  call spir_func void @again()
+  ret void
+}
+
+define spir_kernel void @test() {
+  call spir_func void @again()
+  ret void
+}
