@@ -1,0 +1,237 @@
+//! The device, the pipeline and the dispatch.
+//!
+//! Every call of Vulkan is `unsafe`. Each object is used only with the device that made it, and is
+//! destroyed once that device is idle.
+
+use std::ffi::CString;
+
+use ash::vk;
+
+use crate::objects::{ALL_LAYERS, Object};
+use crate::reflection::{Kind, Resource};
+use crate::{Data, Launch, Result};
+
+const COMPUTE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
+
+type Cleanup = Box<dyn FnOnce(&ash::Device)>;
+/// A resource that has a descriptor, and the object for each of its members.
+type Bound<'a> = (&'a Resource, Vec<Object>);
+
+pub struct Gpu {
+    /// Keeps the library loaded.
+    _loader: ash::Entry,
+    instance: ash::Instance,
+    pub(crate) device: ash::Device,
+    pub(crate) memory: vk::PhysicalDeviceMemoryProperties,
+    family: u32,
+    cleanups: Vec<Cleanup>,
+}
+
+impl Drop for Gpu {
+    fn drop(&mut self) {
+        // A device that is lost is idle too.
+        let _ = unsafe { self.device.device_wait_idle() };
+        self.cleanups.drain(..).rev().for_each(|cleanup| cleanup(&self.device));
+        unsafe { self.device.destroy_device(None) };
+        unsafe { self.instance.destroy_instance(None) };
+    }
+}
+
+fn descriptor_type(kind: Kind) -> vk::DescriptorType {
+    match kind {
+        Kind::StorageBuffer => vk::DescriptorType::STORAGE_BUFFER,
+        Kind::UniformBuffer | Kind::PushConstants => vk::DescriptorType::UNIFORM_BUFFER,
+        Kind::UniformTexelBuffer => vk::DescriptorType::UNIFORM_TEXEL_BUFFER,
+        Kind::StorageTexelBuffer => vk::DescriptorType::STORAGE_TEXEL_BUFFER,
+        Kind::SampledImage => vk::DescriptorType::SAMPLED_IMAGE,
+        Kind::StorageImage => vk::DescriptorType::STORAGE_IMAGE,
+        Kind::Sampler => vk::DescriptorType::SAMPLER,
+    }
+}
+
+impl Gpu {
+    /// Opens the first device, with every feature that it has.
+    pub fn open() -> Result<Self> {
+        let loader = unsafe { ash::Entry::load() }?;
+        let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
+        let instance =
+            unsafe { loader.create_instance(&vk::InstanceCreateInfo::default().application_info(&application), None) }?;
+        let physical = *unsafe { instance.enumerate_physical_devices() }?.first().ok_or("there is no Vulkan device")?;
+        let families = unsafe { instance.get_physical_device_queue_family_properties(physical) };
+        let family = families.iter().position(|family| family.queue_flags.contains(vk::QueueFlags::COMPUTE));
+        let family = family.ok_or("the device cannot compute")? as u32;
+
+        let mut of_1_1 = vk::PhysicalDeviceVulkan11Features::default();
+        let mut of_1_2 = vk::PhysicalDeviceVulkan12Features::default();
+        let mut of_1_3 = vk::PhysicalDeviceVulkan13Features::default();
+        let mut features =
+            vk::PhysicalDeviceFeatures2::default().push_next(&mut of_1_1).push_next(&mut of_1_2).push_next(&mut of_1_3);
+        unsafe { instance.get_physical_device_features2(physical, &mut features) };
+        let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
+        let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).push_next(&mut features);
+        let device = unsafe { instance.create_device(physical, &info, None) }?;
+        let memory = unsafe { instance.get_physical_device_memory_properties(physical) };
+        Ok(Self { _loader: loader, instance, device, memory, family, cleanups: Vec::new() })
+    }
+
+    pub(crate) fn on_drop(&mut self, cleanup: impl FnOnce(&ash::Device) + 'static) {
+        self.cleanups.push(Box::new(cleanup));
+    }
+
+    /// Runs a SPIR-V module, and copies every buffer and image back into `launch`.
+    pub fn run(mut self, module: &[u8], launch: &mut Launch) -> Result<()> {
+        let (mut bound, mut pushed) = (Vec::<Bound>::new(), &[][..]);
+        for (resource, data) in launch.entry.resources.iter().zip(&launch.data) {
+            match (resource.kind, &data[..]) {
+                (Kind::PushConstants, [Data::Bytes(bytes)]) => pushed = bytes,
+                (_, []) => return Err(format!("binding {} has no data", resource.binding).into()),
+                _ => {
+                    bound.push((resource, data.iter().map(|data| self.create(resource, data)).collect::<Result<_>>()?))
+                }
+            }
+        }
+        let (set_layouts, sets) = self.descriptor_sets(&bound)?;
+        let range = [vk::PushConstantRange::default().stage_flags(COMPUTE).size(pushed.len() as u32)];
+        let info = vk::PipelineLayoutCreateInfo::default()
+            .set_layouts(&set_layouts)
+            .push_constant_ranges(&range[..pushed.len().min(1)]);
+        let layout = unsafe { self.device.create_pipeline_layout(&info, None) }?;
+        self.on_drop(move |device| unsafe { device.destroy_pipeline_layout(layout, None) });
+        let pipeline = self.pipeline(module, launch, layout)?;
+
+        let images = || bound.iter().flat_map(|bound| &bound.1).filter(|object| object.image != vk::Image::null());
+        self.submit(|device, commands| unsafe {
+            let (general, point, [x, y, z]) = (vk::ImageLayout::GENERAL, vk::PipelineBindPoint::COMPUTE, launch.groups);
+            barrier(device, commands, images());
+            images().for_each(|it| {
+                device.cmd_copy_buffer_to_image(commands, it.buffer, it.image, general, &[it.whole_image])
+            });
+            barrier(device, commands, []);
+            device.cmd_bind_pipeline(commands, point, pipeline);
+            device.cmd_bind_descriptor_sets(commands, point, layout, 0, &sets, &[]);
+            if !pushed.is_empty() {
+                device.cmd_push_constants(commands, layout, COMPUTE, 0, pushed);
+            }
+            device.cmd_dispatch(commands, x, y, z);
+            barrier(device, commands, []);
+            images().for_each(|it| {
+                device.cmd_copy_image_to_buffer(commands, it.image, general, it.buffer, &[it.whole_image])
+            });
+            barrier(device, commands, []);
+        })?;
+
+        let has_descriptor = |pair: &(&Resource, _)| pair.0.kind != Kind::PushConstants;
+        let data = launch.entry.resources.iter().zip(&mut launch.data).filter(has_descriptor).flat_map(|pair| pair.1);
+        for (data, object) in data.zip(bound.iter().flat_map(|bound| &bound.1)) {
+            if let (Data::Bytes(bytes) | Data::Texels { bytes, .. }, Some(mapped)) = (data, object.mapped) {
+                unsafe { mapped.copy_to(bytes.as_mut_ptr(), bytes.len()) };
+            }
+        }
+        Ok(())
+    }
+
+    fn descriptor_sets(&mut self, bound: &[Bound]) -> Result<(Vec<vk::DescriptorSetLayout>, Vec<vk::DescriptorSet>)> {
+        let mut layouts = Vec::new();
+        for set in 0..=bound.iter().map(|bound| bound.0.set).max().unwrap_or(0) {
+            let binding = |(resource, objects): &Bound| {
+                let binding = vk::DescriptorSetLayoutBinding::default().binding(resource.binding).stage_flags(COMPUTE);
+                binding.descriptor_type(descriptor_type(resource.kind)).descriptor_count(objects.len() as u32)
+            };
+            let bindings: Vec<_> = bound.iter().filter(|bound| bound.0.set == set).map(binding).collect();
+            let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+            let layout = unsafe { self.device.create_descriptor_set_layout(&info, None) }?;
+            self.on_drop(move |device| unsafe { device.destroy_descriptor_set_layout(layout, None) });
+            layouts.push(layout);
+        }
+        let size = |bound: &Bound| vk::DescriptorPoolSize {
+            ty: descriptor_type(bound.0.kind),
+            descriptor_count: bound.1.len() as u32,
+        };
+        let sizes: Vec<_> = bound.iter().map(size).collect();
+        let info = vk::DescriptorPoolCreateInfo::default().max_sets(layouts.len() as u32).pool_sizes(&sizes);
+        let pool = unsafe { self.device.create_descriptor_pool(&info, None) }?;
+        self.on_drop(move |device| unsafe { device.destroy_descriptor_pool(pool, None) });
+        let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts);
+        let sets = unsafe { self.device.allocate_descriptor_sets(&info) }?;
+
+        for (resource, objects) in bound {
+            for (object, member) in objects.iter().zip(0..) {
+                let buffer = [vk::DescriptorBufferInfo { buffer: object.buffer, offset: 0, range: vk::WHOLE_SIZE }];
+                let (sampler, image_view, view) = (object.sampler, object.image_view, [object.buffer_view]);
+                let image = [vk::DescriptorImageInfo { sampler, image_view, image_layout: vk::ImageLayout::GENERAL }];
+                // Vulkan reads only the one of the three that the descriptor's type calls for.
+                let write =
+                    vk::WriteDescriptorSet::default().buffer_info(&buffer).image_info(&image).texel_buffer_view(&view);
+                let write =
+                    write.dst_set(sets[resource.set as usize]).dst_binding(resource.binding).dst_array_element(member);
+                unsafe {
+                    self.device.update_descriptor_sets(&[write.descriptor_type(descriptor_type(resource.kind))], &[])
+                };
+            }
+        }
+        Ok((layouts, sets))
+    }
+
+    fn pipeline(&mut self, module: &[u8], launch: &Launch, layout: vk::PipelineLayout) -> Result<vk::Pipeline> {
+        let words = ash::util::read_spv(&mut std::io::Cursor::new(module))?;
+        let module =
+            unsafe { self.device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None) }?;
+        self.on_drop(move |device| unsafe { device.destroy_shader_module(module, None) });
+        let (mut entries, mut values) = (Vec::new(), Vec::new());
+        for (id, bytes) in &launch.constants {
+            entries.push(vk::SpecializationMapEntry {
+                constant_id: *id,
+                offset: values.len() as u32,
+                size: bytes.len(),
+            });
+            values.extend(bytes);
+        }
+        let (constants, name) =
+            (vk::SpecializationInfo::default().map_entries(&entries).data(&values), CString::new(&*launch.entry.name)?);
+        let stage = vk::PipelineShaderStageCreateInfo::default()
+            .stage(COMPUTE)
+            .module(module)
+            .name(&name)
+            .specialization_info(&constants);
+        let info = [vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout)];
+        let made = unsafe { self.device.create_compute_pipelines(vk::PipelineCache::null(), &info, None) };
+        let pipeline = made.map_err(|(_, error)| error)?[0];
+        self.on_drop(move |device| unsafe { device.destroy_pipeline(pipeline, None) });
+        Ok(pipeline)
+    }
+
+    /// Runs the commands that `record` writes, and waits for them.
+    fn submit(&mut self, record: impl FnOnce(&ash::Device, vk::CommandBuffer)) -> Result<()> {
+        let info = vk::CommandPoolCreateInfo::default().queue_family_index(self.family);
+        let pool = unsafe { self.device.create_command_pool(&info, None) }?;
+        self.on_drop(move |device| unsafe { device.destroy_command_pool(pool, None) });
+        let (device, info) =
+            (&self.device, vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1));
+        unsafe {
+            let (commands, queue) = (device.allocate_command_buffers(&info)?, device.get_device_queue(self.family, 0));
+            device.begin_command_buffer(commands[0], &vk::CommandBufferBeginInfo::default())?;
+            record(device, commands[0]);
+            device.end_command_buffer(commands[0])?;
+            device.queue_submit(queue, &[vk::SubmitInfo::default().command_buffers(&commands)], vk::Fence::null())?;
+            Ok(device.queue_wait_idle(queue)?)
+        }
+    }
+}
+
+/// Orders all that came before ahead of all that follows, and gives new images their layout.
+unsafe fn barrier<'a>(
+    device: &ash::Device,
+    commands: vk::CommandBuffer,
+    new_images: impl IntoIterator<Item = &'a Object>,
+) {
+    let (all, any) =
+        (vk::PipelineStageFlags::ALL_COMMANDS, vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE);
+    let memory = [vk::MemoryBarrier::default().src_access_mask(any).dst_access_mask(any)];
+    let transition = vk::ImageMemoryBarrier::default()
+        .new_layout(vk::ImageLayout::GENERAL)
+        .dst_access_mask(any)
+        .subresource_range(ALL_LAYERS);
+    let images: Vec<_> = new_images.into_iter().map(|object| transition.image(object.image)).collect();
+    let after = all | vk::PipelineStageFlags::HOST;
+    unsafe { device.cmd_pipeline_barrier(commands, all, after, vk::DependencyFlags::empty(), &memory, &[], &images) };
+}

@@ -1,0 +1,151 @@
+//! Buffers, images and samplers.
+
+use ash::vk;
+
+use crate::gpu::Gpu;
+use crate::reflection::{Addressing, Filter, Kind, Resource, SamplerState};
+use crate::{Data, Result};
+
+/// What one descriptor refers to. The handles that it does not need are null.
+#[derive(Default)]
+pub(crate) struct Object {
+    /// For an image, this carries the texels in and out.
+    pub buffer: vk::Buffer,
+    pub mapped: Option<*mut u8>,
+    pub buffer_view: vk::BufferView,
+    pub image: vk::Image,
+    pub image_view: vk::ImageView,
+    pub whole_image: vk::BufferImageCopy,
+    pub sampler: vk::Sampler,
+}
+
+pub(crate) const ALL_LAYERS: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
+    aspect_mask: vk::ImageAspectFlags::COLOR,
+    base_mip_level: 0,
+    level_count: 1,
+    base_array_layer: 0,
+    layer_count: vk::REMAINING_ARRAY_LAYERS,
+};
+
+impl Gpu {
+    pub(crate) fn create(&mut self, resource: &Resource, data: &Data) -> Result<Object> {
+        match (resource.kind, data) {
+            (Kind::Sampler, &Data::Sampler(state)) => Ok(Object { sampler: self.sampler(state)?, ..Object::default() }),
+            (Kind::StorageBuffer | Kind::UniformBuffer, Data::Bytes(bytes)) => self.buffer(bytes),
+            (Kind::UniformTexelBuffer | Kind::StorageTexelBuffer, Data::Texels { format, bytes, .. }) => {
+                let object = self.buffer(bytes)?;
+                let info =
+                    vk::BufferViewCreateInfo::default().buffer(object.buffer).format(*format).range(vk::WHOLE_SIZE);
+                let buffer_view = unsafe { self.device.create_buffer_view(&info, None) }?;
+                self.on_drop(move |device| unsafe { device.destroy_buffer_view(buffer_view, None) });
+                Ok(Object { buffer_view, ..object })
+            }
+            (Kind::SampledImage | Kind::StorageImage, Data::Texels { format, size, bytes }) => {
+                let staging = self.buffer(bytes)?;
+                self.image(resource, *format, *size, staging)
+            }
+            _ => Err(format!("the data for binding {} is of the wrong kind", resource.binding).into()),
+        }
+    }
+
+    fn allocate(&mut self, needs: vk::MemoryRequirements, flags: vk::MemoryPropertyFlags) -> Result<vk::DeviceMemory> {
+        let suits = |&index: &u32| {
+            needs.memory_type_bits >> index & 1 != 0
+                && self.memory.memory_types[index as usize].property_flags.contains(flags)
+        };
+        let index = (0..self.memory.memory_type_count).find(suits).ok_or("the device has no suitable memory")?;
+        let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index);
+        let memory = unsafe { self.device.allocate_memory(&info, None) }?;
+        self.on_drop(move |device| unsafe { device.free_memory(memory, None) });
+        Ok(memory)
+    }
+
+    fn buffer(&mut self, bytes: &[u8]) -> Result<Object> {
+        use vk::BufferUsageFlags as Usage;
+        let usage = Usage::STORAGE_BUFFER
+            | Usage::UNIFORM_BUFFER
+            | Usage::STORAGE_TEXEL_BUFFER
+            | Usage::UNIFORM_TEXEL_BUFFER
+            | Usage::TRANSFER_SRC
+            | Usage::TRANSFER_DST;
+        let buffer = unsafe {
+            self.device.create_buffer(&vk::BufferCreateInfo::default().size(bytes.len() as u64).usage(usage), None)
+        }?;
+        self.on_drop(move |device| unsafe { device.destroy_buffer(buffer, None) });
+        let needs = unsafe { self.device.get_buffer_memory_requirements(buffer) };
+        let memory =
+            self.allocate(needs, vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT)?;
+        unsafe { self.device.bind_buffer_memory(buffer, memory, 0) }?;
+        let mapped =
+            unsafe { self.device.map_memory(memory, 0, vk::WHOLE_SIZE, vk::MemoryMapFlags::empty()) }?.cast::<u8>();
+        unsafe { mapped.copy_from(bytes.as_ptr(), bytes.len()) };
+        Ok(Object { buffer, mapped: Some(mapped), ..Object::default() })
+    }
+
+    fn image(
+        &mut self,
+        resource: &Resource,
+        format: vk::Format,
+        mut size: [u32; 3],
+        staging: Object,
+    ) -> Result<Object> {
+        use vk::{ImageType, ImageUsageFlags as Usage, ImageViewType as View};
+        let (ty, view, layers) = match (resource.dimension.as_str(), resource.array) {
+            ("1d", false) => (ImageType::TYPE_1D, View::TYPE_1D, 1),
+            ("1d", true) => (ImageType::TYPE_1D, View::TYPE_1D_ARRAY, std::mem::replace(&mut size[1], 1)),
+            ("2d", false) => (ImageType::TYPE_2D, View::TYPE_2D, 1),
+            ("2d", true) => (ImageType::TYPE_2D, View::TYPE_2D_ARRAY, std::mem::replace(&mut size[2], 1)),
+            ("3d", _) => (ImageType::TYPE_3D, View::TYPE_3D, 1),
+            (other, _) => return Err(format!("this host has no {other} images").into()),
+        };
+        let extent = vk::Extent3D { width: size[0], height: size[1], depth: size[2] };
+        let usage = if resource.kind == Kind::StorageImage { Usage::STORAGE } else { Usage::SAMPLED };
+        let info = vk::ImageCreateInfo::default()
+            .image_type(ty)
+            .format(format)
+            .extent(extent)
+            .mip_levels(1)
+            .array_layers(layers)
+            .samples(vk::SampleCountFlags::TYPE_1)
+            .usage(usage | Usage::TRANSFER_SRC | Usage::TRANSFER_DST);
+        let image = unsafe { self.device.create_image(&info, None) }?;
+        self.on_drop(move |device| unsafe { device.destroy_image(image, None) });
+        let memory = self
+            .allocate(unsafe { self.device.get_image_memory_requirements(image) }, vk::MemoryPropertyFlags::empty())?;
+        unsafe { self.device.bind_image_memory(image, memory, 0) }?;
+        let info = vk::ImageViewCreateInfo::default()
+            .image(image)
+            .view_type(view)
+            .format(format)
+            .subresource_range(ALL_LAYERS);
+        let image_view = unsafe { self.device.create_image_view(&info, None) }?;
+        self.on_drop(move |device| unsafe { device.destroy_image_view(image_view, None) });
+        let layers = vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).layer_count(layers);
+        let whole_image = vk::BufferImageCopy::default().image_subresource(layers).image_extent(extent);
+        Ok(Object { image, image_view, whole_image, ..staging })
+    }
+
+    fn sampler(&mut self, state: SamplerState) -> Result<vk::Sampler> {
+        let mode = match state.addressing {
+            Addressing::None | Addressing::ClampToEdge => vk::SamplerAddressMode::CLAMP_TO_EDGE,
+            Addressing::ClampToBorder => vk::SamplerAddressMode::CLAMP_TO_BORDER,
+            Addressing::Repeat => vk::SamplerAddressMode::REPEAT,
+            Addressing::MirroredRepeat => vk::SamplerAddressMode::MIRRORED_REPEAT,
+        };
+        let filter = match state.filter {
+            Filter::Nearest => vk::Filter::NEAREST,
+            Filter::Linear => vk::Filter::LINEAR,
+        };
+        let info = vk::SamplerCreateInfo::default()
+            .min_filter(filter)
+            .mag_filter(filter)
+            .address_mode_u(mode)
+            .address_mode_v(mode)
+            .address_mode_w(mode)
+            .border_color(vk::BorderColor::FLOAT_TRANSPARENT_BLACK)
+            .unnormalized_coordinates(!state.normalized);
+        let sampler = unsafe { self.device.create_sampler(&info, None) }?;
+        self.on_drop(move |device| unsafe { device.destroy_sampler(sampler, None) });
+        Ok(sampler)
+    }
+}
