@@ -1,6 +1,5 @@
 //! Finds the entry points to compile.
 
-use rustc_hash::FxHashSet;
 use throughline_ir::{AttributeValue, Convention, Error, GlobalId, Module, Result, Slot, Type};
 
 use super::EntryPoint;
@@ -61,11 +60,4 @@ fn describe(module: &Module, function: GlobalId, options: &Options) -> Result<En
         resources: Vec::new(),
         constants: Vec::new(),
     })
-}
-
-pub(super) fn remove_other_functions(module: &mut Module, entries: &[GlobalId]) {
-    let entries: FxHashSet<GlobalId> = entries.iter().copied().collect();
-    for function in module.defined_functions().into_iter().filter(|function| !entries.contains(function)) {
-        module.remove_body(function, "no entry point calls its function");
-    }
 }

@@ -56,10 +56,14 @@ pub(crate) fn prepare(
     let mut interface = Interface::default();
     interface.entries = entries::find(module, options)?;
     let functions: Vec<_> = interface.entries.iter().map(|entry| entry.function).collect();
-    //INLINE runner.run(module, "inline", |module| passes::inline::inline_all(module, &functions))?;
+    runner.run(module, "inline", |module| passes::inline::inline_all(module, &functions))?;
     runner.run(module, "promote-references", |module| {
-        entries::remove_other_functions(module, &functions);
-        functions.iter().for_each(|&function| slots::promote_references(&mut module.edit(function)));
+        functions.iter().for_each(|&function| slots::localize_handles(&mut module.edit(function)));
+        if options.optimize {
+            passes::sroa::run(module)
+        } else {
+            slots::promote_references(module)
+        }
         Ok(())
     })?;
     runner.run(module, "lower-builtins", |module| {
@@ -81,5 +85,5 @@ pub(crate) fn lower_builtins_pass(module: &mut Module, runner: &mut Runner) -> R
 pub(crate) fn lower_pointers_pass(module: &mut Module, runner: &mut Runner) -> Result<()> {
     let mut interface = prepare(module, &Options::default(), Platform::Vulkan, runner)?;
     legalize(module, &Legal { aggregates: false, memcpy: false, ..Legal::OPENCL }, runner)?;
-    lower_pointers(module, &mut interface, MemoryRules::WORDS)
+    runner.run(module, "lower-pointers", |module| lower_pointers(module, &mut interface, MemoryRules::WORDS))
 }

@@ -42,8 +42,6 @@ operations! {
         WaveCount,
         /// `#id, default`
         SpecConstant,
-        /// `#resource, index in its array`. The number is a position in `Interface::resources`.
-        Handle,
         /// `handle, index or coordinates`: a pointer to an element. Pointer lowering removes it.
         Element,
         /// `handle`: the bytes in a buffer.
@@ -60,6 +58,9 @@ operations! {
         HalfToFloat,
     }
     other: {
+        /// `#resource, index in its array`. The number is a position in `Interface::resources`.
+        /// It is not pure, so that it stays beside its user.
+        Handle,
         /// `#flags`, from [`barrier`].
         Barrier,
         /// `token?`. It gives a token, and ties its block to the loop whose header defines the operand.

@@ -1,9 +1,13 @@
 //! Takes pointers and handles out of memory where that can be done, even without optimisation.
 //! A handle cannot stay there, and a pointer that stays may have any root.
 
+use std::cell::RefCell;
+
 use rustc_hash::FxHashMap;
 use throughline_ir::edit::{Editor, Origin};
 use throughline_ir::{Access, Flags, Inst, Module, Type, TypeKind, Value};
+
+use crate::passes::sroa;
 
 /// Whether a type, or any member of it, is one that `is_wanted` picks.
 fn holds(module: &Module, ty: Type, is_wanted: fn(TypeKind) -> bool, known: &mut FxHashMap<Type, bool>) -> bool {
@@ -16,13 +20,14 @@ fn holds(module: &Module, ty: Type, is_wanted: fn(TypeKind) -> bool, known: &mut
     })
 }
 
-pub(super) fn promote_references(edit: &mut Editor) {
-    localize_handles(edit);
-    //PROMOTE
+pub(super) fn promote_references(module: &mut Module) {
+    let known = RefCell::default();
+    let is_reference = |kind| matches!(kind, TypeKind::Pointer { .. } | TypeKind::Target { .. });
+    sroa::run_on(module, &|module, ty| holds(module, ty, is_reference, &mut known.borrow_mut()));
 }
 
 /// Clang keeps HLSL's handles in globals, which each entry point fills in for itself. They become slots.
-fn localize_handles(edit: &mut Editor) {
+pub(super) fn localize_handles(edit: &mut Editor) {
     let mut known = FxHashMap::default();
     let mut holds_handle =
         |module: &Module, ty| holds(module, ty, |kind| matches!(kind, TypeKind::Target { .. }), &mut known);

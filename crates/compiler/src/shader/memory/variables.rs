@@ -38,7 +38,7 @@ impl Layout {
         while shape::scalar_size(build.module(), shape).is_none() {
             let module = build.module();
             let is_aligned =
-                module.as_u64(offset).map_or(u64::from(align) % module.size_of(members) == 0, |at| at == 0);
+                module.as_u64(offset).map_or(u64::from(align) % module.size_of(members).max(1) == 0, |at| at == 0);
             if shape == wanted && is_aligned {
                 break;
             }
