@@ -18,6 +18,10 @@ impl Failure {
         Self(format!("error: {message}"))
     }
 
+    pub fn text(&self) -> &str {
+        &self.0
+    }
+
     pub fn report(self) -> ExitCode {
         say(&self.0);
         ExitCode::FAILURE
@@ -52,7 +56,7 @@ impl Input {
         Ok(Self { name, bytes })
     }
 
-    fn render(&self, diagnostics: &[Diagnostic]) -> String {
+    pub fn render(&self, diagnostics: &[Diagnostic]) -> String {
         // The stream takes the colours out again unless it is a terminal that wants them.
         diagnostics.iter().map(|each| each.render(&self.name, &self.bytes, true)).collect::<Vec<_>>().join("\n")
     }

@@ -1,7 +1,9 @@
 //! The `throughline` command. Each subcommand has a file of its own.
 
+mod compile;
 mod files;
 mod opt;
+mod settings;
 mod verify;
 
 use std::process::ExitCode;
@@ -18,6 +20,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Compile modules to SPIR-V or DXIL
+    Compile(compile::Arguments),
     /// Run passes on a module, and print it as LLVM text
     Opt(opt::Arguments),
     /// Check a module's types, dominance and debug info
@@ -26,6 +30,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
+        Command::Compile(arguments) => compile::run(&arguments),
         Command::Opt(arguments) => opt::run(&arguments),
         Command::Verify(arguments) => verify::run(&arguments),
     };

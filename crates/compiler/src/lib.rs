@@ -12,13 +12,17 @@ mod legalize;
 mod opt;
 mod options;
 mod passes;
+mod pipeline;
 mod reflect;
 mod report;
 mod shader;
+mod sources;
+mod spirv;
 
 pub use diagnostic::{Diagnostic, Error};
 pub use opt::{OptOptions, opt};
 pub use options::*;
+pub use pipeline::compile;
 
 /// Larger input is refused.
 pub const MAX_INPUT_BYTES: usize = throughline_ir::limits::INPUT_BYTES;

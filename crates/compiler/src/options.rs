@@ -33,6 +33,19 @@ pub enum Emit {
     Binary,
     /// SPIR-V as `spirv-dis --raw-id` prints it, or DXIL as LLVM text.
     Assembly,
+    /// SPIR-V as `llvm-spirv -spirv-text` prints it.
+    TranslatorText,
+}
+
+/// Whether an OpenCL driver may fuse float operations, such as a product and a sum.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Contraction {
+    /// Only in a kernel where every such operation has the flag `contract`.
+    #[default]
+    AsMarked,
+    Never,
+    Always,
 }
 
 /// The settings of a compile. Start from the default, and set the fields that you need.
@@ -52,6 +65,17 @@ pub struct Options {
     pub workgroup_size: Option<[u32; 3]>,
     /// Gives kernels on Vulkan and DXIL a hidden argument for the global offset, which is otherwise 0.
     pub global_offset: bool,
+    /// The shader model for DXIL, such as `(6, 6)`. By default, the lowest that the code needs.
+    pub shader_model: Option<(u8, u8)>,
+    /// The highest version of SPIR-V for OpenCL, such as `(1, 2)`. The output has the lowest that
+    /// the code needs in any case.
+    pub spirv_version: Option<(u8, u8)>,
+    /// The extensions that SPIR-V for OpenCL may use, as items such as `+SPV_KHR_bfloat16` and
+    /// `-all`. The last item that applies decides. By default, none.
+    pub spirv_extensions: Vec<String>,
+    pub contraction: Contraction,
+    /// Leaves an LLVM intrinsic that has no lowering as an import for OpenCL, rather than an error.
+    pub allow_unknown_intrinsics: bool,
     /// Reads the files that the debug info names, and puts their text in the output.
     pub embed_source: bool,
     /// Fills [`Output::reflection`](crate::Output::reflection).

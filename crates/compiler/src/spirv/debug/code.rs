@@ -1,0 +1,284 @@
+//! Copies the code, and puts scopes, lines and variable records between its instructions.
+//!
+//! A scope and a line end with their block. Nothing may come before a block's variables and phis,
+//! nor between a merge and its branch, so all goes before the first word that an instruction became.
+
+use spirv::Op;
+use throughline_ir::analysis::{Cfg, Dominators};
+use throughline_ir::metadata::Field;
+use throughline_ir::{Block, Body, GlobalId, Inst, LocalTable, Md, RecordId, RecordKind, Value, ValueKind};
+
+use super::expressions::Usage;
+use super::files::File;
+use super::{Debug, Describer};
+use crate::passes::is_entry_point;
+use crate::report::{Event, Fate, Trace};
+use crate::spirv::emitter::{Mark, Marked};
+use crate::spirv::text::Listing;
+use crate::spirv::writer::{Section, Words};
+use crate::spirv::{Emitter, Id};
+
+/// The state of the copy.
+#[derive(Default)]
+struct Walk {
+    output: Section,
+    /// The function's description, if it has one.
+    function: Option<Id>,
+    /// Its `OpFunction`, until the two have been tied together.
+    undefined: Option<Id>,
+    block: Option<Block>,
+    /// The last location, and what of it holds at this point of the block.
+    location: Md,
+    scope: Option<(Id, Id)>,
+    line: Option<(File, u32, u32)>,
+    /// The values that have been passed, and whether each is a variable or a parameter.
+    values: LocalTable<(Id, bool)>,
+    /// Few records need these, so they are only worked out on demand.
+    has_dominators: bool,
+    cfg: Cfg,
+    dominators: Dominators,
+}
+
+/// What one record became.
+enum Outcome {
+    Shown(Id),
+    Ended,
+    Lost(&'static str),
+}
+
+/// Notes the words from one mark to the next.
+fn trace_code(trace: &mut Trace, listing: &Listing, mark: Mark, words: &[u32], location: Md) {
+    match mark.what {
+        Marked::Function(function) => trace.events.push(Event::Function(function)),
+        Marked::Block(Some(block)) => trace.events.push(Event::Block(block, format!("%{}", mark.id))),
+        Marked::Param(_) | Marked::Leading(_) | Marked::Inst(_) => {
+            trace.events.extend(listing.instructions(words).map(|text| Event::Code { location, text }));
+        }
+        Marked::Block(None) | Marked::FunctionEnd => {}
+    }
+}
+
+/// Each mark with its words.
+fn runs<'w>(marks: &'w [Mark], code: &'w [u32]) -> impl Iterator<Item = (Mark, &'w [u32])> {
+    let ends = marks.iter().skip(1).map(|next| next.offset as usize).chain([code.len()]);
+    marks.iter().zip(ends).map(|(&mark, end)| (mark, &code[mark.offset as usize..end]))
+}
+
+pub(super) fn trace_without_debug_info(emitter: &Emitter, trace: &mut Trace) {
+    let listing = Listing::new(&emitter.writer);
+    runs(&emitter.marks, &emitter.writer.code.words)
+        .for_each(|(mark, words)| trace_code(trace, &listing, mark, words, Md::NULL));
+}
+
+impl Describer<'_, '_> {
+    pub(super) fn code(&mut self, trace: Option<&mut Trace>) {
+        let mut tracer = trace.map(|trace| (trace, Listing::new(&self.emitter.writer)));
+        let (marks, code) =
+            (std::mem::take(&mut self.emitter.marks), std::mem::take(&mut self.emitter.writer.code.words));
+        let (mut walk, mut current) = (Walk::default(), None);
+        walk.output.words.reserve(4 * code.len());
+        for (mark, words) in runs(&marks, &code) {
+            let mut location = Md::NULL;
+            match (mark.what, current) {
+                (Marked::Function(function), _) => {
+                    current = self.module.body(function);
+                    self.start_function(&mut walk, function, mark.id);
+                }
+                (Marked::Param(position), _) => walk.values[Value::param(position as usize)] = (mark.id, true),
+                (Marked::Block(block), _) => {
+                    (walk.block, walk.location, walk.scope, walk.line) = (block, Md::NULL, None, None)
+                }
+                (Marked::Leading(inst), Some(body)) => {
+                    walk.values[inst.into()] = (mark.id, body[inst].op != throughline_ir::Op::Phi)
+                }
+                (Marked::Inst(inst), Some(body)) if walk.function.is_some() => {
+                    self.start_statement(&mut walk);
+                    for record in body.records_before(inst).filter(|&record| body[record].kind != RecordKind::Label) {
+                        let outcome = self.record(&mut walk, body, record);
+                        if let Some((trace, _)) = &mut tracer {
+                            trace.events.push(Event::Record(record, self.fate(body, record, outcome)));
+                        }
+                    }
+                    location = self.instruction(&mut walk, body, inst, mark.id, words);
+                }
+                _ => {}
+            }
+            walk.output.words.extend_from_slice(words);
+            if let Some((trace, listing)) = &mut tracer {
+                trace_code(trace, listing, mark, words, location);
+            }
+        }
+        self.emitter.writer.code.words = walk.output.words;
+    }
+
+    fn fate(&self, body: &Body, record: RecordId, outcome: Outcome) -> Fate {
+        match (outcome, body.record_values(record)) {
+            (Outcome::Shown(_), &[value]) if value.is_const() => {
+                Fate::Shown(self.module.display_constant(value).to_string())
+            }
+            (Outcome::Shown(id), _) => Fate::Shown(format!("%{id}")),
+            (Outcome::Ended, _) => Fate::Ended,
+            (Outcome::Lost(reason), _) => Fate::Lost(reason),
+        }
+    }
+
+    fn start_function(&mut self, walk: &mut Walk, function: GlobalId, id: Id) {
+        let subprogram = self.module.subprogram(function);
+        walk.function = self.subprogram(subprogram);
+        walk.undefined = Some(id).filter(|&id| self.is_non_semantic && self.functions.get(&subprogram) == Some(&id));
+        walk.values.clear();
+        walk.has_dominators = false;
+        self.retained_variables(subprogram);
+        if let Some(described) =
+            walk.function.filter(|_| self.emitter.is_shader && is_entry_point(self.module, function))
+        {
+            self.entry_point(described, subprogram);
+        }
+    }
+
+    #[inline]
+    fn put(&mut self, walk: &mut Walk, instruction: Debug, operands: &[u32]) {
+        let id = self.emitter.writer.new_id();
+        walk.output.push_parts(Op::ExtInst, &[self.void, id, self.set, instruction as u32], operands);
+    }
+
+    #[inline]
+    fn start_statement(&mut self, walk: &mut Walk) {
+        if let (Some(function), Some(id)) = (walk.function, walk.undefined.take()) {
+            self.put(walk, Debug::FunctionDefinition, &[function, id]);
+        }
+    }
+
+    /// Locates an instruction that became `words`, and returns the location that it has.
+    #[inline]
+    fn instruction(&mut self, walk: &mut Walk, body: &Body, inst: Inst, id: Id, words: &[u32]) -> Md {
+        if id != 0 {
+            walk.values[inst.into()] = (id, false);
+        }
+        let location = body[inst].source.location;
+        if !words.is_empty() {
+            self.locate(walk, location);
+            // RenderDoc wants a scope in every block.
+            if let Some(function) = walk.function.filter(|_| walk.scope.is_none() && self.emitter.is_shader) {
+                self.enter_scope(walk, (function, 0));
+            }
+        }
+        location
+    }
+
+    #[inline]
+    fn enter_scope(&mut self, walk: &mut Walk, scope: (Id, Id)) {
+        if walk.scope.replace(scope) != Some(scope) {
+            self.put(walk, Debug::Scope, &[scope.0, scope.1][..if scope.1 == 0 { 1 } else { 2 }]);
+        }
+    }
+
+    /// Makes `location` hold from here on. Null ends the line.
+    #[inline]
+    fn locate(&mut self, walk: &mut Walk, location: Md) {
+        if std::mem::replace(&mut walk.location, location) == location {
+            return;
+        }
+        let mut line = None;
+        if !location.is_null() {
+            let scope = (self.parent(location), self.inlined_at(self.metadata.get(location, Field::InlinedAt)));
+            self.enter_scope(walk, scope);
+            line = Some(self.place(location)).filter(|place| place.1 != 0 || !self.is_non_semantic);
+        }
+        if std::mem::replace(&mut walk.line, line) == line {
+            return;
+        }
+        match line {
+            Some((file, line, column)) if self.is_non_semantic => {
+                let (line, column) = (self.word(line), self.word(column));
+                self.put(walk, Debug::Line, &[file.source, line, line, column, column]);
+            }
+            Some((file, line, column)) => walk.output.push(Op::Line, &[file.path, line, column]),
+            None if self.is_non_semantic => self.put(walk, Debug::NoLine, &[]),
+            None => walk.output.push(Op::NoLine, &[]),
+        }
+    }
+
+    /// Writes a record. One that cannot be expressed ends its variable's range, because dropping it
+    /// would leave an earlier value on show.
+    fn record(&mut self, walk: &mut Walk, body: &Body, id: RecordId) -> Outcome {
+        let record = &body[id];
+        self.locate(walk, record.location);
+        let variable = self.local_variable(record.variable);
+        let outcome = if self.module.ends_range(body, id) {
+            Outcome::Ended
+        } else {
+            match self.bind(walk, body, id, variable) {
+                Ok(value) => return Outcome::Shown(value),
+                Err(reason) => Outcome::Lost(reason),
+            }
+        };
+        let ending = self.expression(record.expression, Usage::Ending);
+        let mut operands = Words::from_slice(&[variable, self.unavailable(), ending.id.unwrap_or_default()]);
+        // Without indexes, all of the variable ends.
+        let _ = self.append_indexes(record.variable, ending.fragment, &mut operands);
+        self.put(walk, Debug::Value, &operands);
+        outcome
+    }
+
+    fn bind(&mut self, walk: &mut Walk, body: &Body, id: RecordId, variable: Id) -> Result<Id, &'static str> {
+        let record = &body[id];
+        let &[value] = body.record_values(id) else { return Err("it is computed from more than one value") };
+        let is_address = record.kind == RecordKind::Declare;
+        let is_declarable = match value.kind() {
+            ValueKind::Const(_) => self.module.as_global(value).is_some(),
+            _ => walk.values[value].1 && self.module.types.is_pointer(self.module.type_of(body, value)),
+        };
+        let (instruction, usage) = match (is_address, record.is_list) {
+            (true, true) => return Err("its address comes in a list"),
+            (true, false) if is_declarable => (Debug::Declare, Usage::AsItIs),
+            (true, false) => (Debug::Value, Usage::Dereferenced),
+            (false, is_list) => (Debug::Value, if is_list { Usage::OnList } else { Usage::AsItIs }),
+        };
+        let translation = self.expression(record.expression, usage);
+        let expression = translation.id?;
+        let shown = if value.is_const() {
+            let is_whole = translation.is_identity && translation.fragment.is_none() && !is_address;
+            self.constant(value, is_whole.then(|| self.metadata.get(record.variable, Field::Type)))?
+        } else {
+            available(walk, body, value)?
+        };
+        let mut operands = Words::from_slice(&[variable, shown, expression]);
+        self.append_indexes(record.variable, translation.fragment, &mut operands)?;
+        self.put(walk, instruction, &operands);
+        Ok(shown)
+    }
+
+    /// Vulkan's debuggers place a piece by indexes, and not by a fragment.
+    #[inline]
+    fn append_indexes(
+        &mut self,
+        variable: Md,
+        fragment: Option<throughline_ir::metadata::Fragment>,
+        operands: &mut Words,
+    ) -> Result<(), &'static str> {
+        if let Some(fragment) = fragment.filter(|_| self.emitter.is_shader) {
+            let indexes = self.indexes(variable, fragment).ok_or("its piece is not exactly one member or lane")?;
+            operands.extend(indexes.into_iter().map(|index| self.word(index)));
+        }
+        Ok(())
+    }
+}
+
+/// The id of a local value, if every path to this point has computed it. LLVM does not promise that.
+fn available(walk: &mut Walk, body: &Body, value: Value) -> Result<Id, &'static str> {
+    const NOT_YET: &str = "its value is not computed on every path to it";
+    let (id, is_fixed) = walk.values[value];
+    let (Some(inst), Some(here), false) = (value.as_inst(), walk.block, is_fixed || id == 0) else {
+        return if id == 0 { Err(NOT_YET) } else { Ok(id) };
+    };
+    let home = body.block_of(inst);
+    if home == here || home == body.entry() {
+        return Ok(id);
+    }
+    if !std::mem::replace(&mut walk.has_dominators, true) {
+        walk.cfg.compute(body);
+        walk.dominators.compute(&walk.cfg);
+    }
+    if walk.dominators.dominates(home, here) { Ok(id) } else { Err(NOT_YET) }
+}

@@ -1,0 +1,171 @@
+//! The version, capabilities and extensions of a module. Each starts at nothing, and grows only when
+//! the code needs it.
+
+use std::fmt;
+
+use rspirv::dr::Operand;
+use spirv::Capability;
+use throughline_ir::{Error, Result};
+
+/// The minor number of a SPIR-V 1.x.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Version(pub u8);
+
+impl Version {
+    pub const LATEST: Self = Self(6);
+
+    pub fn word(self) -> u32 {
+        0x1_0000 | u32::from(self.0) << 8
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "1.{}", self.0)
+    }
+}
+
+/// The version that has a capability without an extension, if any does.
+fn core_version(capability: Capability) -> Option<Version> {
+    Some(Version(match capability as u32 {
+        ..=57 => 0,
+        58..=60 => 1,
+        61..=68 | 4427 | 4433..=4437 | 4439 | 4441 | 4442 => 3,
+        4464..=4468 => 4,
+        69 | 70 | 4448..=4450 | 5301..=5312 | 5345..=5347 => 5,
+        71 | 5379 | 6016..=6019 => 6,
+        _ => return None,
+    }))
+}
+
+#[derive(Clone)]
+pub(super) struct Features {
+    pub version: Version,
+    pub capabilities: Vec<Capability>,
+    /// Those above, and all that they imply.
+    enabled: Vec<Capability>,
+    pub extensions: Vec<&'static str>,
+    highest_version: Version,
+    /// Items such as `+SPV_KHR_bfloat16` and `-all`. The last one that applies decides.
+    policy: Vec<String>,
+}
+
+impl Features {
+    pub fn new(highest_version: Version, policy: Vec<String>) -> Self {
+        Self {
+            version: Version(0),
+            capabilities: Vec::new(),
+            enabled: Vec::new(),
+            extensions: Vec::new(),
+            highest_version,
+            policy,
+        }
+    }
+
+    pub fn allows_version(&self, version: Version) -> bool {
+        version <= self.highest_version
+    }
+
+    pub fn allows(&self, extension: &str) -> bool {
+        let applies = |item: &&String| item.get(1..).is_some_and(|name| name == extension || name == "all");
+        self.policy.iter().rfind(applies).is_some_and(|item| item.starts_with('+'))
+    }
+
+    #[inline]
+    pub fn has(&self, capability: Capability) -> bool {
+        self.enabled.contains(&capability)
+    }
+
+    /// Whether [`Self::require`] would succeed.
+    pub fn can_have(&self, capability: Capability) -> bool {
+        self.has(capability) || self.clone().require(capability).is_ok()
+    }
+
+    /// `what` is the construct to blame if that version is not allowed.
+    pub fn require_version(&mut self, version: Version, what: impl fmt::Display) -> Result<()> {
+        if !self.allows_version(version) {
+            let highest = self.highest_version;
+            return Err(Error::new(format!(
+                "{what} needs SPIR-V {version}, but the highest version allowed is {highest}"
+            )));
+        }
+        self.version = self.version.max(version);
+        Ok(())
+    }
+
+    /// Declares an extension, whatever the policy says.
+    pub fn add_extension(&mut self, extension: &'static str) {
+        if !self.extensions.contains(&extension) {
+            self.extensions.push(extension);
+        }
+    }
+
+    /// Makes something available that the core has from `version` on, and that each of `extensions`
+    /// brings too. An extension that is allowed is preferred to a higher version.
+    pub fn require_either(
+        &mut self,
+        version: Option<Version>,
+        extensions: &[&'static str],
+        what: impl fmt::Display,
+    ) -> Result<()> {
+        match (version, extensions.iter().find(|extension| self.allows(extension)), extensions.first()) {
+            (Some(version), _, _) if version <= self.version => {}
+            (_, Some(extension), _) => self.add_extension(extension),
+            (Some(version), _, _) => self.require_version(version, what)?,
+            (None, _, Some(extension)) => {
+                let advice = format!("allow it with --spirv-ext=+{extension}");
+                return Err(Error::new(format!("{what} needs the extension {extension}; {advice}")));
+            }
+            (None, _, None) => {}
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn require(&mut self, capability: Capability) -> Result<()> {
+        if self.has(capability) { Ok(()) } else { self.add(capability) }
+    }
+
+    fn add(&mut self, capability: Capability) -> Result<()> {
+        let mut extensions = Operand::Capability(capability).required_extensions();
+        extensions.sort_by_key(|extension| extension.starts_with("SPV_ALTERA"));
+        self.require_either(core_version(capability), &extensions, format_args!("the capability {capability:?}"))?;
+        self.capabilities.push(capability);
+        let mut implied = vec![capability];
+        while let Some(next) = implied.pop() {
+            self.enabled.push(next);
+            implied.extend(Operand::Capability(next).required_capabilities());
+        }
+        Ok(())
+    }
+
+    /// Requires one of `choices`, unless one is there already. One that would turn a kernel into a
+    /// shader, or the other way round, is the last choice.
+    pub fn require_any(&mut self, choices: &[Capability]) -> Result<()> {
+        if choices.is_empty() || choices.iter().any(|&choice| self.has(choice)) {
+            return Ok(());
+        }
+        let foreign = if self.has(Capability::Shader) { Capability::Kernel } else { Capability::Shader };
+        let suits = |&&choice: &&Capability| {
+            let mut trial = self.clone();
+            trial.require(choice).is_ok() && !trial.has(foreign)
+        };
+        let choice = *choices.iter().find(suits).unwrap_or(&choices[0]);
+        self.require(choice)?;
+        if self.has(foreign) {
+            return Err(Error::new(format!("the capability {choice:?} is not available on this target")));
+        }
+        Ok(())
+    }
+
+    /// Requires what the grammar says that an enumerant needs.
+    pub fn require_operand(&mut self, operand: &Operand) -> Result<()> {
+        let capabilities = operand.required_capabilities();
+        self.require_any(&capabilities)?;
+        if capabilities.is_empty() {
+            self.require_either(None, &operand.required_extensions(), operand)
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,259 @@
+//! SPIR-V's own instructions inside the IR, as `Op::Machine`.
+//!
+//! A target lowers its builtins to these. The grammar then says which operands are literals, and
+//! which capabilities and extensions the instruction needs, so that none has code of its own here.
+
+use rspirv::grammar::{self as tables, LogicalOperand, OperandKind, OperandQuantifier};
+use smallvec::SmallVec;
+use spirv::{BuiltIn, Capability, Decoration, GlslStd450Op, Op, OpenclStd100Op};
+use throughline_ir as ir;
+use throughline_ir::{Error, Result, Type, Value};
+
+use super::grammar::{self, Syntax};
+use super::writer::Words;
+use super::{Emitter, Typed};
+use crate::builtins::Rounding;
+
+const CORE: u8 = 0;
+const OPENCL: u8 = 1;
+const GLSL: u8 = 2;
+const BUILTIN: u8 = 3;
+
+/// Above the opcode, a conversion has its rounding mode plus one, and then whether it saturates.
+const ROUNDING_SHIFT: u32 = 16;
+const SATURATES: u32 = 1 << 20;
+
+/// A core instruction, which may have any effect.
+pub(super) fn core(op: Op) -> ir::Op {
+    ir::Op::Machine { set: CORE, code: op as u32, pure: false }
+}
+
+/// A core instruction that only computes.
+pub(super) fn pure(op: Op) -> ir::Op {
+    ir::Op::Machine { set: CORE, code: op as u32, pure: true }
+}
+
+pub(super) fn conversion(op: Op, rounding: Option<Rounding>, saturates: bool) -> ir::Op {
+    let options = rounding.map_or(0, |mode| mode as u32 + 1) << ROUNDING_SHIFT | if saturates { SATURATES } else { 0 };
+    ir::Op::Machine { set: CORE, code: op as u32 | options, pure: true }
+}
+
+pub(super) fn opencl(op: OpenclStd100Op) -> ir::Op {
+    ir::Op::Machine { set: OPENCL, code: op as u32, pure: false }
+}
+
+pub(super) fn glsl(op: GlslStd450Op) -> ir::Op {
+    ir::Op::Machine { set: GLSL, code: op as u32, pure: true }
+}
+
+/// Reads all of a builtin variable. It has no operands.
+pub(super) fn builtin(variable: BuiltIn) -> ir::Op {
+    ir::Op::Machine { set: BUILTIN, code: variable as u32, pure: true }
+}
+
+impl Emitter<'_> {
+    /// Emits one of the operations above.
+
+    pub fn machine(&mut self, set: u8, code: u32, result: Type, operands: &[Value]) -> Result<Typed> {
+        if let Some(builtin) = BuiltIn::from_u32(code).filter(|_| set == BUILTIN) {
+            let ty = self.value_type(result)?;
+            let variable = self.builtin_variable(builtin, ty)?;
+            return Ok(self.emit(Op::Load, ty, &[variable]));
+        }
+        let (syntax, mut words) = (self.syntax(set, code as u16)?, Words::new());
+        let op = Op::from_u32(syntax.code).filter(|_| set == CORE).unwrap_or(Op::ExtInst);
+        if set == CORE {
+            self.require_instruction(op, &syntax, result, operands)?;
+            if let Some(constant) = self.machine_constant(op, result, operands)? {
+                return Ok(constant);
+            }
+        } else {
+            self.require_format_string(set, syntax.code, operands)?;
+            words.extend([self.writer.import(if set == GLSL { "GLSL.std.450" } else { "OpenCL.std" }), syntax.code]);
+        }
+        self.operands_by_grammar(syntax.name, syntax.inputs(), operands, &mut words)?;
+        if set == CORE && !syntax.has_result_type() {
+            self.writer.code.push(op, &words);
+            return Ok(Typed::default());
+        }
+
+        let ty = self.value_type(result)?;
+        let value = self.emit(op, ty, &words);
+        if let Some(mode) = (code >> ROUNDING_SHIFT & 7).checked_sub(1) {
+            self.writer.decorate(value.id, Decoration::FPRoundingMode, &[mode]);
+        }
+        if code & SATURATES != 0 {
+            self.writer.decorate(value.id, Decoration::SaturatedConversion, &[]);
+        }
+        Ok(if result == Type::VOID { Typed::default() } else { value })
+    }
+
+    /// Only an extension lets `printf` take its format from outside of constant memory.
+    fn require_format_string(&mut self, set: u8, code: u32, operands: &[Value]) -> Result<()> {
+        let Some(&format) = operands.first().filter(|_| set == OPENCL && code == OpenclStd100Op::printf as u32) else {
+            return Ok(());
+        };
+        if self.storage_class(self.module.types.space(self.type_of(format)).unwrap_or(0))?
+            == spirv::StorageClass::UniformConstant
+        {
+            return Ok(());
+        }
+        let what = "a format string outside of the constant address space";
+        self.writer.features.require_either(None, &["SPV_EXT_relaxed_printf_string_address_space"], what)
+    }
+
+    fn syntax(&mut self, set: u8, code: u16) -> Result<Syntax> {
+        if let Some(&known) = self.syntax.get(&(set, code)) {
+            return Ok(known);
+        }
+        let found = match set {
+            CORE => tables::INSTRUCTION_TABLE.lookup_opcode(code.into()).map(Syntax::of),
+            OPENCL => tables::OPENCL_STD_100_INSTRUCTION_TABLE.lookup_opcode(code.into()).map(Syntax::of),
+            _ => tables::GLSL_STD_450_INSTRUCTION_TABLE.lookup_opcode(code.into()).map(Syntax::of),
+        };
+        let syntax = found.ok_or_else(|| Error::new(format!("SPIR-V has no instruction {code}")))?;
+        self.syntax.insert((set, code), syntax);
+        Ok(syntax)
+    }
+
+    fn require_instruction(&mut self, op: Op, syntax: &Syntax, result: Type, operands: &[Value]) -> Result<()> {
+        let needs = |error: Error| Error::new(format!("`Op{}` is not available: {error}", syntax.name));
+        if syntax.name.starts_with("Atomic") && !syntax.name.starts_with("AtomicFlag") {
+            let held = operands.last().filter(|_| result == Type::VOID).map_or(result, |&value| self.type_of(value));
+            self.require_atomic(op, held).map_err(needs)?;
+        }
+        if (Op::SDot..=Op::SUDotAccSat).contains(&op) {
+            let input = operands.first().map_or(Type::VOID, |&first| self.type_of(first));
+            let capability = match (self.module.types.lanes(input), self.module.types.scalar(input)) {
+                (None, _) => Capability::DotProductInput4x8BitPacked,
+                (Some(4), Type::I8) => Capability::DotProductInput4x8Bit,
+                _ => Capability::DotProductInputAll,
+            };
+            self.writer.features.require(capability).map_err(needs)?;
+        }
+        let features = &mut self.writer.features;
+        // The grammar lets any of several capabilities do here, but each belongs to some operations.
+        if syntax.capabilities.contains(&Capability::GroupNonUniformClustered) {
+            let is_clustered = operands.get(1).and_then(|&operation| self.module.as_u64(operation)) == Some(3);
+            let needed =
+                if is_clustered { Capability::GroupNonUniformClustered } else { Capability::GroupNonUniformArithmetic };
+            features.require(needed).map_err(needs)?;
+        }
+        features.require_any(syntax.capabilities).map_err(needs)?;
+        if syntax.capabilities.is_empty() || grammar::version_of(op).is_some() {
+            features.require_either(grammar::version_of(op), syntax.extensions, format_args!("`Op{}`", syntax.name))?;
+        }
+        Ok(())
+    }
+
+    /// Some instructions stand outside of functions, wherever the IR has them.
+    fn machine_constant(&mut self, op: Op, result: Type, operands: &[Value]) -> Result<Option<Typed>> {
+        if !matches!(op, Op::ConstantSampler | Op::SpecConstant | Op::SpecConstantComposite) {
+            return Ok(None);
+        }
+        let (ty, module) = (self.value_type(result)?, self.module);
+        let not_constant = || Error::new(format!("the operands of `Op{op:?}` must be constants"));
+        let literal = |&value: &Value| module.as_bits(value).map(|bits| bits as u64).ok_or_else(not_constant);
+        let id = match (op, operands) {
+            (Op::ConstantSampler, _) => {
+                let fields =
+                    operands.iter().map(|field| literal(field).map(|field| field as u32)).collect::<Result<Words>>()?;
+                self.writer.constant(op, ty, &fields)
+            }
+            (Op::SpecConstant, [number, default]) if module.types.scalar(result) == result => {
+                self.specialisation_constant(literal(number)? as u32, result, literal(default)?)?.id
+            }
+            (Op::SpecConstantComposite, _) if module.types.member_count(result) == Some(operands.len() as u64) => {
+                let mut members = Words::new();
+                for (&operand, index) in operands.iter().zip(0..) {
+                    let member = self.value(operand)?;
+                    let fits =
+                        member.ty == self.member_type(module.types.member(result, index).unwrap_or(Type::VOID))?;
+                    if !fits || !(operand.is_const() || self.late_constants.contains(&member.id)) {
+                        return Err(not_constant());
+                    }
+                    members.push(member.id);
+                }
+                self.late_constant(op, ty, &members).id
+            }
+            _ => return Err(not_constant()),
+        };
+        Ok(Some(Typed { id, ty }))
+    }
+
+    /// The one specialisation constant with this number, type and default.
+    pub fn specialisation_constant(&mut self, number: u32, scalar: Type, default: u64) -> Result<Typed> {
+        let ty = self.value_type(scalar)?;
+        let (writer, bits) = (&mut self.writer, self.module.bits_of(scalar));
+        let id = *self.specialisations.entry((number, ty, default)).or_insert_with(|| {
+            let id = match (scalar, default) {
+                (Type::I1, 0) => writer.distinct_value(Op::SpecConstantFalse, ty, &[]),
+                (Type::I1, _) => writer.distinct_value(Op::SpecConstantTrue, ty, &[]),
+                _ if bits > 32 => {
+                    writer.distinct_value(Op::SpecConstant, ty, &[default as u32, (default >> 32) as u32])
+                }
+                _ => writer.distinct_value(Op::SpecConstant, ty, &[default as u32]),
+            };
+            writer.decorate(id, Decoration::SpecId, &[number]);
+            id
+        });
+        self.late_constants.insert(id);
+        Ok(Typed { id, ty })
+    }
+
+    /// Appends `values` as the operands that the grammar lists for the instruction `name`.
+    fn operands_by_grammar(
+        &mut self,
+        name: &str,
+        listed: &[LogicalOperand],
+        values: &[Value],
+        words: &mut Words,
+    ) -> Result<()> {
+        let misfit = |what: &str| Error::new(format!("{what} for `{name}`"));
+        // The operands that are still to come, last first.
+        let mut expected: SmallVec<[(OperandKind, OperandQuantifier); 12]> =
+            listed.iter().rev().map(|operand| (operand.kind, operand.quantifier)).collect();
+        for &value in values {
+            let &(kind, quantifier) = expected.last().ok_or_else(|| misfit("there are too many operands"))?;
+            if quantifier != OperandQuantifier::ZeroOrMore {
+                expected.pop();
+            }
+            if grammar::is_id(kind) {
+                if kind != OperandKind::IdRef && self.type_of(value) != Type::I32 {
+                    return Err(misfit("a scope or memory semantics must be an `i32`"));
+                }
+                words.push(self.operand_id(value)?);
+            } else {
+                let word = self.module.as_bits(value).ok_or_else(|| misfit("an operand must be a constant"))? as u32;
+                self.literal_operand(name, kind, word, words)?;
+                expected.extend(grammar::parameters(kind, word).iter().rev().map(|more| (more.kind, more.quantifier)));
+            }
+        }
+        if expected.iter().any(|operand| operand.1 == OperandQuantifier::One) {
+            Err(misfit("an operand is missing"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Appends a literal operand of the instruction `name`, and requires what it needs.
+    pub fn literal_operand(&mut self, name: &str, kind: OperandKind, word: u32, words: &mut Words) -> Result<()> {
+        let operand =
+            grammar::decode(kind, word).ok_or_else(|| Error::new(format!("{word} is no {kind:?}, for `{name}`")))?;
+        words.push(word);
+        if let Some(version) = grammar::operand_version(&operand) {
+            self.writer.features.require_version(version, &operand)?;
+            return self.writer.features.require_any(&operand.required_capabilities());
+        }
+        // The instruction has required the right one of the capabilities that a group operation lists.
+        if kind == OperandKind::GroupOperation { Ok(()) } else { self.writer.features.require_operand(&operand) }
+    }
+
+    /// As an operand of these instructions, a function is itself rather than a pointer.
+    fn operand_id(&mut self, value: Value) -> Result<u32> {
+        match self.module.as_global(value).filter(|&global| self.module[global].is_function()) {
+            Some(function) => Ok(self.function_id(function)),
+            None => self.id(value),
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! The SPIR-V back ends.
+//!
+//! A target lowers the module until one IR instruction is about one SPIR-V instruction. The shared
+//! [`Emitter`] then writes the code without looking at debug info, and notes where each instruction
+//! went. Last, [`debug`] describes that code.
+
+mod constants;
+mod debug;
+mod emitter;
+mod features;
+mod function;
+mod grammar;
+mod instructions;
+mod machine;
+mod memory;
+pub(crate) mod opencl;
+pub(crate) mod text;
+mod types;
+mod writer;
+
+use emitter::{Emitter, Hooks, Typed};
+use features::{Features, Version};
+use function::{Layout, Merge};
+use writer::{Id, Writer};

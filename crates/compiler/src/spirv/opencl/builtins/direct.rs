@@ -1,0 +1,131 @@
+//! Calls that name an instruction themselves: `__spirv_GroupIAdd`, `__spirv_ocl_fma`,
+//! `__spirv_ConvertFToU_Ruchar_sat_rte`. The grammar knows them all, so only those whose operands
+//! LLVM spells differently are mentioned here.
+
+use spirv::{Op as Spirv, OpenclStd100Op as Library};
+use throughline_ir::edit::Operands;
+use throughline_ir::{Access, Result, Type, Value};
+
+use super::{Call, groups, library};
+use crate::builtins::Rounding;
+use crate::spirv::opencl::handles::Handle;
+use crate::spirv::{grammar, machine};
+
+pub(super) fn lower(call: &mut Call) -> Result<Option<Value>> {
+    let Some(name) = call.name.strip_prefix("__spirv_") else { return Ok(None) };
+    if let Some(name) = name.strip_prefix("ocl_") {
+        let name = name.split_once("_R").map_or(name, |(name, _)| name);
+        *call.instruction = call.instruction.or_else(|| grammar::library_instruction(name));
+        let Some(instruction) = call.instruction.and_then(|syntax| Library::from_u32(syntax.code)) else {
+            return Ok(None);
+        };
+        return library::apply(call, instruction, call.arguments.clone());
+    }
+    // After the name may come the type of the result, and for a conversion its options.
+    let (stem, options) = name.split_at(name.find(['_', '.']).unwrap_or(name.len()));
+    *call.instruction = call.instruction.or_else(|| grammar::core_instruction(stem));
+    let Some((syntax, op)) = call.instruction.and_then(|syntax| Some((syntax, Spirv::from_u32(syntax.code)?))) else {
+        return Ok(None);
+    };
+    let has_result = call.result != Type::VOID || call.indirect_result.is_some();
+    let is_declaration = (op < Spirv::Load
+        && !matches!(
+            op,
+            Spirv::SpecConstant | Spirv::SpecConstantComposite | Spirv::ConstantSampler | Spirv::ImageTexelPointer
+        ))
+        || (Spirv::Decorate..=Spirv::GroupMemberDecorate).contains(&op)
+        || (Spirv::Phi..=Spirv::Unreachable).contains(&op);
+    if is_declaration {
+        return Err(call.build.error(format!("`Op{}` cannot be called as a function", syntax.name)));
+    }
+    call.require(has_result == syntax.has_result_type())?;
+
+    let mut operands =
+        (0..call.arguments.len()).map(|position| call.argument(position)).collect::<Result<Operands>>()?;
+    let destination = call.indirect_result.map(|_| operands.remove(0));
+    let result = call.indirect_result.unwrap_or(call.result);
+    let value = match (op, &operands[..]) {
+        (Spirv::GenericCastToPtrExplicit, &[pointer, ..]) => groups::explicit_cast(call, pointer)?,
+        (Spirv::GroupAsyncCopy, &[group, to, from, count, stride, event]) => {
+            groups::copy(call, [group, to, from, count, stride, event], 1)?
+        }
+        _ if (Spirv::ConvertFToU..=Spirv::FConvert).contains(&op) => {
+            let (options, rounding) = Rounding::split(options);
+            call.machine(machine::conversion(op, rounding, options.ends_with("_sat")), result, &operands)
+        }
+        _ if (Spirv::Any..=Spirv::FUnordGreaterThanEqual).contains(&op) && op != Spirv::Select => {
+            // A front end may hold a boolean in an integer.
+            if matches!(op, Spirv::Any | Spirv::All) {
+                operands = operands.iter().map(|&operand| call.truth(operand)).collect::<Result<_>>()?;
+            }
+            let ty = call.build.types().shaped_like(result, Type::I1);
+            let truth = call.core(op, ty, &operands);
+            call.as_result(truth)?
+        }
+        _ => {
+            type_pointers(call, op, syntax.name, result, &mut operands)?;
+            let result = result_type(call, op, result, &operands)?;
+            call.core(op, result, &operands)
+        }
+    };
+    Ok(Some(destination.map_or(value, |destination| call.build.store(value, destination, Access::default()).into())))
+}
+
+/// Gives each pointer among `operands` the pointee that the instruction wants.
+fn type_pointers(call: &mut Call, op: Spirv, name: &str, result: Type, operands: &mut [Value]) -> Result<()> {
+    let skipped = usize::from(call.indirect_result.is_some());
+    let stored = operands.get(if op == Spirv::AtomicStore { 3 } else { 1 }).map(|&value| call.type_of(value));
+    let mut first = None;
+    for (position, operand) in operands.iter_mut().enumerate() {
+        let module = &*call.build.edit.module;
+        let is_function = module.as_global(*operand).is_some_and(|id| module[id].is_function());
+        if !call.is_pointer(*operand) || is_function || Handle::of(module, call.type_of(*operand)).is_some() {
+            continue;
+        }
+        let pointee = match op {
+            Spirv::GroupWaitEvents => {
+                *operand = call.handle_pointer(*operand, "spirv.Event")?;
+                continue;
+            }
+            Spirv::AtomicFlagTestAndSet | Spirv::AtomicFlagClear => Some(Type::I32),
+            Spirv::Store | Spirv::AtomicStore if position == 0 => stored,
+            Spirv::SubgroupBlockWriteINTEL => stored.map(|data| call.types().scalar(data)),
+            Spirv::SubgroupBlockReadINTEL => Some(call.types().scalar(result)),
+            _ if position == 0 && (op == Spirv::Load || name.starts_with("Atomic")) => Some(result),
+            Spirv::PtrEqual | Spirv::PtrNotEqual | Spirv::PtrDiff | Spirv::CopyMemory => {
+                Some(*first.get_or_insert(call.pointee(position).unwrap_or(Type::I8)))
+            }
+            _ => call.pointee(position + skipped),
+        };
+        if let Some(pointee) = pointee {
+            *operand = call.typed(*operand, pointee)?;
+        }
+    }
+    Ok(())
+}
+
+/// The type of a result that LLVM spells as a plain pointer.
+fn result_type(call: &mut Call, op: Spirv, result: Type, operands: &[Value]) -> Result<Type> {
+    let Some(space) = call.types().space(result).filter(|_| call.types().pointee(result).is_none()) else {
+        return Ok(result);
+    };
+    let handle = match op {
+        Spirv::ConstantSampler => "ocl_sampler",
+        Spirv::CreateUserEvent => "ocl_clkevent",
+        Spirv::GetDefaultQueue => "ocl_queue",
+        // An element of a cooperative matrix.
+        Spirv::AccessChain | Spirv::InBoundsAccessChain => {
+            let edit = &*call.build.edit;
+            let whole = operands.first().and_then(|&base| match edit.op_of(base) {
+                Some(throughline_ir::Op::Alloca { ty, .. }) => Some(ty),
+                _ => edit.module.types.pointee(edit.type_of(base)),
+            });
+            let Some(Handle::Matrix(element, _)) = whole.and_then(|whole| Handle::of(edit.module, whole)) else {
+                return Err(call.misfit());
+            };
+            return Ok(call.build.types().pointer(space, Some(element)));
+        }
+        _ => return Ok(result),
+    };
+    call.handle_type(result, handle)
+}

@@ -1,0 +1,68 @@
+//! Loop hints. LLVM has them on the branch back to a loop's header, and SPIR-V in an `OpLoopMerge`
+//! in the header.
+
+use rustc_hash::FxHashSet;
+use smallvec::{SmallVec, smallvec};
+use spirv::LoopControl;
+use throughline_ir::analysis::{Cfg, Dominators};
+use throughline_ir::{Block, Md, Op, Result};
+
+use crate::spirv::{Emitter, Layout, Merge, Version};
+
+pub(super) fn add_hints(emitter: &mut Emitter, cfg: &Cfg, layout: &mut Layout) -> Result<()> {
+    let body = emitter.body();
+    let (mut dominators, mut merges) = (None, FxHashSet::<Block>::default());
+    for &latch in cfg.reverse_postorder() {
+        let attachments = body[body.terminator(latch)].attachments;
+        if attachments.is_empty() {
+            continue;
+        }
+        let Some((control, version)) = control(emitter, emitter.module.attachment(attachments, "llvm.loop")) else {
+            continue;
+        };
+        let dominators = dominators.get_or_insert_with(|| Dominators::new(cfg));
+        let Some(header) = body.successors(latch).find(|&target| dominators.dominates(target, latch)) else { continue };
+        if layout.merges[header].is_some() || !matches!(body[body.terminator(header)].op, Op::Br | Op::CondBr) {
+            continue;
+        }
+        // A loop leaves from its end, or from its start into a block that comes after all of it.
+        let mut exits = body.successors(latch).chain(body.successors(header));
+        let merge = exits.find(|&exit| {
+            cfg.rank(exit) > cfg.rank(latch) && dominators.dominates(header, exit) && merges.insert(exit)
+        });
+        emitter.writer.features.require_version(version, "a loop hint")?;
+        layout.merges[header] = Some(Box::new(Merge::Loop { merge, continue_target: latch, control }));
+    }
+    Ok(())
+}
+
+/// The loop control for a `!llvm.loop` node, and the version that it needs. `None` if it has no
+/// hint that can be written.
+fn control(emitter: &Emitter, node: Md) -> Option<(SmallVec<[u32; 4]>, Version)> {
+    let (module, features) = (emitter.module, &emitter.writer.features);
+    let (mut mask, mut dependency_length, mut count) = (LoopControl::NONE, None, None);
+    for &hint in module.metadata.elements(node) {
+        let number = module.md_u64(module.metadata.element(hint, 1)).and_then(|number| u32::try_from(number).ok());
+        match (module.md_bytes(module.metadata.element(hint, 0)), number) {
+            (b"llvm.loop.unroll.disable", _) | (b"llvm.loop.unroll.count", Some(1)) => mask |= LoopControl::DONT_UNROLL,
+            (b"llvm.loop.unroll.enable" | b"llvm.loop.unroll.full", _) => mask |= LoopControl::UNROLL,
+            (b"llvm.loop.unroll.count", Some(2..)) if features.allows_version(Version(4)) => count = number,
+            (b"llvm.loop.ivdep.enable", _) if features.allows_version(Version(1)) => {
+                mask |= LoopControl::DEPENDENCY_INFINITE
+            }
+            (b"llvm.loop.ivdep.safelen", Some(1..)) if features.allows_version(Version(1)) => {
+                dependency_length = number
+            }
+            _ => {}
+        }
+    }
+    if mask.contains(LoopControl::DONT_UNROLL) {
+        (mask, count) = (mask - LoopControl::UNROLL, None);
+    }
+    mask.set(LoopControl::DEPENDENCY_LENGTH, dependency_length.is_some());
+    mask.set(LoopControl::PARTIAL_COUNT, count.is_some());
+    let has_dependency = mask.intersects(LoopControl::DEPENDENCY_INFINITE | LoopControl::DEPENDENCY_LENGTH);
+    let mut control: SmallVec<[u32; 4]> = smallvec![mask.bits()];
+    control.extend(dependency_length.into_iter().chain(count));
+    (!mask.is_empty()).then_some((control, Version(if count.is_some() { 4 } else { has_dependency.into() })))
+}

@@ -1,0 +1,156 @@
+//! Rewrites the few things that are fine in LLVM but have no form in a SPIR-V kernel.
+
+use rustc_hash::FxHashMap;
+use throughline_ir::analysis::GepStep;
+use throughline_ir::edit::{Editor, Operands, Origin};
+use throughline_ir::entity::SideTable;
+use throughline_ir::*;
+
+use super::kernels::Kernels;
+use super::space;
+
+pub(super) fn run(module: &mut Module) -> Result<()> {
+    let functions = module.defined_functions();
+    let mut holds_empty = SideTable::<Type, Option<bool>>::default();
+    let has_empty_arrays = module.types.iter().any(|(_, kind)| matches!(kind, TypeKind::Array { len: 0, .. }));
+    let is_private_table =
+        |global: &Global| global.is_variable() && global.space == space::PRIVATE && global.is_constant;
+    let has_private_tables = module.globals().iter().any(|&id| is_private_table(&module[id]));
+    for &function in functions.iter().filter(|_| has_empty_arrays || has_private_tables) {
+        let mut edit = module.edit(function);
+        if has_empty_arrays {
+            step_over_empty_arrays(&mut edit, &mut holds_empty);
+        }
+        if has_private_tables {
+            copy_private_tables(&mut edit)?;
+        }
+    }
+    separate_called_kernels(module, &functions);
+    Ok(())
+}
+
+fn holds_empty_array(types: &Types, ty: Type, known: &mut SideTable<Type, Option<bool>>) -> bool {
+    let holds = known[ty].unwrap_or_else(|| {
+        matches!(types[ty], TypeKind::Array { len: 0, .. })
+            || (types.is_aggregate(ty) && types.parts(ty).any(|part| holds_empty_array(types, part, known)))
+    });
+    *known[ty].insert(holds)
+}
+
+/// SPIR-V has no empty array to index, so such addresses are computed in bytes.
+fn step_over_empty_arrays(edit: &mut Editor, known: &mut SideTable<Type, Option<bool>>) {
+    let affected = |(inst, data): (Inst, &InstData)| match data.op {
+        Op::Gep(source) if holds_empty_array(&edit.module.types, source, known) => Some((inst, source)),
+        _ => None,
+    };
+    for (inst, source) in edit.scan().filter_map(affected).collect::<Vec<_>>() {
+        let (operands, ty) = (edit.copy_operands(inst), edit[inst].ty);
+        let steps: Vec<GepStep> = edit.module.gep_steps(source, &operands[1..]).collect();
+        let bits = edit.module.layout.index_bits(edit.module.types.space(ty).unwrap_or(0));
+        let mut build = edit.instead_of(inst);
+        let index_type = build.types().int(bits);
+        let mut offset = build.int(index_type, 0);
+        for step in steps {
+            let bytes = match step {
+                GepStep::Bytes(bytes) => build.int(index_type, bytes),
+                GepStep::Scaled { index, stride } => {
+                    let index = build.resize(index, index_type, true);
+                    build.binary_imm(BinaryOp::Mul, index, stride)
+                }
+            };
+            offset = build.add(offset, bytes);
+        }
+        let address = build.gep(Type::I8, operands[0], &[offset], Flags::empty());
+        let address = build.bitcast(address, ty);
+        edit.replace(inst, address);
+    }
+}
+
+/// Private memory belongs to a function, so each function that reads a constant there gets a copy.
+fn copy_private_tables(edit: &mut Editor) -> Result<()> {
+    let mut copies = FxHashMap::<GlobalId, Value>::default();
+    let mut ordered = Vec::new();
+    for inst in edit.all_insts().collect::<Vec<_>>() {
+        for position in 0..edit.operands(inst).len() {
+            let Some(id) = edit.module.as_global(edit.operand(inst, position)) else { continue };
+            let Global { ty, align, space: space::PRIVATE, is_constant: true, initializer: Some(content), .. } =
+                edit.module[id]
+            else {
+                continue;
+            };
+            let copy = *copies.entry(id).or_insert_with(|| {
+                let mut build = edit.at_entry(Origin::Prologue);
+                let copy = build.alloca(ty, align);
+                build.store(content, copy, Access::aligned(align));
+                ordered.push(copy);
+                copy
+            });
+            edit.set_operand(inst, position, copy);
+        }
+    }
+    // A kernel outlives every use of its copy. In any other function, the address must not get out.
+    if edit.module[edit.function()].convention != Convention::SPIR_KERNEL {
+        while let Some(address) = ordered.pop() {
+            for used in edit.uses(address) {
+                let is_intrinsic =
+                    edit.callee(used.user).is_some_and(|callee| edit.module.name_of(callee).starts_with("llvm."));
+                match edit[used.user].op {
+                    Op::Gep(_) | Op::Cast(CastOp::Bitcast | CastOp::AddrSpaceCast) => ordered.push(used.user.into()),
+                    Op::Load(_) | Op::ICmp(_) | Op::Machine { .. } => {}
+                    Op::Store(_) if used.position == 1 => {}
+                    _ if is_intrinsic => {}
+                    _ => {
+                        return Err(edit.error(
+                            used.user,
+                            "passing on the address of a constant in address space 0 is not supported",
+                        ));
+                    }
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// An entry point cannot be called. A kernel that is called becomes a plain function, and a new
+/// kernel with its name calls that.
+fn separate_called_kernels(module: &mut Module, functions: &[GlobalId]) {
+    let mut called = Vec::new();
+    for body in functions.iter().filter_map(|&function| module.body(function)) {
+        let callees = body
+            .scan()
+            .filter(|(_, data)| matches!(data.op, Op::Call { .. }))
+            .filter_map(|(inst, _)| module.callee(body, inst));
+        called.extend(callees.filter(|&callee| Kernels::is_kernel(module, callee)));
+    }
+    called.sort_unstable();
+    called.dedup();
+    for inner in called {
+        let Global { name, ty, space, attributes, attachments, .. } = module[inner];
+        let inner_name = module.strings.add(&format!("{}.body", module.name_of(inner)));
+        module.rename(inner, inner_name);
+        (module[inner].convention, module[inner].linkage) = (Convention::SPIR_FUNC, Linkage::Internal);
+        let mut entry = Global::new(GlobalKind::Function, name, ty, space);
+        (entry.convention, entry.attributes) = (Convention::SPIR_KERNEL, attributes);
+        entry.attachments = module.with_attachment(attachments, "dbg", Md::NULL);
+        let entry = module.add_global(entry);
+        hand_over_metadata(module, inner, entry);
+
+        let mut edit = module.define_function(entry);
+        let arguments: Operands = (0..edit.params.len()).map(Value::param).collect();
+        let mut build = edit.at_entry(Origin::Synthetic);
+        let result = build.call(inner, &arguments);
+        let has_result = build.type_of(result) != Type::VOID;
+        build.ret(has_result.then_some(result));
+    }
+}
+
+/// Makes the lists that describe kernels name `to` rather than `from`.
+fn hand_over_metadata(module: &mut Module, from: GlobalId, to: GlobalId) {
+    let [from, to] = [from, to].map(|id| module[id].address.as_const().map_or(Md::NULL, Md::value));
+    for node in ["opencl.kernels", "spirv.ExecutionMode"].map(|name| module.named_metadata(name)).concat() {
+        if module.metadata.element(node, 0) == from {
+            module.metadata.set_element(node, 0, to);
+        }
+    }
+}

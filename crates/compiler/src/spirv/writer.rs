@@ -1,0 +1,239 @@
+//! The words of a module, with one buffer for each of its sections.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use spirv::{AddressingModel, Capability, Decoration, MemoryModel, Op, StorageClass};
+use throughline_ir::entity::SideTable;
+use throughline_ir::{Error, List, ListPool, Result};
+
+use super::Features;
+
+pub(super) type Id = u32;
+pub(super) type Words = SmallVec<[u32; 16]>;
+
+/// The ids up to this one are kept for the constants of the same value that number arguments in
+/// NonSemantic debug info. The Khronos reader takes such a constant's id for its value.
+pub(super) const ARGUMENT_NUMBERS: Id = 64;
+
+/// The longest string that fits an instruction with room for its other operands.
+pub(super) const LONGEST_STRING: usize = 4 * (u16::MAX as usize - 16);
+
+/// The bound that every consumer must accept.
+const HIGHEST_BOUND: Id = 0x3F_FFFF;
+
+#[derive(Default)]
+pub(super) struct Section {
+    pub words: Vec<u32>,
+    /// An instruction that had more words than its header can count.
+    too_long: Option<Op>,
+}
+
+impl Section {
+    #[inline]
+    pub fn push(&mut self, op: Op, operands: &[u32]) {
+        self.push_parts(op, operands, &[]);
+    }
+
+    #[inline]
+    pub fn push_parts(&mut self, op: Op, first: &[u32], rest: &[u32]) {
+        let len = 1 + first.len() + rest.len();
+        if len > usize::from(u16::MAX) {
+            self.too_long = Some(op);
+        }
+        self.words.reserve(len);
+        self.words.push((len as u32) << 16 | op as u32);
+        self.words.extend_from_slice(first);
+        self.words.extend_from_slice(rest);
+    }
+
+    /// An instruction with a string between two runs of operands.
+    pub fn push_string(&mut self, op: Op, before: &[u32], text: &[u8], after: &[u32]) {
+        let mut operands = Words::from_slice(before);
+        append_string(&mut operands, text);
+        self.push_parts(op, &operands, after);
+    }
+}
+
+/// A string ends at its first NUL, and must be UTF-8.
+pub(super) fn append_string(words: &mut Words, text: &[u8]) {
+    let text = String::from_utf8_lossy(text.split(|&byte| byte == 0).next().unwrap_or_default());
+    let chunks = text.as_bytes().chunks_exact(4);
+    let last = chunks.remainder().iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
+    words.extend(chunks.map(|chunk| u32::from_le_bytes([chunk[0], chunk[1], chunk[2], chunk[3]])));
+    words.push(last);
+}
+
+pub(super) struct Writer {
+    pub features: Features,
+    pub addressing: AddressingModel,
+    pub memory_model: MemoryModel,
+    pub imports: Vec<(&'static str, Id)>,
+    pub entry_points: Section,
+    pub modes: Section,
+    /// `OpString` and `OpSource`.
+    pub strings: Section,
+    pub names: Section,
+    pub decorations: Section,
+    /// Types, constants and variables.
+    pub globals: Section,
+    pub debug_info: Section,
+    /// Functions without a body.
+    pub declarations: Section,
+    pub code: Section,
+    bound: Id,
+    /// Each unique type or constant, as its opcode and operands, and the id that it has.
+    keys: ListPool<u32>,
+    ids: SideTable<List<u32>, Id>,
+    words: FxHashMap<u32, Id>,
+}
+
+impl Writer {
+    pub fn new(features: Features, addressing: AddressingModel, memory_model: MemoryModel) -> Self {
+        Self {
+            features,
+            addressing,
+            memory_model,
+            imports: Vec::new(),
+            entry_points: Section::default(),
+            modes: Section::default(),
+            strings: Section::default(),
+            names: Section::default(),
+            decorations: Section::default(),
+            globals: Section::default(),
+            debug_info: Section::default(),
+            declarations: Section::default(),
+            code: Section::default(),
+            bound: ARGUMENT_NUMBERS + 1,
+            keys: ListPool::default(),
+            ids: SideTable::default(),
+            words: FxHashMap::default(),
+        }
+    }
+
+    #[inline]
+    pub fn new_id(&mut self) -> Id {
+        self.bound += 1;
+        self.bound - 1
+    }
+
+    /// The id of a set of extended instructions.
+    pub fn import(&mut self, name: &'static str) -> Id {
+        self.imports.iter().find(|import| import.0 == name).map(|import| import.1).unwrap_or_else(|| {
+            let id = self.new_id();
+            self.imports.push((name, id));
+            id
+        })
+    }
+
+    /// A type of its own, for one that is to be decorated.
+    pub fn distinct_type(&mut self, op: Op, operands: &[u32]) -> Id {
+        let id = self.new_id();
+        self.globals.push_parts(op, &[id], operands);
+        id
+    }
+
+    /// A constant or a variable of its own.
+    pub fn distinct_value(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
+        let id = self.new_id();
+        self.globals.push_parts(op, &[ty, id], operands);
+        id
+    }
+
+    fn unique(&mut self, op: Op, ty: Option<Id>, operands: &[u32]) -> Id {
+        let mut key = Words::from_slice(&[op as u32, ty.unwrap_or(0)]);
+        key.extend_from_slice(operands);
+        let key = self.keys.intern(&key);
+        if self.ids[key] == 0 {
+            self.ids[key] = match ty {
+                Some(ty) => self.distinct_value(op, ty, operands),
+                None => self.distinct_type(op, operands),
+            };
+        }
+        self.ids[key]
+    }
+
+    /// The one type with these operands.
+    pub fn ty(&mut self, op: Op, operands: &[u32]) -> Id {
+        self.unique(op, None, operands)
+    }
+
+    /// The one constant with these operands.
+    pub fn constant(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
+        self.unique(op, Some(ty), operands)
+    }
+
+    pub fn pointer_type(&mut self, class: StorageClass, pointee: Id) -> Id {
+        self.ty(Op::TypePointer, &[class as u32, pointee])
+    }
+
+    pub fn word_type(&mut self) -> Id {
+        self.ty(Op::TypeInt, &[32, 0])
+    }
+
+    /// A 32-bit constant.
+    #[inline]
+    pub fn word(&mut self, value: u32) -> Id {
+        self.words.get(&value).copied().unwrap_or_else(|| {
+            let ty = self.word_type();
+            let id = self.constant(Op::Constant, ty, &[value]);
+            self.words.insert(value, id);
+            id
+        })
+    }
+
+    /// An integer or a float of a type that is `bits` wide.
+    pub fn number(&mut self, ty: Id, bits: u32, value: u64) -> Id {
+        self.constant(Op::Constant, ty, &[value as u32, (value >> 32) as u32][..bits.div_ceil(32) as usize])
+    }
+
+    pub fn decorate(&mut self, target: Id, decoration: Decoration, operands: &[u32]) {
+        self.decorations.push_parts(Op::Decorate, &[target, decoration as u32], operands);
+    }
+
+    /// Names are only for people, so an empty one or an endless one is left out.
+    #[inline]
+    pub fn name(&mut self, target: Id, name: &[u8]) {
+        if (1..=LONGEST_STRING / 4).contains(&name.len()) {
+            self.names.push_string(Op::Name, &[target], name, &[]);
+        }
+    }
+
+    pub fn string(&mut self, text: &[u8]) -> Id {
+        let id = self.new_id();
+        self.strings.push_string(Op::String, &[id], text, &[]);
+        id
+    }
+
+    pub fn finish(self) -> Result<Vec<u8>> {
+        if self.bound > HIGHEST_BOUND {
+            return Err(Error::new(format!("the module needs {} ids, and SPIR-V allows {HIGHEST_BOUND}", self.bound)));
+        }
+        let mut head = Section::default();
+        head.words.extend([spirv::MAGIC_NUMBER, self.features.version.word(), 0, self.bound, 0]);
+        for &capability in &self.features.capabilities {
+            if !(capability == Capability::Float16Buffer && self.features.has(Capability::Float16)) {
+                head.push(Op::Capability, &[capability as u32]);
+            }
+        }
+        for extension in &self.features.extensions {
+            head.push_string(Op::Extension, &[], extension.as_bytes(), &[]);
+        }
+        for &(name, id) in &self.imports {
+            head.push_string(Op::ExtInstImport, &[id], name.as_bytes(), &[]);
+        }
+        head.push(Op::MemoryModel, &[self.addressing as u32, self.memory_model as u32]);
+
+        let Self { entry_points, modes, strings, names, decorations, globals, debug_info, declarations, code, .. } =
+            self;
+        let sections =
+            [head, entry_points, modes, strings, names, decorations, globals, debug_info, declarations, code];
+        if let Some(op) = sections.iter().find_map(|section| section.too_long) {
+            return Err(Error::new(format!("an Op{op:?} needs more than the {} words that SPIR-V allows", u16::MAX)));
+        }
+        let mut words = Vec::with_capacity(sections.iter().map(|section| section.words.len()).sum());
+        for section in sections {
+            words.extend(section.words.iter().map(|word| word.to_le_bytes()));
+        }
+        Ok(words.into_flattened())
+    }
+}
