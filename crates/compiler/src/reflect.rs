@@ -56,7 +56,7 @@ pub(crate) fn shader(module: &Module, interface: &Interface, platform: Platform,
                 Passing::Value { resource, offset, size } => {
                     json!({ "kind": "value", "resource": position(resource), "offset": offset, "size": size })
                 }
-                Passing::Local { constant, .. } => json!({ "kind": "local", "size_constant": constant }),
+                Passing::Local { constant } => json!({ "kind": "local", "size_constant": constant }),
             };
             merged(json!({ "name": argument.name, "hidden": argument.is_hidden }), details)
         };

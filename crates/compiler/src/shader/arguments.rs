@@ -283,10 +283,10 @@ impl Convention<'_> {
         self.locals += 1;
         let module = build.module();
         let (name, ty) = (module.strings.add("local"), module.types.array(Type::I8, 0));
-        let mut global = Global::new(GlobalKind::Variable, name, ty, SHARED_SPACE);
-        global.linkage = Linkage::External;
-        let variable = module.add_global(global);
+
+        let variable = module.add_global(Global::new(GlobalKind::Variable, name, ty, SHARED_SPACE));
         let address = module[variable].address;
-        (build.cast(CastOp::Bitcast, address, pointer), Passing::Local { variable, constant })
+        self.interface.size_constants.insert(variable, constant);
+        (build.cast(CastOp::Bitcast, address, pointer), Passing::Local { constant })
     }
 }

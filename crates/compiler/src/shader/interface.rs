@@ -12,6 +12,8 @@ pub(crate) struct Interface {
     pub resources: Vec<Resource>,
     /// The globals that stand for part of a resource, with its number and their byte offset in it.
     pub(super) members: FxHashMap<GlobalId, (u32, u32)>,
+    /// The arrays in shared memory that are arguments, and the specialisation constant with the size of each.
+    pub size_constants: FxHashMap<GlobalId, u32>,
 }
 
 impl Interface {
@@ -54,7 +56,7 @@ pub(crate) enum Passing {
     /// As bytes of the resource with this number.
     Value { resource: u32, offset: u32, size: u32 },
     /// As the size in bytes of an array in shared memory, in a specialisation constant.
-    Local { variable: GlobalId, constant: u32 },
+    Local { constant: u32 },
 }
 
 /// A specialisation constant that the source declares.

@@ -1,5 +1,5 @@
 //! Takes pointers and handles out of memory where that can be done, even without optimisation.
-//! A handle cannot stay there, and a pointer that stays may have any root.
+//! One that stays there may have any root that is stored anywhere, which makes each access a switch.
 
 use std::cell::RefCell;
 

@@ -84,6 +84,7 @@ pub(crate) fn lower_pointers(
         let is_element = |inst: Inst| ShaderOp::of(edit[inst].op) == Some(ShaderOp::Element);
         let roots = Roots::with_steps(edit.module, &edit, is_element);
         let mut lowering = Lowering {
+            entry,
             is_kernel: interface.entries[entry].is_kernel,
             interface,
             rules,
@@ -103,6 +104,7 @@ pub(crate) fn lower_pointers(
 struct Lowering<'a> {
     interface: &'a mut Interface,
     rules: MemoryRules,
+    entry: usize,
     is_kernel: bool,
     roots: Roots,
     /// The places by their root numbers, and the other way round.
@@ -248,11 +250,9 @@ impl Lowering<'_> {
         let orders_resources = flags & (barrier::DEVICE | barrier::GROUP) != 0;
         if orders_resources {
             let Interface { entries, resources, .. } = &mut *self.interface;
-            for entry in entries.iter().filter(|entry| entry.function == edit.function()) {
-                for &number in &entry.resources {
-                    let resource = &mut resources[number as usize];
-                    resource.is_coherent |= resource.is_writable;
-                }
+            for &number in &entries[self.entry].resources {
+                let resource = &mut resources[number as usize];
+                resource.is_coherent |= resource.is_writable;
             }
         }
         orders_resources

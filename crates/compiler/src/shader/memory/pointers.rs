@@ -2,7 +2,7 @@
 
 use throughline_ir::analysis::GepStep;
 use throughline_ir::edit::{Builder, Editor};
-use throughline_ir::{BinaryOp, CastOp, Inst, IntPredicate, Op, Result, Type, TypeKind, Value};
+use throughline_ir::{BinaryOp, CastOp, Inst, IntPredicate, Op, Result, Type, Value};
 
 use super::offset::narrow;
 use super::{Lowering, Place};
@@ -211,7 +211,8 @@ impl Lowering<'_> {
         if targets.is_empty() && self.roots.of(inst.into()).is_empty() {
             return Err(edit.error(inst, "a shader cannot use a pointer that comes from a number"));
         }
-        let is_wide = edit.module.bits_of(edit[inst].ty) == 64;
+        let (is_wide, is_pointer) =
+            (edit.module.bits_of(edit[inst].ty) == 64, edit.module.types.is_pointer(edit[inst].ty));
         if !is_wide && targets.len() > 1 {
             return Err(edit.error(inst, "a 32-bit pointer in memory or in an integer may point into several objects"));
         }
@@ -221,7 +222,12 @@ impl Lowering<'_> {
             let address =
                 if build.type_of(address) == halves { address } else { build.resize(address, Type::I64, false) };
             let halves = build.bitcast(address, halves);
-            return Ok(Pointer::at(build.member(halves, 1), build.member(halves, 0), zero));
+            let (low, root) = (build.member(halves, 0), build.member(halves, 1));
+            return Ok(if is_pointer {
+                Pointer::at(root, low, zero)
+            } else {
+                Pointer { index: low, ..Pointer::at(root, zero, zero) }
+            });
         }
         let (address, number) =
             (build.resize(address, Type::I32, false), build.i32(targets.first().map_or(0, |&only| only)));
@@ -233,9 +239,6 @@ impl Lowering<'_> {
 
     /// The type that stands for a pointer in memory, once it is known that this memory can hold one.
     fn address_type(&mut self, edit: &mut Editor, inst: Inst, ty: Type, slot: Value) -> Result<Type> {
-        if matches!(edit.module.types[ty], TypeKind::Target { .. }) {
-            return Err(edit.error(inst, "a shader cannot keep an image, a sampler or a handle in memory"));
-        }
         if self.targets(edit, slot).iter().any(|&number| self.resource_kind(number).is_some()) {
             return Err(edit.error(inst, "a shader cannot keep a pointer in a buffer"));
         }
@@ -253,7 +256,11 @@ impl Lowering<'_> {
     fn store_pointer(&mut self, edit: &mut Editor, inst: Inst) -> Result<Inst> {
         let value = edit.operand(inst, 0);
         let ty = self.address_type(edit, inst, edit.type_of(value), edit.operand(inst, 1))?;
-        let pointer = self.pointer(edit, inst, value)?;
+        let mut pointer = self.pointer(edit, inst, value)?;
+        // A handle has no offset, so its index can take that place.
+        if !edit.module.types.is_pointer(edit.type_of(value)) && ty != Type::I32 {
+            std::mem::swap(&mut pointer.index, &mut pointer.offset);
+        }
         if pointer.parts()[2..].iter().any(|&part| !edit.module.is_zero(part)) {
             return Err(
                 edit.error(inst, "a shader cannot keep a pointer into an image or an array of buffers in memory")

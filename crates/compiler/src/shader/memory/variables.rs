@@ -11,7 +11,6 @@ use throughline_ir::{
 
 use super::offset::divide_offset;
 use super::{Lowering, Place, SHARED_SPACE, shape};
-use crate::shader::Passing;
 
 /// No device has room for a variable this large.
 const LARGEST_VARIABLE: u64 = 1 << 24;
@@ -220,8 +219,7 @@ impl Lowering<'_> {
     }
 
     fn is_local_argument(&self, global: GlobalId) -> bool {
-        let mut arguments = self.interface.entries.iter().flat_map(|entry| &entry.arguments);
-        arguments.any(|argument| matches!(argument.passing, Passing::Local { variable, .. } if variable == global))
+        self.interface.size_constants.contains_key(&global)
     }
 
     fn global_of_type(
