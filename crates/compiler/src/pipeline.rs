@@ -34,18 +34,20 @@ pub(crate) fn read(input: &[u8]) -> Result<Module, Error> {
 
 pub(crate) fn run(module: &mut Module, options: &Options, trace: Option<&mut Trace>) -> Result<Output, Error> {
     let target = options.target.map_or_else(|| target_of(module), Ok)?;
-    let (mut output, mut runner) = (Output::default(), Runner::default());
+    let mut runner = Runner::default();
     spirv::opencl::assume_layout(module);
     runner.run(module, "lower-assignments", |module| Ok(module.lower_assignments()))?;
     if options.optimize {
         passes::optimize(module, &mut runner)?;
     }
-    output.bytes = match target {
-        Target::OpenCl => {
-            output.reflection = options.reflect.then(|| reflect::opencl(module)).transpose()?;
-            spirv::opencl::compile(module, options, &mut runner, trace)?
-        }
-        Target::Vulkan | Target::Dxil => return Err(ir::Error::new("this target is not supported").into()),
+    let mut output = match target {
+        Target::OpenCl => Output {
+            reflection: options.reflect.then(|| reflect::opencl(module)).transpose()?,
+            bytes: spirv::opencl::compile(module, options, &mut runner, trace)?,
+            ..Output::default()
+        },
+        Target::Vulkan => spirv::vulkan::compile(module, options, &mut runner, trace)?,
+        Target::Dxil => return Err(ir::Error::new("this target is not supported").into()),
     };
     match options.emit {
         Emit::Assembly if target != Target::Dxil => output.bytes = spirv::text::assembly(&output.bytes),

@@ -39,7 +39,7 @@ pub(super) trait Hooks {
     fn lay_out(&self, emitter: &mut Emitter, function: GlobalId, cfg: &Cfg, layout: &mut Layout) -> Result<()>;
 
     /// Emits an instruction in the target's own way. `None` leaves it to the shared emitter.
-    /// It is asked about calls, and about instructions that have attachments.
+    /// It is asked about calls, machine instructions, and about instructions that have attachments.
     fn instruction(&self, emitter: &mut Emitter, inst: Inst) -> Result<Option<Typed>>;
 }
 

@@ -90,7 +90,7 @@ impl Emitter<'_> {
     #[inline]
     pub fn instruction(&mut self, inst: Inst) -> Result<Typed> {
         let data = &self.body()[inst];
-        if (matches!(data.op, ir::Op::Call { .. }) || !data.attachments.is_empty())
+        if (matches!(data.op, ir::Op::Call { .. } | ir::Op::Machine { .. }) || !data.attachments.is_empty())
             && let Some(value) = self.hooks.instruction(self, inst)?
         {
             return Ok(value);
@@ -188,7 +188,7 @@ impl Emitter<'_> {
     }
 
     /// The constant of type `ty` that has these bits in each lane.
-    fn splat_bits(&mut self, ty: Type, bits: u64) -> Result<Id> {
+    pub fn splat_bits(&mut self, ty: Type, bits: u64) -> Result<Id> {
         let scalar = self.module.types.scalar(ty);
         let (id, width) = (self.value_type(scalar)?, self.module.bits_of(scalar) as u32);
         let lane = self.writer.number(id, width, ir::truncate(bits.into(), width) as u64);

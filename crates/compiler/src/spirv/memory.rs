@@ -17,6 +17,25 @@ pub(super) fn ordering_semantics(ordering: Ordering) -> MemorySemantics {
     }
 }
 
+pub(super) fn atomic_opcode(update: RmwOp) -> Result<Op> {
+    Ok(match update {
+        RmwOp::Xchg => Op::AtomicExchange,
+        RmwOp::Add => Op::AtomicIAdd,
+        RmwOp::Sub => Op::AtomicISub,
+        RmwOp::And => Op::AtomicAnd,
+        RmwOp::Or => Op::AtomicOr,
+        RmwOp::Xor => Op::AtomicXor,
+        RmwOp::Max => Op::AtomicSMax,
+        RmwOp::Min => Op::AtomicSMin,
+        RmwOp::UMax => Op::AtomicUMax,
+        RmwOp::UMin => Op::AtomicUMin,
+        RmwOp::FAdd => Op::AtomicFAddEXT,
+        RmwOp::FMax => Op::AtomicFMaxEXT,
+        RmwOp::FMin => Op::AtomicFMinEXT,
+        _ => return Err(Error::new(format!("`atomicrmw {}` is not supported", update.name()))),
+    })
+}
+
 /// An alignment as a literal, which has 32 bits.
 pub(super) fn alignment_word(align: Align) -> Option<u32> {
     align.bytes().map(|bytes| bytes.min(1 << 31) as u32)
@@ -109,7 +128,9 @@ impl Emitter<'_> {
             (DeviceOnlyALTERA | HostOnlyALTERA, CrossWorkgroup) => Op::PtrCastToCrossWorkgroupALTERA,
             (CrossWorkgroup, DeviceOnlyALTERA | HostOnlyALTERA) => Op::CrossWorkgroupCastToPtrALTERA,
             _ => {
-                return Err(Error::new(format!("an `addrspacecast` from {from:?} to {into:?} memory is not supported")));
+                return Err(Error::new(format!(
+                    "an `addrspacecast` from {from:?} to {into:?} memory is not supported"
+                )));
             }
         };
         Ok((op, self.pointer_to(space, pointee)?))
@@ -303,22 +324,7 @@ impl Emitter<'_> {
     }
 
     pub fn atomic_update(&mut self, update: RmwOp, access: Access, pointer: Value, value: Value) -> Result<Typed> {
-        let op = match update {
-            RmwOp::Xchg => Op::AtomicExchange,
-            RmwOp::Add => Op::AtomicIAdd,
-            RmwOp::Sub => Op::AtomicISub,
-            RmwOp::And => Op::AtomicAnd,
-            RmwOp::Or => Op::AtomicOr,
-            RmwOp::Xor => Op::AtomicXor,
-            RmwOp::Max => Op::AtomicSMax,
-            RmwOp::Min => Op::AtomicSMin,
-            RmwOp::UMax => Op::AtomicUMax,
-            RmwOp::UMin => Op::AtomicUMin,
-            RmwOp::FAdd => Op::AtomicFAddEXT,
-            RmwOp::FMax => Op::AtomicFMaxEXT,
-            RmwOp::FMin => Op::AtomicFMinEXT,
-            _ => return Err(Error::new(format!("`atomicrmw {}` is not supported", update.name()))),
-        };
+        let op = atomic_opcode(update)?;
         self.atomic(op, access, self.type_of(value), pointer, None, &[value])
     }
 

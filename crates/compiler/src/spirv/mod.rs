@@ -16,6 +16,7 @@ mod memory;
 pub(crate) mod opencl;
 pub(crate) mod text;
 mod types;
+pub(crate) mod vulkan;
 mod writer;
 
 use emitter::{Emitter, Hooks, Typed};

@@ -1,0 +1,103 @@
+//! Entry points, and what a work-item can ask of its launch and its group.
+
+use spirv::{BuiltIn, Capability, ExecutionMode, ExecutionModel, MemorySemantics, Op, Scope};
+use throughline_ir::{AttributeValue, Inst, Result, Slot, Type};
+
+use super::{number, result_type};
+use crate::shader::{EntryPoint, ShaderOp, barrier};
+use crate::spirv::{Emitter, Id, Typed};
+
+/// The bytes in a local array whose size the host does not set.
+const DEFAULT_LOCAL_BYTES: u64 = 4;
+
+pub(super) fn declare(emitter: &mut Emitter, entry: &EntryPoint) -> Result<()> {
+    let (module, id) = (emitter.module, emitter.globals[entry.function].id);
+    let variables = emitter.interface(&emitter.reachable_from(entry.function));
+    let model = ExecutionModel::GLCompute as u32;
+    emitter.writer.entry_points.push_string(Op::EntryPoint, &[model, id], entry.name.as_bytes(), &variables);
+    match entry.workgroup_size {
+        Some(size) => emitter.writer.modes.push_parts(Op::ExecutionMode, &[id, ExecutionMode::LocalSize as u32], &size),
+        None => {
+            let size = [group_size(emitter, 0)?.id, group_size(emitter, 1)?.id, group_size(emitter, 2)?.id];
+            emitter.writer.modes.push_parts(Op::ExecutionModeId, &[id, ExecutionMode::LocalSizeId as u32], &size);
+        }
+    }
+    // Otherwise a driver may assume that there are no NaNs and infinities, which OpenCL does not allow.
+    let widths = [(16, Capability::Float16), (32, Capability::Shader), (64, Capability::Float64)];
+    for (width, capability) in widths {
+        if entry.is_kernel && emitter.writer.features.has(capability) {
+            emitter.writer.features.require(Capability::SignedZeroInfNanPreserve)?;
+            emitter.writer.modes.push(Op::ExecutionMode, &[id, ExecutionMode::SignedZeroInfNanPreserve as u32, width]);
+        }
+    }
+    let reconvergence =
+        module.attribute(module[entry.function].attributes, Slot::Function, "enable-maximal-reconvergence");
+    if matches!(reconvergence, Some(AttributeValue::Quoted(text)) if module.strings[text] == *b"true") {
+        emitter.writer.features.add_extension("SPV_KHR_maximal_reconvergence");
+        emitter.writer.modes.push(Op::ExecutionMode, &[id, ExecutionMode::MaximallyReconvergesKHR as u32]);
+    }
+    Ok(())
+}
+
+fn group_size(emitter: &mut Emitter, axis: u32) -> Result<Typed> {
+    emitter.specialisation_constant(axis, Type::I32, 1)
+}
+
+/// The type of an array with room for as many bytes as a specialisation constant says.
+pub(super) fn local_array(emitter: &mut Emitter, constant: u32, element: Type) -> Result<Id> {
+    let Typed { id: bytes, ty: word } = emitter.specialisation_constant(constant, Type::I32, DEFAULT_LOCAL_BYTES)?;
+    let size = emitter.module.size_of(element) as u32;
+    let (spare, size) = (emitter.writer.word(size - 1), emitter.writer.word(size));
+    let rounded = emitter.late_constant(Op::SpecConstantOp, word, &[Op::IAdd as u32, bytes, spare]);
+    let length = emitter.late_constant(Op::SpecConstantOp, word, &[Op::UDiv as u32, rounded.id, size]);
+    let element = emitter.ty(element)?;
+    Ok(emitter.writer.ty(Op::TypeArray, &[element, length.id]))
+}
+
+pub(super) fn emit(emitter: &mut Emitter, inst: Inst, op: ShaderOp) -> Result<Typed> {
+    let builtin = match op {
+        ShaderOp::Barrier => return Ok(synchronise(emitter, number(emitter, inst, 0))),
+        ShaderOp::GroupSize => return group_size(emitter, number(emitter, inst, 0)),
+        ShaderOp::SpecConstant => {
+            let body = emitter.body();
+            let default = emitter.module.as_bits(body.operand(inst, 1)).unwrap_or_default() as u64;
+            return emitter.specialisation_constant(number(emitter, inst, 0), body[inst].ty, default);
+        }
+        ShaderOp::GlobalId => BuiltIn::GlobalInvocationId,
+        ShaderOp::LocalId => BuiltIn::LocalInvocationId,
+        ShaderOp::GroupId => BuiltIn::WorkgroupId,
+        ShaderOp::GroupCount => BuiltIn::NumWorkgroups,
+        ShaderOp::LocalIndex => BuiltIn::LocalInvocationIndex,
+        _ => {
+            emitter.writer.features.require(Capability::GroupNonUniform)?;
+            match op {
+                ShaderOp::LaneIndex => BuiltIn::SubgroupLocalInvocationId,
+                ShaderOp::LaneCount => BuiltIn::SubgroupSize,
+                ShaderOp::WaveIndex => BuiltIn::SubgroupId,
+                _ => BuiltIn::NumSubgroups,
+            }
+        }
+    };
+    let (word, has_axes) = (result_type(emitter, inst)?, !emitter.body().operands(inst).is_empty());
+    let ty = if has_axes { emitter.writer.ty(Op::TypeVector, &[word, 3]) } else { word };
+    let variable = emitter.builtin_variable(builtin, ty)?;
+    let whole = emitter.emit(Op::Load, ty, &[variable]);
+    Ok(if has_axes { emitter.emit(Op::CompositeExtract, word, &[whole.id, number(emitter, inst, 0)]) } else { whole })
+}
+
+fn synchronise(emitter: &mut Emitter, flags: u32) -> Typed {
+    let mut memory = MemorySemantics::empty();
+    memory.set(
+        MemorySemantics::UNIFORM_MEMORY | MemorySemantics::IMAGE_MEMORY,
+        flags & (barrier::DEVICE | barrier::GROUP) != 0,
+    );
+    memory.set(MemorySemantics::WORKGROUP_MEMORY, flags & barrier::SHARED != 0);
+    memory.set(MemorySemantics::ACQUIRE_RELEASE, !memory.is_empty());
+    let scope = if flags & barrier::DEVICE != 0 { Scope::Device } else { Scope::Workgroup };
+    let operands = [Scope::Workgroup as u32, scope as u32, memory.bits()].map(|word| emitter.writer.word(word));
+    match flags & barrier::WAIT {
+        0 => emitter.writer.code.push(Op::MemoryBarrier, &operands[1..]),
+        _ => emitter.writer.code.push(Op::ControlBarrier, &operands),
+    }
+    Typed::default()
+}

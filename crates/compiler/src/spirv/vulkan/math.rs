@@ -1,0 +1,116 @@
+//! LLVM's intrinsics as `GLSL.std.450`. The legaliser expands those that are not here.
+
+use spirv::{GlslStd450Op as Glsl, Op};
+use throughline_ir::{FloatKind, Inst, Result, Type, TypeKind};
+
+use super::{operand, result_type};
+use crate::intrinsics::Intrinsic;
+use crate::shader::ShaderOp;
+use crate::spirv::writer::Words;
+use crate::spirv::{Emitter, Id, Typed};
+
+/// The instruction that does the work of an intrinsic on this scalar type, and how many operands it has.
+fn extended(intrinsic: Intrinsic, ty: TypeKind) -> Option<(Glsl, usize)> {
+    use Intrinsic::*;
+    let is_float = matches!(ty, TypeKind::Float(FloatKind::Half | FloatKind::Single | FloatKind::Double));
+    let is_narrow = matches!(ty, TypeKind::Float(FloatKind::Half | FloatKind::Single));
+    let is_int = matches!(ty, TypeKind::Int(8 | 16 | 32 | 64));
+    let (glsl, operands, fits) = match intrinsic {
+        Sqrt => (Glsl::Sqrt, 1, is_float),
+        Fabs => (Glsl::FAbs, 1, is_float),
+        Floor => (Glsl::Floor, 1, is_float),
+        Ceil => (Glsl::Ceil, 1, is_float),
+        Trunc => (Glsl::Trunc, 1, is_float),
+        Rint | NearbyInt | RoundEven => (Glsl::RoundEven, 1, is_float),
+        MinNum => (Glsl::NMin, 2, is_float),
+        MaxNum => (Glsl::NMax, 2, is_float),
+        Fma | FMulAdd => (Glsl::Fma, 3, is_float),
+        Sin => (Glsl::Sin, 1, is_narrow),
+        Cos => (Glsl::Cos, 1, is_narrow),
+        Tan => (Glsl::Tan, 1, is_narrow),
+        Asin => (Glsl::Asin, 1, is_narrow),
+        Acos => (Glsl::Acos, 1, is_narrow),
+        Atan => (Glsl::Atan, 1, is_narrow),
+        Atan2 => (Glsl::Atan2, 2, is_narrow),
+        Sinh => (Glsl::Sinh, 1, is_narrow),
+        Cosh => (Glsl::Cosh, 1, is_narrow),
+        Tanh => (Glsl::Tanh, 1, is_narrow),
+        Pow => (Glsl::Pow, 2, is_narrow),
+        Exp => (Glsl::Exp, 1, is_narrow),
+        Exp2 => (Glsl::Exp2, 1, is_narrow),
+        Log => (Glsl::Log, 1, is_narrow),
+        Log2 => (Glsl::Log2, 1, is_narrow),
+        SMin => (Glsl::SMin, 2, is_int),
+        SMax => (Glsl::SMax, 2, is_int),
+        UMin => (Glsl::UMin, 2, is_int),
+        UMax => (Glsl::UMax, 2, is_int),
+        Abs => (Glsl::SAbs, 1, is_int),
+        Ctlz => (Glsl::FindUMsb, 1, ty == TypeKind::Int(32)),
+        Cttz => (Glsl::FindILsb, 1, ty == TypeKind::Int(32)),
+        _ => return None,
+    };
+    fits.then_some((glsl, operands))
+}
+
+fn core(intrinsic: Intrinsic, ty: TypeKind) -> Option<Op> {
+    match (intrinsic, ty) {
+        (Intrinsic::Ctpop, TypeKind::Int(32)) => Some(Op::BitCount),
+        (Intrinsic::BitReverse, TypeKind::Int(32)) => Some(Op::BitReverse),
+        _ => None,
+    }
+}
+
+pub(super) fn has_intrinsic(intrinsic: Intrinsic, ty: TypeKind) -> bool {
+    extended(intrinsic, ty).is_some() || core(intrinsic, ty).is_some()
+}
+
+fn glsl(emitter: &mut Emitter, op: Glsl, ty: Id, operands: &[Id]) -> Typed {
+    let mut words = Words::from_slice(&[emitter.writer.import("GLSL.std.450"), op as u32]);
+    words.extend_from_slice(operands);
+    emitter.emit(Op::ExtInst, ty, &words)
+}
+
+/// `None` if Vulkan has no such instruction.
+pub(super) fn intrinsic(emitter: &mut Emitter, inst: Inst, intrinsic: Intrinsic) -> Result<Option<Typed>> {
+    let (types, body) = (&emitter.module.types, emitter.body());
+    let (result, arguments) = (body[inst].ty, body.arguments(inst));
+    let scalar = types[types.scalar(result)];
+    if let (Some(op), [_]) = (core(intrinsic, scalar), arguments) {
+        return emitter.simple(op, result, arguments).map(Some);
+    }
+    let Some((op, count)) = extended(intrinsic, scalar).filter(|found| found.1 <= arguments.len()) else {
+        return Ok(None);
+    };
+    let operands = arguments[..count].iter().map(|&argument| emitter.id(argument)).collect::<Result<Words>>()?;
+    let ty = emitter.value_type(result)?;
+    let value = glsl(emitter, op, ty, &operands);
+    // Those that find a bit give its position, or -1 if there is none.
+    Ok(Some(match intrinsic {
+        Intrinsic::Ctlz => {
+            let top = emitter.splat_bits(result, 31)?;
+            emitter.emit(Op::ISub, ty, &[top, value.id])
+        }
+        Intrinsic::Cttz => {
+            let width = emitter.splat_bits(result, 32)?;
+            glsl(emitter, Glsl::UMin, ty, &[value.id, width])
+        }
+        _ => value,
+    }))
+}
+
+pub(super) fn shader_op(emitter: &mut Emitter, inst: Inst, op: ShaderOp) -> Result<Typed> {
+    let (value, ty) = (operand(emitter, inst, 0)?, result_type(emitter, inst)?);
+    if op == ShaderOp::Rsqrt {
+        return Ok(glsl(emitter, Glsl::InverseSqrt, ty, &[value.id]));
+    }
+    let float = emitter.ty(Type::F32)?;
+    let pair = emitter.writer.ty(Op::TypeVector, &[float, 2]);
+    Ok(if op == ShaderOp::FloatToHalf {
+        let zero = emitter.writer.number(float, 32, 0);
+        let both = emitter.emit(Op::CompositeConstruct, pair, &[value.id, zero]);
+        glsl(emitter, Glsl::PackHalf2x16, ty, &[both.id])
+    } else {
+        let both = glsl(emitter, Glsl::UnpackHalf2x16, pair, &[value.id]);
+        emitter.emit(Op::CompositeExtract, ty, &[both.id, 0])
+    })
+}

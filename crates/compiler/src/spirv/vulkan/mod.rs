@@ -1,0 +1,212 @@
+//! SPIR-V for Vulkan 1.3. The passes in [`crate::shader`] do the lowering, and this spells the result.
+
+mod buffers;
+mod descriptors;
+mod entry_points;
+mod images;
+mod math;
+mod waves;
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+use spirv::{AddressingModel, Capability, MemoryModel, Op, SelectionControl, StorageClass};
+use throughline_ir::analysis::Cfg;
+use throughline_ir::entity::SideTable;
+use throughline_ir::{Block, Error, GlobalId, Inst, Module, Result, RmwOp, Type, TypeKind};
+
+use super::{Emitter, Features, Hooks, Id, Layout, Merge, Typed, Version, Writer, debug};
+use crate::intrinsics::Intrinsic;
+use crate::legalize::{Legal, legalize};
+use crate::passes::{self, Runner};
+use crate::report::Trace;
+use crate::shader::flow::{self, Construct};
+use crate::shader::{self, Interface, MemoryRules, Platform, SHARED_SPACE, ShaderOp};
+use crate::{Options, Output, reflect};
+use descriptors::Descriptors;
+
+/// The address space of the globals that each work-item has its own copy of. It is HLSL's.
+const PRIVATE_SPACE: u32 = 10;
+
+const LEGAL: Legal = Legal {
+    int_widths: &[8, 16, 32, 64],
+    vector_lengths: &[2, 3, 4],
+    aggregates: false,
+    memcpy: false,
+    intrinsic: math::has_intrinsic,
+    atomic: |op, ty| matches!(ty, TypeKind::Int(32 | 64)) && op <= RmwOp::UMin && op != RmwOp::Nand,
+};
+
+const MEMORY: MemoryRules = MemoryRules {
+    narrowest_in_buffers: 1,
+    widest_in_buffers: 8,
+    narrowest_in_variables: 1,
+    buffer_vectors: true,
+    indexes_buffers: true,
+    private_space: PRIVATE_SPACE,
+    keeps_shapes: true,
+};
+
+pub(crate) fn compile(
+    module: &mut Module,
+    options: &Options,
+    runner: &mut Runner,
+    trace: Option<&mut Trace>,
+) -> Result<Output> {
+    let target = Vulkan::lower(module, options, runner)?;
+    let mut emitter = target.emit(module)?;
+    let Features { capabilities, extensions, .. } = &emitter.writer.features;
+    let reflection = options.reflect.then(|| {
+        let capabilities = capabilities.iter().map(|capability| format!("{capability:?}")).collect();
+        let needs = [("capabilities".to_owned(), capabilities), ("extensions".to_owned(), extensions.clone().into())];
+        reflect::shader(module, &target.interface, Platform::Vulkan, needs.into_iter().collect())
+    });
+    debug::describe(&mut emitter, options, runner, trace)?;
+    Ok(Output { bytes: emitter.writer.finish()?, reflection, ..Output::default() })
+}
+
+/// A module that is ready to be written.
+struct Vulkan {
+    interface: Interface,
+    constructs: FxHashMap<GlobalId, SideTable<Block, Option<Construct>>>,
+    descriptors: RefCell<Descriptors>,
+}
+
+impl Vulkan {
+    fn lower(module: &mut Module, options: &Options, runner: &mut Runner) -> Result<Self> {
+        let mut interface = shader::prepare(module, options, Platform::Vulkan, runner)?;
+        legalize(module, &LEGAL, runner)?;
+        runner.run(module, "lower-pointers", |module| shader::lower_pointers(module, &mut interface, MEMORY))?;
+        if options.optimize {
+            passes::run_named(module, runner, &["sroa", "fold", "cse", "dce"])?;
+        }
+        images::settle_texels(module, &mut interface);
+        let constructs = runner.run(module, "structurize", |module| {
+            let structure =
+                |entry: &shader::EntryPoint| Ok((entry.function, flow::structure(&mut module.edit(entry.function))?));
+            interface.entries.iter().map(structure).collect()
+        })?;
+        Ok(Self { interface, constructs, descriptors: RefCell::default() })
+    }
+
+    /// Writes all but the debug info.
+    fn emit<'a>(&'a self, module: &'a Module) -> Result<Emitter<'a>> {
+        let mut features = Features::new(Version::LATEST, vec!["+all".to_owned()]);
+        features.require_version(Version::LATEST, "Vulkan 1.3")?;
+        features.require(Capability::Shader)?;
+        let mut emitter =
+            Emitter::new(module, self, Writer::new(features, AddressingModel::Logical, MemoryModel::GLSL450));
+        for entry in &self.interface.entries {
+            emitter.function(entry.function)?;
+        }
+        for entry in &self.interface.entries {
+            entry_points::declare(&mut emitter, entry)?;
+        }
+        self.descriptors.borrow().mark_aliases(&mut emitter, &self.interface);
+        Ok(emitter)
+    }
+
+    fn shader_op(&self, emitter: &mut Emitter, inst: Inst, op: ShaderOp) -> Result<Typed> {
+        use ShaderOp::*;
+        match op {
+            // The instruction that uses a handle looks it up.
+            Handle => Ok(Typed::default()),
+            BufferSize | BufferLoad | BufferStore | Atomic | CompareExchange | UpdateCounter | TexelLoad
+            | TexelStore | Sample | ImageSize | ImageLevels => {
+                let mut descriptors = self.descriptors.borrow_mut();
+                let mut access =
+                    descriptors::Access { emitter, interface: &self.interface, descriptors: &mut descriptors, inst };
+                access.resource_op(op)
+            }
+            GlobalId | LocalId | GroupId | GroupSize | GroupCount | LocalIndex | LaneIndex | LaneCount | WaveIndex
+            | WaveCount | SpecConstant | Barrier => entry_points::emit(emitter, inst, op),
+            Rsqrt | FloatToHalf | HalfToFloat => math::shader_op(emitter, inst, op),
+            _ => waves::emit(emitter, inst, op),
+        }
+    }
+}
+
+impl Hooks for Vulkan {
+    fn is_shader(&self) -> bool {
+        true
+    }
+
+    fn storage_class(&self, space: u32) -> Option<StorageClass> {
+        match space {
+            SHARED_SPACE => Some(StorageClass::Workgroup),
+            PRIVATE_SPACE => Some(StorageClass::Private),
+            _ => Some(StorageClass::Function),
+        }
+    }
+
+    fn special_type(&self, _: &mut Emitter, _: Type) -> Result<Option<Id>> {
+        Ok(None)
+    }
+
+    fn variable(&self, emitter: &mut Emitter, variable: GlobalId) -> Result<Typed> {
+        let (module, global) = (emitter.module, &emitter.module[variable]);
+        let held = match (self.interface.size_constants.get(&variable), module.types.member(global.ty, 0)) {
+            (Some(&constant), Some(element)) => entry_points::local_array(emitter, constant, element)?,
+            _ => emitter.ty(global.ty)?,
+        };
+        let (ty, class) = (emitter.pointer_to(global.space, held)?, emitter.storage_class(global.space)? as u32);
+        let id = match global.initializer.filter(|&first| !module.is_undefined(first)) {
+            Some(first) => {
+                let first = emitter.id(first)?;
+                emitter.writer.distinct_value(Op::Variable, ty, &[class, first])
+            }
+            None => emitter.writer.distinct_value(Op::Variable, ty, &[class]),
+        };
+        emitter.writer.name(id, &module.strings[global.name]);
+        Ok(Typed { id, ty })
+    }
+
+    fn decorate_function(&self, _: &mut Emitter, _: GlobalId, _: Id, _: &[Typed]) -> Result<()> {
+        Ok(())
+    }
+
+    fn lay_out(&self, emitter: &mut Emitter, function: GlobalId, _: &Cfg, layout: &mut Layout) -> Result<()> {
+        layout.order.clear();
+        layout.order.extend(emitter.body().blocks());
+        for &block in &layout.order {
+            layout.merges[block] = self.constructs[&function][block].map(|construct| {
+                Box::new(match construct {
+                    Construct::Selection { merge } => Merge::Selection { merge, control: SelectionControl::NONE },
+                    Construct::Loop { merge, latch } => {
+                        Merge::Loop { merge: Some(merge), continue_target: latch, control: [0].into_iter().collect() }
+                    }
+                })
+            });
+        }
+        Ok(())
+    }
+
+    fn instruction(&self, emitter: &mut Emitter, inst: Inst) -> Result<Option<Typed>> {
+        let (module, body) = (emitter.module, emitter.body());
+        if let Some(op) = ShaderOp::of(body[inst].op) {
+            return self.shader_op(emitter, inst, op).map(Some);
+        }
+        let Some(callee) = module.callee(body, inst) else { return Ok(None) };
+        let emitted =
+            Intrinsic::of(module, callee).map(|intrinsic| math::intrinsic(emitter, inst, intrinsic)).transpose()?;
+        let refusal = || Error::new(format!("the intrinsic `{}` is not supported on Vulkan", module.name_of(callee)));
+        emitted.flatten().ok_or_else(refusal).map(Some)
+    }
+}
+
+/// The operand of `inst` that is marked `#`.
+fn number(emitter: &Emitter, inst: Inst, position: usize) -> u32 {
+    emitter.module.as_u64(emitter.body().operand(inst, position)).unwrap_or_default() as u32
+}
+
+fn operand(emitter: &mut Emitter, inst: Inst, position: usize) -> Result<Typed> {
+    emitter.value(emitter.body().operand(inst, position))
+}
+
+fn result_type(emitter: &mut Emitter, inst: Inst) -> Result<Id> {
+    emitter.value_type(emitter.body()[inst].ty)
+}
+
+fn bitcast(emitter: &mut Emitter, value: Typed, ty: Id) -> Typed {
+    if value.ty == ty { value } else { emitter.emit(Op::Bitcast, ty, &[value.id]) }
+}
