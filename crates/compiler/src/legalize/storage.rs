@@ -28,17 +28,8 @@ pub(super) fn run(survey: &mut Survey, edit: &mut Editor) -> Result<()> {
             Op::Gep(source) => {
                 let steps: Vec<GepStep> = build.edit.module.gep_steps(source, &operands[1..]).collect();
                 let int = index_type(build, operands[0]);
-                let mut offset = build.int(int, 0);
-                for step in steps {
-                    let bytes = match step {
-                        GepStep::Bytes(bytes) => build.int(int, bytes),
-                        GepStep::Scaled { index, stride } => {
-                            let index = build.resize(index, int, true);
-                            build.binary_imm(BinaryOp::Mul, index, stride)
-                        }
-                    };
-                    offset = build.add(offset, bytes);
-                }
+                let zero = build.int(int, 0);
+                let offset = build.add_steps(zero, steps);
                 build.gep(Type::I8, operands[0], &[offset], flags & Flags::INBOUNDS)
             }
             _ => return Ok(()),

@@ -1,21 +1,26 @@
 //! Transformations that do not depend on a target, and the table that gives every pass its name.
 
+mod compute_inputs;
 pub(crate) mod convergence;
 pub(crate) mod cse;
 pub(crate) mod dce;
+pub(crate) mod debugify;
 mod effects;
 mod evaluate;
 pub(crate) mod fold;
 pub(crate) mod inline;
 pub(crate) mod mem2reg;
+mod runner;
 pub(crate) mod simplify_cfg;
 pub(crate) mod sroa;
+mod stateful;
 
 use throughline_ir::{Convention, Error, GlobalId, Module, Result, Slot};
 
 use crate::legalize::{self, Legal};
 use crate::shader;
-use Action::{Plain, Steps};
+use Action::{Fallible, Plain, Steps, Warns};
+pub(crate) use runner::Runner;
 
 /// A pass that `opt --passes` can name.
 #[derive(Clone, Copy)]
@@ -29,6 +34,9 @@ pub(crate) struct Pass {
 enum Action {
     /// One step that cannot fail.
     Plain(fn(&mut Module)),
+    Fallible(fn(&mut Module) -> Result<()>),
+    /// One step that gives warnings.
+    Warns(fn(&mut Module) -> Result<Vec<Error>>),
     /// It starts its own steps.
     Steps(fn(&mut Module, &mut Runner) -> Result<()>),
     /// A step of legalisation, after those that it relies on.
@@ -51,6 +59,13 @@ const PASSES: &[Pass] = passes![
     "cse", Plain(cse::run), "reuse the result of an equal instruction";
     "simplify-cfg", Plain(simplify_cfg::run), "merge blocks, and remove needless branches";
     "dce", Plain(dce::run), "remove unused instructions, functions and variables";
+    "stateless-to-stateful", Fallible(stateful::run), "access a kernel's pointer arguments as a buffer and an offset";
+    "lower-compute-inputs", Fallible(compute_inputs::run), "turn an HLSL entry's system-value parameters into dx.op calls";
+    "repair-debug-info", Warns(|module| Ok(module.repair_debug_info())), "mend the faults in debug info that `verify` names";
+    "strip-debug", Plain(Module::strip_debug_info), "remove all debug info";
+    "strip-variables", Plain(Module::strip_variables), "remove all debug info but functions and lines";
+    "debugify", Plain(Module::debugify), "make up a line for each instruction and a variable for each value";
+    "check-debugify", Warns(|module| debugify::check(module)), "say what is missing of what `debugify` made";
     "lower-assignments", Plain(Module::lower_assignments), "turn #dbg_assign into plain values and declares";
     "lower-builtins", Steps(shader::lower_builtins_pass), "turn builtins into the operations of the shader targets";
     "lower-pointers", Steps(shader::lower_pointers_pass), "turn pointers into a buffer and an offset, for the shader targets";
@@ -77,7 +92,17 @@ impl Pass {
                 run(module);
                 Ok(())
             }),
-            Steps(run) => run(module, runner),
+            Fallible(run) => runner.run(module, self.name, run),
+            Warns(run) => runner.run(module, self.name, run).map(|warnings| runner.warnings.extend(warnings)),
+            Steps(run) => {
+                // A step may have the name of the pass that it is in.
+                let printed = runner.log.len();
+                run(module, runner)?;
+                if !runner.log[printed..].contains(&format!("; after {}\n", self.name)) {
+                    runner.print_if_asked(module, self.name);
+                }
+                Ok(())
+            }
             Action::Legalize => legalize::legalize_through(module, &Legal::OPENCL, runner, self.name),
         }
     }
@@ -106,29 +131,4 @@ fn inline_entry_points(module: &mut Module, runner: &mut Runner) -> Result<()> {
 pub(crate) fn is_entry_point(module: &Module, function: GlobalId) -> bool {
     module[function].convention == Convention::SPIR_KERNEL
         || module.has_attribute(module[function].attributes, Slot::Function, "hlsl.shader")
-}
-
-/// Runs the steps of a pipeline, and gathers what they have to say.
-#[derive(Default)]
-pub(crate) struct Runner {
-    pub warnings: Vec<Error>,
-}
-
-impl Runner {
-    /// Runs one step. The ledger blames `name` for each variable record that it loses.
-    pub fn run<T>(
-        &mut self,
-        module: &mut Module,
-        name: &'static str,
-        step: impl FnOnce(&mut Module) -> Result<T>,
-    ) -> Result<T> {
-        module.ledger.step = name;
-        let result = step(module)?;
-        if cfg!(debug_assertions)
-            && let Some(fault) = throughline_ir::verify::code(module).first()
-        {
-            return Err(Error::new(format!("internal error: `{name}` left invalid code: {fault}")));
-        }
-        Ok(result)
-    }
 }

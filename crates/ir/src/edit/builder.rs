@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Editor, Operands};
+use crate::analysis::GepStep;
 use crate::*;
 
 /// Methods that return a [`Value`] fold what is plain, so the result may be no new instruction.
@@ -310,6 +311,21 @@ impl Builder<'_, '_> {
         let inst = self.inst(Op::Gep(source), ty, &operands);
         self.edit.set_flags(inst, flags);
         inst.into()
+    }
+
+    /// Adds the bytes of these steps of a `getelementptr` to an integer, in that integer's width.
+    pub fn add_steps(&mut self, offset: Value, steps: impl IntoIterator<Item = GepStep>) -> Value {
+        let ty = self.type_of(offset);
+        steps.into_iter().fold(offset, |offset, step| {
+            let bytes = match step {
+                GepStep::Bytes(bytes) => self.int(ty, bytes),
+                GepStep::Scaled { index, stride } => {
+                    let index = self.resize(index, ty, true);
+                    self.binary_imm(BinaryOp::Mul, index, stride)
+                }
+            };
+            self.add(offset, bytes)
+        })
     }
 
     /// The address `bytes` further on in the same object.

@@ -138,7 +138,9 @@ impl Editor<'_> {
             if offset != 0 || Some(bits) != variable_bits {
                 words.extend([op::LLVM_FRAGMENT, offset, bits]);
             }
-            let record = Record { expression: self.module.metadata.expression(&words), ..model };
+            let is_lost = self.module.is_undefined(piece.value);
+            let loss = is_lost.then(|| self.module.ledger.log(model.origin, "its value is undefined")).or(model.loss);
+            let record = Record { expression: self.module.metadata.expression(&words), loss, ..model };
             previous = Some(self.put_record_after(previous, id, record, &[piece.value]));
         }
     }

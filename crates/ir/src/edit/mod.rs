@@ -8,13 +8,16 @@ mod assignments;
 mod blocks;
 mod branches;
 mod builder;
+mod debugify;
 mod describe;
 mod globals;
 mod inline;
 mod rebind;
+mod repair;
 mod salvage;
 mod signature;
 mod slots;
+mod strip;
 
 use smallvec::SmallVec;
 

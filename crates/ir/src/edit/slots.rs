@@ -119,7 +119,9 @@ impl Editor<'_> {
         for (model, is_used) in promotion.models.get_mut(&slot).into_iter().flatten() {
             let is_phi = self[inst].op == crate::Op::Phi;
             let next = if is_phi { self.first_after_phis(self.block_of(inst)).unwrap_or(inst) } else { inst };
-            self.body_mut().add_record(next, is_phi, *model, &[value]);
+            let loss =
+                self.module.is_undefined(value).then(|| self.module.ledger.log(model.origin, "its value is undefined"));
+            self.body_mut().add_record(next, is_phi, Record { loss, ..*model }, &[value]);
             *is_used = true;
         }
     }

@@ -1,0 +1,108 @@
+//! Measures what a pass does to debug info, above all to the kind that `debugify` makes up.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use rustc_hash::FxHashSet;
+use throughline_ir::entity::SideTable;
+use throughline_ir::metadata::Field;
+use throughline_ir::*;
+
+/// What a module's debug info covers at one moment.
+pub(super) struct Coverage {
+    lines: FxHashSet<u64>,
+    /// The records of the input that still give a value somewhere.
+    records: FxHashSet<RecordOrigin>,
+    variables: FxHashSet<Md>,
+    without_location: Vec<Error>,
+    /// How long the ledger is.
+    losses: usize,
+}
+
+impl Coverage {
+    pub fn of(module: &Module) -> Self {
+        let (lines, records, variables, without_location) = Default::default();
+        let mut coverage = Self { lines, records, variables, without_location, losses: module.ledger.losses.len() };
+        for function in module.defined_functions().into_iter().filter(|&id| !module.subprogram(id).is_null()) {
+            let Some(body) = module.body(function) else { continue };
+            for (inst, data) in body.scan() {
+                if data.source.location.is_null() {
+                    let message = format!("a `{}` has no location", data.op.name());
+                    coverage.without_location.push(module.error_at(function, body, inst, message));
+                }
+                coverage.lines.insert(module.metadata.uint(data.source.location, Field::Line));
+            }
+            for id in body.records().filter(|&id| !module.ends_range(body, id)) {
+                coverage.records.insert(body[id].origin);
+                coverage.variables.insert(body[id].variable);
+            }
+        }
+        coverage.lines.remove(&0);
+        coverage
+    }
+}
+
+/// What each step has lost.
+#[derive(Default)]
+pub(crate) struct Audit {
+    rows: String,
+    /// Missing locations, losses without a reason, and faulty debug info.
+    pub faults: Vec<Error>,
+}
+
+impl Audit {
+    pub(super) fn add(&mut self, step: &str, before: &Coverage, module: &Module) {
+        let (after, mut reasons) = (Coverage::of(module), SideTable::<RecordOrigin, Option<&str>>::default());
+        module.ledger.losses.iter().skip(before.losses).for_each(|(_, loss)| reasons[loss.origin] = Some(loss.reason));
+        let mut counts = BTreeMap::<Option<&str>, usize>::new();
+        before.records.difference(&after.records).for_each(|&origin| *counts.entry(reasons[origin]).or_default() += 1);
+
+        let (lost, unexplained) = (counts.values().sum::<usize>(), counts.remove(&None).unwrap_or(0));
+        let (lines, missing) = (before.lines.difference(&after.lines).count(), after.without_location.len());
+        let numbers = [before.lines.len(), lines, missing, before.records.len(), lost, unexplained];
+        self.rows += &row(step, numbers.map(|number| number.to_string()).each_ref().map(String::as_str));
+        for (reason, count) in counts {
+            // Writing to a string cannot fail.
+            let _ = writeln!(self.rows, "  {count:>6}: {}", reason.unwrap_or_default());
+        }
+
+        let silent =
+            (unexplained != 0).then(|| Error::new(format!("{unexplained} variables were lost without a reason")));
+        for mut fault in after.without_location.into_iter().chain(silent).chain(verify::debug_info(module)) {
+            fault.0.message = format!("after `{step}`, {}", fault.0.message);
+            self.faults.push(fault);
+        }
+    }
+
+    pub(crate) fn table(&self) -> String {
+        row("step", ["lines", "lines gone", "no location", "variables", "lost", "no reason"]) + &self.rows
+    }
+}
+
+fn row(step: &str, cells: [&str; 6]) -> String {
+    format!("{step:<24}{}\n", cells.map(|cell| format!("{cell:>13}")).concat())
+}
+
+/// Compares a module with the counts that `debugify` left in it. An instruction without a location
+/// is an error. Lines and variables that are gone may have been optimised away, so they are warnings.
+pub(super) fn check(module: &Module) -> Result<Vec<Error>> {
+    let count = |node: &Md| module.md_u64(module.metadata.element(*node, 0));
+    let counts: Option<Vec<u64>> = module.named_metadata("llvm.debugify").iter().map(count).collect();
+    let Some(&[lines, variables]) = counts.as_deref() else {
+        return Err(Error::new("the module has no `!llvm.debugify`: run `debugify` before `check-debugify`"));
+    };
+    let coverage = Coverage::of(module);
+    if let Some(missing) = coverage.without_location.into_iter().next() {
+        return Err(missing);
+    }
+    let name = |&variable: &Md| module.strings.text(module.metadata.string(variable, Field::Name)).parse().ok();
+    let named: FxHashSet<u64> = coverage.variables.iter().filter_map(name).collect();
+    let warn = |(what, total, present): (&str, u64, &FxHashSet<u64>)| {
+        let gone = total - present.iter().filter(|number| (1..=total).contains(number)).count() as u64;
+        let first: Vec<String> =
+            (1..=total).filter(|number| !present.contains(number)).take(20).map(|number| number.to_string()).collect();
+        let more = if gone > 20 { ", ..." } else { "" };
+        (gone != 0).then(|| Error::new(format!("{gone} of {total} {what} are gone: {}{more}", first.join(", "))))
+    };
+    Ok([("lines", lines, &coverage.lines), ("variables", variables, &named)].into_iter().filter_map(warn).collect())
+}

@@ -1,0 +1,74 @@
+//! Follows scopes and locations out to their subprogram. Each node is walked once.
+
+use smallvec::SmallVec;
+
+use crate::entity::SideTable;
+use crate::metadata::dwarf::subprogram_flag;
+use crate::metadata::{Field, Kind, Md, Metadata, Node};
+
+#[derive(Default)]
+pub(super) struct Scopes {
+    /// Null for a node whose chain is broken, and for one that is being walked, which ends a cycle.
+    roots: SideTable<Node, Option<Md>>,
+}
+
+impl Scopes {
+    /// The subprogram definition that a local scope is in, or null.
+    #[inline]
+    pub fn subprogram(&mut self, metadata: &Metadata, scope: Md) -> Md {
+        if !metadata.kind(scope).is_some_and(Kind::is_local_scope) {
+            return Md::NULL;
+        }
+        self.follow(scope, |_, at| match metadata.kind(at) {
+            Some(Kind::Subprogram) if metadata.subprogram_flags(at) & subprogram_flag::DEFINITION != 0 => Err(at),
+            Some(Kind::LexicalBlock | Kind::LexicalBlockFile) => {
+                let outer = metadata.get(at, Field::Scope);
+                if metadata.kind(outer).is_some_and(Kind::is_local_scope) { Ok(outer) } else { Err(Md::NULL) }
+            }
+            _ => Err(Md::NULL),
+        })
+    }
+
+    /// The subprogram of the function whose code has this location, or null if any link is broken.
+    #[inline]
+    pub fn owner(&mut self, metadata: &Metadata, location: Md) -> Md {
+        if !metadata.is(location, Kind::Location) {
+            return Md::NULL;
+        } else if metadata.get(location, Field::InlinedAt).is_null() {
+            return self.subprogram(metadata, metadata.get(location, Field::Scope));
+        }
+        self.follow(location, |scopes, at| {
+            let own = scopes.subprogram(metadata, metadata.get(at, Field::Scope));
+            match metadata.get(at, Field::InlinedAt).some() {
+                Some(call) if !own.is_null() => {
+                    if metadata.is(call, Kind::Location) {
+                        Ok(call)
+                    } else {
+                        Err(Md::NULL)
+                    }
+                }
+                _ => Err(own),
+            }
+        })
+    }
+
+    /// Takes steps from `start` until one gives the root instead of the next node.
+    #[inline]
+    fn follow(&mut self, start: Md, step: impl Fn(&mut Self, Md) -> Result<Md, Md>) -> Md {
+        let (mut path, mut at) = (SmallVec::<[Node; 8]>::new(), start);
+        let root = loop {
+            let Some(node) = at.as_node() else { break Md::NULL };
+            if let Some(known) = self.roots[node] {
+                break known;
+            }
+            self.roots[node] = Some(Md::NULL);
+            path.push(node);
+            match step(self, at) {
+                Ok(next) => at = next,
+                Err(root) => break root,
+            }
+        };
+        path.into_iter().for_each(|node| self.roots[node] = Some(root));
+        root
+    }
+}
