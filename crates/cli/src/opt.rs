@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use clap::builder::PossibleValuesParser;
 use throughline::OptOptions;
 
 use crate::files::{self, Failure, Input};
@@ -9,25 +10,51 @@ use crate::files::{self, Failure, Input};
 #[derive(clap::Args)]
 pub struct Arguments {
     /// LLVM text or bitcode, or a DXIL container; `-` is standard input
-    #[arg(value_name = "IN")]
-    input: PathBuf,
+    #[arg(value_name = "IN", required_unless_present = "list_passes")]
+    input: Option<PathBuf>,
     /// Where to write the module
     #[arg(short, long, value_name = "OUT", default_value = files::STANDARD_STREAM)]
     output: PathBuf,
     /// The passes to run, in order
-    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = pass_names(), hide_possible_values = true)]
     passes: Vec<String>,
     /// Print what LLVM 22 reads, rather than the input's own dialect
     #[arg(long)]
     modern: bool,
+    /// List the passes, and stop
+    #[arg(long)]
+    list_passes: bool,
+    /// Try each pass on made-up debug info, and print a table of what it lost
+    #[arg(long)]
+    debugify_each: bool,
+    /// Print the module to standard error after this pass
+    #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = pass_names(), hide_possible_values = true)]
+    print_after: Vec<String>,
+    /// Print how long each pass took
+    #[arg(long)]
+    time_passes: bool,
+}
+
+fn pass_names() -> PossibleValuesParser {
+    throughline::passes().map(|(name, _)| name).into()
 }
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let input = Input::read(&arguments.input)?;
+    let Some(input) = arguments.input.as_ref().filter(|_| !arguments.list_passes) else {
+        let list: String = throughline::passes().map(|(name, summary)| format!("{name:<24}{summary}\n")).collect();
+        return files::write(files::STANDARD_STREAM.as_ref(), list.as_bytes());
+    };
+    let input = Input::read(input)?;
     let mut options = OptOptions::default();
     options.passes.clone_from(&arguments.passes);
     options.modern = arguments.modern;
+    options.debugify_each = arguments.debugify_each;
+    options.print_after.clone_from(&arguments.print_after);
+    options.time_passes = arguments.time_passes;
     let output = throughline::opt(&input.bytes, &options).map_err(|error| input.failure(&error))?;
     input.warn(&output.warnings);
+    if !output.log.is_empty() {
+        files::say(output.log.trim_end());
+    }
     files::write(&arguments.output, &output.bytes)
 }

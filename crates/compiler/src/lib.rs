@@ -20,7 +20,7 @@ mod sources;
 mod spirv;
 
 pub use diagnostic::{Diagnostic, Error};
-pub use opt::{OptOptions, opt};
+pub use opt::{OptOptions, opt, passes};
 pub use options::*;
 pub use pipeline::compile;
 
@@ -38,9 +38,14 @@ pub struct Output {
     pub reflection: Option<String>,
     /// JSON, if [`Options::debug_report`] asked for it.
     pub debug_report: Option<String>,
+    /// The tables and the modules in between, if [`OptOptions`] asked for any.
+    pub log: String,
 }
 
 /// Checks a module's types, dominance and debug info. The error lists every fault.
 pub fn verify(input: &[u8]) -> Result<(), Error> {
-    Error::unless_empty(throughline_ir::verify::code(&throughline_ir::read(input)?))
+    let module = throughline_ir::read(input)?;
+    let mut faults = throughline_ir::verify::code(&module);
+    faults.extend(throughline_ir::verify::debug_info(&module));
+    Error::unless_empty(faults)
 }

@@ -2,6 +2,7 @@
 
 use throughline_ir as ir;
 
+use crate::passes::debugify::Audit;
 use crate::passes::{self, Runner};
 use crate::{Diagnostic, Error, Output};
 
@@ -13,6 +14,18 @@ pub struct OptOptions {
     pub passes: Vec<String>,
     /// Prints what LLVM 22 reads, rather than the input's own dialect.
     pub modern: bool,
+    /// Also runs each pass on a copy with made-up debug info, and logs what each step lost.
+    /// A missing location, or a loss without a reason, is an error.
+    pub debugify_each: bool,
+    /// Logs the module after each run of these passes.
+    pub print_after: Vec<String>,
+    /// Logs how long each step took.
+    pub time_passes: bool,
+}
+
+/// The name of each pass that [`opt`] can run, and what it does.
+pub fn passes() -> impl Iterator<Item = (&'static str, &'static str)> {
+    passes::all().map(|pass| (pass.name, pass.summary))
 }
 
 /// Reads a module, runs passes on it, and prints it as LLVM text.
@@ -21,8 +34,23 @@ pub fn opt(input: &[u8], options: &OptOptions) -> Result<Output, Error> {
     if !options.passes.is_empty() {
         Error::unless_empty(ir::verify::code(&module))?;
     }
-    let mut runner = Runner::default();
-    passes::run_named(&mut module, &mut runner, &options.passes)?;
+    let times = options.time_passes.then(Vec::new);
+    let mut runner = Runner { print_after: options.print_after.clone(), times, ..Runner::default() };
+    let mut auditor = Runner { audit: options.debugify_each.then(Audit::default), ..Runner::default() };
+    for name in options.passes.chunks(1) {
+        if options.debugify_each {
+            let mut copy = module.clone();
+            copy.strip_debug_info();
+            copy.debugify();
+            passes::run_named(&mut copy, &mut auditor, name)?;
+        }
+        passes::run_named(&mut module, &mut runner, name)?;
+    }
+    let mut log = runner.take_log();
+    if let Some(audit) = auditor.audit {
+        log += &audit.table();
+        Error::unless_empty(audit.faults)?;
+    }
     let warnings = runner.warnings.into_iter().map(Diagnostic::warning).collect();
-    Ok(Output { bytes: ir::print(&module, options.modern), warnings, ..Output::default() })
+    Ok(Output { bytes: ir::print(&module, options.modern), warnings, log, ..Output::default() })
 }

@@ -5,7 +5,7 @@ use throughline_ir::Module;
 
 use crate::passes::{self, Runner};
 use crate::report::Trace;
-use crate::{Diagnostic, Emit, Error, Options, Output, Target, reflect, spirv};
+use crate::{DebugInfo, Diagnostic, Emit, Error, Options, Output, Target, reflect, spirv};
 
 /// Compiles a module, given as LLVM text or bitcode.
 ///
@@ -36,7 +36,12 @@ pub(crate) fn run(module: &mut Module, options: &Options, trace: Option<&mut Tra
     let target = options.target.map_or_else(|| target_of(module), Ok)?;
     let mut runner = Runner::default();
     spirv::opencl::assume_layout(module);
-    runner.run(module, "lower-assignments", |module| Ok(module.lower_assignments()))?;
+    let preparation: &[&str] = match options.debug_info {
+        Some(DebugInfo::None) => &["strip-debug"],
+        Some(DebugInfo::Lines) => &["strip-variables", "repair-debug-info"],
+        _ => &["repair-debug-info", "lower-assignments"],
+    };
+    passes::run_named(module, &mut runner, preparation)?;
     if options.optimize {
         passes::optimize(module, &mut runner)?;
     }

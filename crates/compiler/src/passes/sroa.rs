@@ -204,7 +204,11 @@ fn partition(edit: &mut Editor, usage: &Usage, ty: Type) -> Option<Vec<Span>> {
             if free > at {
                 let next = leaves.get(leaves.partition_point(|leaf| leaf.start < at));
                 let part = match next {
-                    Some(&leaf) if leaf.start == at && leaf.end <= free && module.bits_of(leaf.ty) % 8 == 0 => leaf,
+                    Some(&leaf)
+                        if leaf.start == at && leaf.end <= free && module.bits_of(leaf.ty).is_multiple_of(8) =>
+                    {
+                        leaf
+                    }
                     _ => {
                         let room =
                             next.map_or(free, |leaf| if leaf.start > at { leaf.start.min(free) } else { free }) - at;

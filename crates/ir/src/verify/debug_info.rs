@@ -287,6 +287,10 @@ impl<'m> Checker<'m> {
 
 /// Whether LLVM accepts these operations, which are all of an expression but its fragment.
 fn is_well_formed(words: &[u64], values: usize) -> bool {
+    const OVER: u64 = 0x14;
+    const EQ: u64 = 0x29;
+    const NE: u64 = 0x2E;
+    const PUSH_OBJECT_ADDRESS: u64 = 0x97;
     let mut has_ended = false;
     words != [op::SWAP]
         && operations(words).all(|operation| {
@@ -294,8 +298,8 @@ fn is_well_formed(words: &[u64], values: usize) -> bool {
                 [op::LLVM_ARG, position] => position < values.max(1) as u64,
                 [code, ..] => matches!(
                     code,
-                    op::DEREF | op::CONSTU..=op::DUP | 0x14 | op::SWAP..=op::XOR | 0x29..=0x2E | op::LIT0..=op::REGX
-                        | op::BREGX | op::DEREF_SIZE | 0x97 | op::STACK_VALUE | op::LLVM_CONVERT..
+                    op::DEREF | op::CONSTU..=op::DUP | OVER | op::SWAP..=op::XOR | EQ..=NE | op::LIT0..=op::REGX
+                        | op::BREGX | op::DEREF_SIZE | PUSH_OBJECT_ADDRESS | op::STACK_VALUE | op::LLVM_CONVERT..
                 ),
                 [] => false,
             };
