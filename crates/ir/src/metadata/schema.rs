@@ -198,7 +198,7 @@ kinds! {
         DwarfAddressSpace, Annotations
     }
     Subprogram = "DISubprogram" {
-        Name, LinkageName, Scope, File, Line, Type, ScopeLine, ContainingType, VirtualIndex,
+        Name, LinkageName, Scope "null", File, Line, Type, ScopeLine, ContainingType, VirtualIndex,
         ThisAdjustment, Flags, SpFlags, Unit, TemplateParams, Declaration, RetainedNodes, ThrownTypes,
         Annotations, TargetFuncName, KeyInstructions,
         IsLocal, IsDefinition, IsOptimized, Virtuality, Function, Variables
