@@ -7,6 +7,7 @@
 
 mod builtins;
 mod diagnostic;
+mod dxil;
 mod intrinsics;
 mod legalize;
 mod opt;

@@ -5,7 +5,7 @@ use throughline_ir::Module;
 
 use crate::passes::{self, Runner};
 use crate::report::Trace;
-use crate::{DebugInfo, Diagnostic, Emit, Error, Options, Output, Target, reflect, spirv};
+use crate::{DebugInfo, Diagnostic, Emit, Error, Options, Output, Target, dxil, reflect, spirv};
 
 /// Compiles a module, given as LLVM text or bitcode.
 ///
@@ -52,7 +52,7 @@ pub(crate) fn run(module: &mut Module, options: &Options, trace: Option<&mut Tra
             ..Output::default()
         },
         Target::Vulkan => spirv::vulkan::compile(module, options, &mut runner, trace)?,
-        Target::Dxil => return Err(ir::Error::new("this target is not supported").into()),
+        Target::Dxil => dxil::compile(module, options, &mut runner, trace)?,
     };
     match options.emit {
         Emit::Assembly if target != Target::Dxil => output.bytes = spirv::text::assembly(&output.bytes),

@@ -54,7 +54,7 @@ pub(super) fn held_by_metadata(module: &Module) -> SideTable<GlobalId, bool> {
 }
 
 /// Removes the globals that `keep` rejects. Debug info that names one says that it is gone.
-pub(super) fn retain(module: &mut Module, reason: &'static str, keep: impl Fn(GlobalId) -> bool) {
+pub(crate) fn retain(module: &mut Module, reason: &'static str, keep: impl Fn(GlobalId) -> bool) {
     if !module.globals().iter().all(|&id| keep(id)) {
         module.retain_globals(reason, |_, id| keep(id));
         module.forget_removed_globals();

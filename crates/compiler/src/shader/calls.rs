@@ -115,8 +115,6 @@ fn lower_call(edit: &mut Editor, inst: Inst, callee: &Callee, is_kernel: bool, p
     match result.filter(|&value| ty == Type::VOID || edit.type_of(value) == ty) {
         Some(_) if ty == Type::VOID => edit.erase(inst),
         Some(value) => edit.replace(inst, value),
-        // Direct3D's back end knows the intrinsics that only it has.
-        None if platform == Platform::Direct3D && matches!(callee, Callee::Hlsl { is_dx: true, .. }) => {}
         None => {
             let name = edit.callee(inst).map(|function| edit.module.name_of(function)).unwrap_or_default();
             let message = match callee {

@@ -167,6 +167,15 @@ fn lower_math<'c>(call: &Call<'c>, stem: &str, is_dx: bool) -> Option<Term<'c>> 
         ("firstbitshigh", &[x]) => highest(x ^ x.shift_right(x.width() - 1, true)),
         ("legacyf32tof16", &[x]) => to_half(x),
         ("legacyf16tof32", &[x]) => from_half(x),
+        ("asdouble", &[low, high]) if low.ty() == high.ty() && low.is_int() && low.width() == 32 => {
+            let join = |(low, high)| code.vector(&[low, high]).bitcast(Type::F64);
+            code.vector(&low.lanes().into_iter().zip(high.lanes()).map(join).collect::<Vec<_>>())
+        }
+        ("splitdouble", &[x]) if x.is_double() => {
+            let words = code.ask(|build| build.types().vector(Type::I32, 2));
+            let halves = [0, 1].map(|half| x.map_lanes(|x| x.bitcast(words).lane(half)).value);
+            code.term(|build| build.compose(call.ty, &halves))
+        }
         ("packhalf2x16", &[x]) if x.lane_count() == 2 => to_half(x.lane(0)) | (to_half(x.lane(1)) << 16),
         ("unpackhalf2x16", &[x]) => code.vector(&[from_half(x), from_half(x >> 16)]),
         ("lerp", _) => geometry::lower(call, "mix")?,

@@ -1,0 +1,183 @@
+//! Handles, and the operations on buffers.
+
+use smallvec::SmallVec;
+use throughline_ir::edit::{Builder, Editor, Operands, Origin};
+use throughline_ir::{BinaryOp, Inst, IntPredicate, Result, RmwOp, Type, Value};
+
+use super::model::{Features, ShaderModel};
+use super::operations::*;
+use super::resources::{Class, Shape};
+use super::select::Selector;
+use crate::shader::{ShaderOp, divide_offset};
+
+/// The updates that a buffer has, in the order of their numbers.
+const UPDATES: [RmwOp; 9] = {
+    use RmwOp::*;
+    [Add, And, Or, Xor, Min, Max, UMin, UMax, Xchg]
+};
+
+impl Selector<'_> {
+    /// The position of the range behind a handle, and the index into that range.
+    pub(super) fn range_of(&self, edit: &Editor, user: Inst) -> Result<(usize, Value)> {
+        let handle =
+            edit.operand(user, 0).as_inst().filter(|&inst| ShaderOp::of(edit[inst].op) == Some(ShaderOp::Handle));
+        let find = |handle: Inst| {
+            let number = edit.module.as_u64(edit.operand(handle, 0))?;
+            Some((*self.positions.get(&(number as u32))?, edit.operand(handle, 1)))
+        };
+        handle.and_then(find).ok_or_else(|| edit.error(user, "it cannot be told which resource this uses"))
+    }
+
+    /// A handle for `user`. One whose index is constant is made only once, at the entry.
+    fn handle(&mut self, edit: &mut Editor, user: Inst, position: usize, index: Value) -> Value {
+        if !index.is_const() {
+            return self.new_handle(&mut edit.instead_of(user), position, index);
+        }
+        if let Some(&handle) = self.handles.get(&(position, index)) {
+            return handle;
+        }
+        let handle = self.new_handle(&mut edit.at_entry(Origin::Prologue), position, index);
+        self.handles.insert((position, index), handle);
+        handle
+    }
+
+    fn new_handle(&mut self, build: &mut Builder, position: usize, index: Value) -> Value {
+        let (range, declarations) = (&self.ranges[position], &mut self.declarations);
+        let register = build.binary_imm(BinaryOp::Add, index, range.resource.binding);
+        let module = build.module();
+        let (ty, class) = (declarations.handle_type(module), module.int(Type::I8, range.class as u8));
+        let is_non_uniform = module.bool(range.resource.is_non_uniform && !index.is_const());
+        if self.model < ShaderModel::ANNOTATED_HANDLES {
+            let id = module.i32(range.id);
+            return declarations.call(build, CREATE_HANDLE, Type::VOID, ty, &[class, id, register, is_non_uniform]);
+        }
+        let [first, last, space] =
+            [range.resource.binding, range.last_register(), range.resource.set].map(|word| module.i32(word));
+        let binding = declarations.record(module, "ResBind", Type::VOID, &[Type::I32, Type::I32, Type::I32, Type::I8]);
+        let binding = module.aggregate(binding, &[first, last, space, class]);
+        let words = range.properties().map(|word| module.i32(word));
+        let properties = declarations.record(module, "ResourceProperties", Type::VOID, &[Type::I32; 2]);
+        let properties = module.aggregate(properties, &words);
+        let handle =
+            declarations.call(build, HANDLE_FROM_BINDING, Type::VOID, ty, &[binding, register, is_non_uniform]);
+        declarations.call(build, ANNOTATE_HANDLE, Type::VOID, ty, &[handle, properties])
+    }
+
+    /// An operation whose first operand is a handle.
+    pub(super) fn resource_operation(&mut self, edit: &mut Editor, inst: Inst, op: ShaderOp) -> Result<Value> {
+        let (position, index) = self.range_of(edit, inst)?;
+        let handle = self.handle(edit, inst, position, index);
+        let (ty, operands, range) = (edit[inst].ty, edit.copy_operands(inst), &self.ranges[position]);
+        let (shape, class, build) = (range.shape, range.class, &mut edit.instead_of(inst));
+        Ok(match (op, shape) {
+            (ShaderOp::BufferLoad, Shape::Constants { .. }) => self.constant_load(build, ty, handle, operands[1]),
+            (ShaderOp::BufferLoad | ShaderOp::TexelLoad, _) => {
+                let has_many_channels = matches!(shape, Shape::Typed { channels: 2.., .. });
+                if has_many_channels && class == Class::Uav {
+                    self.features |= Features::TYPED_LOAD_FORMATS;
+                }
+                self.load(build, shape, ty, handle, operands[1])
+            }
+            (ShaderOp::BufferStore | ShaderOp::TexelStore, _) => {
+                self.store(build, shape, handle, operands[1], operands[2])
+            }
+            (ShaderOp::Atomic | ShaderOp::CompareExchange, _) => {
+                let ([first, second], third) = (coordinates(build, shape, operands[1]), blank(build, Type::I32));
+                if op == ShaderOp::CompareExchange {
+                    let arguments = [handle, first, second, third, operands[2], operands[3]];
+                    return Ok(self.declarations.call(build, COMPARE_EXCHANGE, ty, ty, &arguments));
+                }
+                let update = build.module().as_u64(operands[2]);
+                let number = UPDATES.iter().position(|&known| Some(known as u64) == update);
+                let number = number.ok_or_else(|| build.error("DXIL has no such atomic operation"))?;
+                let arguments = [handle, build.i32(number as u32), first, second, third, operands[3]];
+                self.declarations.call(build, ATOMIC, ty, ty, &arguments)
+            }
+            (ShaderOp::UpdateCounter, Shape::Structured { .. }) if class == Class::Uav => {
+                let step = build.trunc(operands[1], Type::I8);
+                self.declarations.call(build, UPDATE_COUNTER, Type::VOID, Type::I32, &[handle, step])
+            }
+            (
+                ShaderOp::BufferSize | ShaderOp::ImageSize,
+                Shape::Typed { .. } | Shape::Raw | Shape::Structured { .. },
+            ) => {
+                let record = self.declarations.record(build.module(), "Dimensions", Type::VOID, &[Type::I32; 4]);
+                let level = blank(build, Type::I32);
+                let sizes = self.declarations.call(build, DIMENSIONS, Type::VOID, record, &[handle, level]);
+                let count = build.extract_value(sizes, &[0]);
+                match shape {
+                    Shape::Structured { stride } => build.binary_imm(BinaryOp::Mul, count, stride),
+                    _ => build.splat(ty, count),
+                }
+            }
+            _ => return Err(build.error("this operation on a resource is not supported on DXIL")),
+        })
+    }
+
+    /// A constant buffer is read in rows of four words.
+    fn constant_load(&mut self, build: &mut Builder, ty: Type, handle: Value, offset: Value) -> Value {
+        let (row, byte) = divide_offset(build, offset, 16);
+        let record = self.declarations.record(build.module(), "CBufRet", ty, &[ty; 4]);
+        let words = self.declarations.call(build, CONSTANT_LOAD, ty, record, &[handle, row]);
+        if let Some(byte) = build.module().as_u64(byte) {
+            return build.extract_value(words, &[byte as u32 / 4]);
+        }
+        let first = build.extract_value(words, &[0]);
+        (1..4).fold(first, |earlier, lane| {
+            let (is_this, word) =
+                (build.icmp_imm(IntPredicate::Eq, byte, 4 * lane), build.extract_value(words, &[lane]));
+            build.select(is_this, word, earlier)
+        })
+    }
+
+    /// The size of a lane, if the access takes one of the operations that only later models have.
+    fn raw_alignment(&self, build: &mut Builder, shape: Shape, scalar: Type) -> Option<Value> {
+        let size = build.module().store_size(scalar) as u32;
+        let is_raw = !matches!(shape, Shape::Typed { .. }) && (size != 4 || self.model >= ShaderModel::SIXTEEN_BITS);
+        is_raw.then(|| build.i32(size))
+    }
+
+    fn load(&mut self, build: &mut Builder, shape: Shape, ty: Type, handle: Value, place: Value) -> Value {
+        let (scalar, lanes) = (build.types().scalar(ty), build.types().lanes(ty).unwrap_or(1));
+        let mut arguments: Operands = std::iter::once(handle).chain(coordinates(build, shape, place)).collect();
+        let op = self.raw_alignment(build, shape, scalar).map_or(BUFFER_LOAD, |align| {
+            arguments.extend([lane_mask(build, lanes), align]);
+            RAW_LOAD
+        });
+        let record =
+            self.declarations.record(build.module(), "ResRet", scalar, &[scalar, scalar, scalar, scalar, Type::I32]);
+        let loaded = self.declarations.call(build, op, scalar, record, &arguments);
+        let lanes: SmallVec<[Value; 4]> = (0..lanes).map(|lane| build.extract_value(loaded, &[lane])).collect();
+        build.compose(ty, &lanes)
+    }
+
+    fn store(&mut self, build: &mut Builder, shape: Shape, handle: Value, place: Value, value: Value) -> Value {
+        let ty = build.type_of(value);
+        let (scalar, lanes) = (build.types().scalar(ty), build.types().lanes(ty).unwrap_or(1));
+        let mut arguments: Operands = std::iter::once(handle).chain(coordinates(build, shape, place)).collect();
+        arguments
+            .extend((0..4).map(|lane| if lane < lanes { build.member(value, lane) } else { blank(build, scalar) }));
+        arguments.push(lane_mask(build, lanes));
+        let align = self.raw_alignment(build, shape, scalar);
+        arguments.extend(align);
+        self.declarations.call(
+            build,
+            if align.is_some() { RAW_STORE } else { BUFFER_STORE },
+            scalar,
+            Type::VOID,
+            &arguments,
+        )
+    }
+}
+
+fn lane_mask(build: &mut Builder, lanes: u32) -> Value {
+    build.int(Type::I8, (1 << lanes) - 1)
+}
+
+/// `place` is an offset in bytes, or the index of a texel.
+fn coordinates(build: &mut Builder, shape: Shape, place: Value) -> [Value; 2] {
+    match shape {
+        Shape::Structured { stride } => divide_offset(build, place, stride).into(),
+        _ => [place, blank(build, Type::I32)],
+    }
+}

@@ -1,0 +1,88 @@
+//! The container that Direct3D loads: its parts, and the digest that says it has been validated.
+
+use super::model::ShaderModel;
+
+const HEADER_BYTES: usize = 32;
+/// The digest covers all that comes after it.
+const DIGEST: std::ops::Range<usize> = 4..20;
+const COMPUTE_STAGE: u32 = 5;
+
+/// A part's name, and its data.
+pub(super) type Part = (&'static [u8; 4], Vec<u8>);
+
+pub(super) fn bytes_of(words: impl IntoIterator<Item = u32>) -> Vec<u8> {
+    words.into_iter().flat_map(u32::to_le_bytes).collect()
+}
+
+/// The data of a `DXIL` or `ILDB` part.
+pub(super) fn program(model: ShaderModel, bitcode: &[u8]) -> Vec<u8> {
+    const BITCODE_OFFSET: u32 = 16;
+    let (size, minor) = (bitcode.len() as u32, model.minor());
+    let version = COMPUTE_STAGE << 16 | 0x60 | minor;
+    let header = [version, 6 + size / 4, u32::from_le_bytes(*b"DXIL"), 0x100 | minor, BITCODE_OFFSET, size];
+    [&bytes_of(header), bitcode].concat()
+}
+
+/// The data of a signature with no elements: a compute shader has no inputs and no outputs.
+pub(super) fn empty_signature() -> Vec<u8> {
+    bytes_of([0, 8])
+}
+
+/// The data of the `PSV0` part, from which the runtime checks a pipeline without reading the bitcode.
+pub(super) fn pipeline_state(entry: &str, threads: [u32; 3], wave_sizes: [u32; 2], resources: &[[u32; 6]]) -> Vec<u8> {
+    const NAME_OFFSET: u32 = 1;
+    let info = [&[0; 4][..], &wave_sizes, &[COMPUTE_STAGE, 0, 0], &threads, &[NAME_OFFSET]].concat();
+    let mut strings = [&[0], entry.as_bytes(), &[0]].concat();
+    strings.resize(strings.len().next_multiple_of(4), 0);
+    let mut words = [&[4 * info.len() as u32], &info[..], &[resources.len() as u32]].concat();
+    words.extend(resources.first().map(|record| 4 * record.len() as u32));
+    words.extend(resources.as_flattened());
+    words.push(strings.len() as u32);
+    // The last word is the number of semantic indexes.
+    [bytes_of(words), strings, bytes_of([0])].concat()
+}
+
+pub(super) fn assemble(parts: &[Part]) -> Vec<u8> {
+    let mut size = HEADER_BYTES + 4 * parts.len();
+    let mut offsets = Vec::new();
+    for (_, data) in parts {
+        offsets.push(size as u32);
+        size += 8 + data.len();
+    }
+    let header = [u32::from_le_bytes(*b"DXBC"), 0, 0, 0, 0, 1, size as u32, parts.len() as u32];
+    let mut container = bytes_of(header.into_iter().chain(offsets));
+    for (name, data) in parts {
+        container.extend(name.iter().chain(&(data.len() as u32).to_le_bytes()).chain(data));
+    }
+    let digest = digest(&container[DIGEST.end..]);
+    container[DIGEST].copy_from_slice(&digest);
+    container
+}
+
+/// MD5, with a padding of its own: the length comes before the last bytes, and again at the very end.
+fn digest(message: &[u8]) -> Vec<u8> {
+    let (blocks, tail) = message.as_chunks::<64>();
+    let len = message.len() as u32;
+    let bits = len.wrapping_mul(8).to_le_bytes();
+    let mut last = if tail.len() < 56 {
+        [&bits, tail, &[0x80]].concat()
+    } else {
+        [tail, &[0x80], &[0; 7][..63 - tail.len()], &bits].concat()
+    };
+    last.resize(last.len().next_multiple_of(64) - 4, 0);
+    last.extend((len.wrapping_mul(8) >> 2 | 1).to_le_bytes());
+    let mut state = [0x6745_2301, 0xEFCD_AB89, 0x98BA_DCFE, 0x1032_5476];
+    md5::block_api::compress(&mut state, blocks);
+    md5::block_api::compress(&mut state, last.as_chunks().0);
+    bytes_of(state)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_digest_pads_short_and_long_tails() {
+        let hex = |message: &[u8]| super::digest(message).iter().map(|byte| format!("{byte:02x}")).collect::<String>();
+        assert_eq!(hex(b"abc"), "fbf0ffb01d1f9d12864dff8830d1b4a3");
+        assert_eq!(hex(&[b'a'; 56]), "7d6225a164b12eea0af60115a6279783");
+    }
+}

@@ -1,0 +1,152 @@
+//! All that a DXIL module holds besides code: its globals, its header and its metadata.
+
+use throughline_ir::metadata::Attachments;
+use throughline_ir::{
+    AttributeList, AttributeValue, Convention, DataLayout, Dialect, Error, Global, GlobalId, Linkage, Md, Module,
+    Result, Slot, Str,
+};
+
+use super::model::{Choice, Features, ShaderModel};
+use super::resources::{self, Range, constant, numbers};
+use crate::passes::dce;
+use crate::shader::{EntryPoint, SHARED_SPACE};
+
+const LAYOUT: &str = "e-m:e-p:32:32-i1:32-i8:8-i16:16-i32:32-i64:64-f16:16-f32:32-f64:64-n8:16:32:64";
+/// The container has the layout that this version of the validator gives it.
+const VALIDATOR_VERSION: [u32; 2] = [1, 8];
+const SHARED_BYTES: u64 = 32768;
+
+/// What an entry point asks of its launch.
+#[derive(Clone, Copy)]
+pub(super) struct Launch {
+    pub threads: [u32; 3],
+    /// The least, the greatest and the preferred size of a wave. Each is 0 if it is not stated.
+    wave_size: [u32; 3],
+}
+
+impl Launch {
+    pub fn of(module: &Module, entry: &EntryPoint, choice: &mut Choice) -> Result<Self> {
+        let Some(threads @ [x, y, z]) = entry.workgroup_size else {
+            return Err(Error::new(
+                "DXIL needs the size of the work-group: use `reqd_work_group_size` or --workgroup-size",
+            ));
+        };
+        if z > 64 || x.saturating_mul(y).saturating_mul(z) > 1024 {
+            return Err(Error::new(format!(
+                "a group of {x}x{y}x{z} is past DXIL's limit of 1024 threads, with 64 along z"
+            )));
+        }
+        let mut wave_size = [0; 3];
+        if let Some(AttributeValue::Quoted(text)) =
+            module.attribute(module[entry.function].attributes, Slot::Function, "hlsl.wavesize")
+        {
+            let text = module.strings.text(text);
+            wave_size.iter_mut().zip(text.split(',')).for_each(|(size, text)| *size = text.trim().parse().unwrap_or(1));
+            let ([least, greatest, preferred], is_size) =
+                (wave_size, |size: u32| size.is_power_of_two() && (4..=128).contains(&size));
+            let is_range = is_size(greatest)
+                && least < greatest
+                && (preferred == 0 || is_size(preferred) && (least..=greatest).contains(&preferred));
+            if !is_size(least) || !(is_range || [greatest, preferred] == [0, 0]) {
+                return Err(Error::new(format!("`{text}` is not a size of wave that DXIL has")));
+            }
+            choice.require(
+                if is_range { ShaderModel::WAVE_SIZE_RANGES } else { ShaderModel::ANNOTATED_HANDLES },
+                "this wave size",
+            )?;
+        }
+        Ok(Self { threads, wave_size })
+    }
+
+    pub fn wave_range(self) -> [u32; 2] {
+        let [least, greatest, _] = self.wave_size;
+        if least == 0 { [0, u32::MAX] } else { [least, greatest.max(least)] }
+    }
+}
+
+/// Keeps only what the entry point uses, with typed addresses and with no property that DXIL lacks.
+pub(super) fn globals(module: &mut Module, entry: GlobalId) -> Result<()> {
+    module.metadata.named.retain(|entry| module.strings[entry.0] == *b"llvm.dbg.cu");
+    let is_used = dce::reachable(module, vec![module[entry].address]);
+    dce::retain(module, "no entry point calls its function", |id| is_used[id]);
+    let shared = module.globals().iter().filter(|&&id| module[id].space == SHARED_SPACE);
+    let shared: u64 = shared.map(|&id| module.size_of(module[id].ty)).sum();
+    if shared > SHARED_BYTES {
+        return Err(Error::new(format!("{shared} bytes of shared memory are past DXIL's limit of {SHARED_BYTES}")));
+    }
+    module.dialect = Dialect { typed_pointers: true, debug_intrinsics: true, llvm_3_7: true };
+    (module.layout, module.triple) = (DataLayout::parse(LAYOUT).map_err(Error::new)?, module.strings.add("dxil-ms-dx"));
+    (module.comdats, module.module_asm) = (Vec::new(), Str::EMPTY);
+    for id in module.globals().to_vec() {
+        let debug_info = module.with_attachment(Attachments::EMPTY, "dbg", module.subprogram(id));
+        let global = &mut module[id];
+        let plain = Global::new(
+            global.kind,
+            global.name,
+            global.ty,
+            if global.space == SHARED_SPACE { SHARED_SPACE } else { 0 },
+        );
+        global.linkage = if global.is_variable() { Linkage::Internal } else { Linkage::External };
+        (global.attachments, global.convention, global.align) = (debug_info, Convention::default(), plain.align);
+        (global.dso_local, global.visibility, global.dll_storage) = (false, plain.visibility, plain.dll_storage);
+        (global.thread_local, global.unnamed_addr, global.externally_initialized) =
+            (plain.thread_local, plain.unnamed_addr, false);
+        (global.section, global.partition, global.comdat, global.gc) = Default::default();
+        if id == entry || global.is_variable() {
+            global.attributes = AttributeList::EMPTY;
+        }
+        module.retype(id, plain.ty, plain.space);
+    }
+    Ok(())
+}
+
+fn name(module: &mut Module, name: &str, operands: &[Md]) {
+    let node = module.metadata.tuple(operands);
+    module.named_metadata_mut(name).push(node);
+}
+
+pub(super) fn entry_point(
+    module: &mut Module,
+    entry: GlobalId,
+    launch: Launch,
+    ranges: &[Range],
+    model: ShaderModel,
+    features: Features,
+) {
+    let [one, six, minor] = [1, 6, model.minor()].map(|number| module.md_i32(number));
+    let (validator, stage) = (VALIDATOR_VERSION.map(|number| module.md_i32(number)), module.md_string("cs"));
+    name(module, "dx.version", &[one, minor]);
+    name(module, "dx.valver", &validator);
+    name(module, "dx.shaderModel", &[stage, six, minor]);
+    let resources = resources::metadata(module, ranges);
+    if !resources.is_null() {
+        module.named_metadata_mut("dx.resources").push(resources);
+    }
+    let mut properties = Vec::new();
+    if !features.is_empty() {
+        properties.extend([module.md_i32(0), constant(module.int(throughline_ir::Type::I64, features.bits()))]);
+    }
+    properties.extend([module.md_i32(4), numbers(module, &launch.threads)]);
+    if launch.wave_size[0] != 0 {
+        let (tag, len) = if model < ShaderModel::WAVE_SIZE_RANGES { (11, 1) } else { (23, 3) };
+        properties.extend([module.md_i32(tag), numbers(module, &launch.wave_size[..len])]);
+    }
+    let properties = module.metadata.tuple(&properties);
+    let function = [constant(module[entry].address), Md::string(module[entry].name)];
+    name(module, "dx.entryPoints", &[function[0], function[1], Md::NULL, resources, properties]);
+}
+
+/// What only the module with debug info has. `sources` are the names and texts of its files.
+pub(super) fn debug_info(module: &mut Module, sources: &[(Md, Md)]) {
+    const WARN_ON_MISMATCH: u32 = 2;
+    for (flag, value) in [("Dwarf Version", 4), ("Debug Info Version", 3)] {
+        let operands = [module.md_i32(WARN_ON_MISMATCH), module.md_string(flag), module.md_i32(value)];
+        name(module, "llvm.module.flags", &operands);
+    }
+    sources.iter().for_each(|&(file, text)| name(module, "dx.source.contents", &[file, text]));
+    if let Some(&(main, _)) = sources.first() {
+        name(module, "dx.source.defines", &[]);
+        name(module, "dx.source.mainFileName", &[main]);
+        name(module, "dx.source.args", &[]);
+    }
+}

@@ -1,0 +1,196 @@
+//! LLVM's intrinsics: those that DXIL has an operation for, and those that are worked out from them.
+
+use std::f64::consts::{FRAC_PI_2, PI};
+
+use rustc_hash::FxHashMap;
+use throughline_ir::edit::{Builder, Editor};
+use throughline_ir::{BinaryOp, CastOp, FloatKind, FloatPredicate, Inst, IntPredicate, Result, Type, TypeKind, Value};
+
+use super::operations::*;
+use crate::intrinsics::Intrinsic;
+
+/// The operation for an intrinsic on this type.
+pub(super) fn operation(intrinsic: Intrinsic, ty: TypeKind) -> Option<Operation> {
+    use Intrinsic::*;
+    Some(match (ty, intrinsic) {
+        (TypeKind::Int(16 | 32 | 64), _) => match intrinsic {
+            SMax => SMAX,
+            SMin => SMIN,
+            UMax => UMAX,
+            UMin => UMIN,
+            BitReverse if ty == TypeKind::Int(32) => REVERSE_BITS,
+            Ctpop if ty == TypeKind::Int(32) => COUNT_BITS,
+            Cttz if ty == TypeKind::Int(32) => FIRST_BIT_LOW,
+            Ctlz if ty == TypeKind::Int(32) => FIRST_BIT_HIGH,
+            _ => return None,
+        },
+        (TypeKind::Float(_), Fabs) => ABS,
+        (TypeKind::Float(_), MaxNum) => FMAX,
+        (TypeKind::Float(_), MinNum) => FMIN,
+        (TypeKind::Float(_), FMulAdd) => FMAD,
+        (TypeKind::Float(FloatKind::Double), Fma) => FMA,
+        (TypeKind::Float(FloatKind::Half | FloatKind::Single), _) => match intrinsic {
+            Cos => COS,
+            Sin => SIN,
+            Tan => TAN,
+            Acos => ACOS,
+            Asin => ASIN,
+            Atan => ATAN,
+            Cosh => COSH,
+            Sinh => SINH,
+            Tanh => TANH,
+            Exp2 => EXP2,
+            Log2 => LOG2,
+            Sqrt => SQRT,
+            Rint | NearbyInt | RoundEven => ROUND_EVEN,
+            Floor => FLOOR,
+            Ceil => CEIL,
+            Trunc => TRUNC,
+            _ => return None,
+        },
+        _ => return None,
+    })
+}
+
+/// Replaces each call of an intrinsic for which `rewrite` gives a value.
+fn rewrite_intrinsics(
+    edit: &mut Editor,
+    mut rewrite: impl FnMut(&mut Builder, Inst, Option<Intrinsic>, &[Value]) -> Result<Option<Value>>,
+) -> Result<()> {
+    let mut known = FxHashMap::default();
+    for inst in edit.all_insts().collect::<Vec<_>>() {
+        let is_ours = |callee: &_| edit.module.strings[edit.module[*callee].name].starts_with(b"dx.op.");
+        let Some(callee) = edit.callee(inst).filter(|callee| !is_ours(callee)) else { continue };
+        let intrinsic = *known.entry(callee).or_insert_with(|| Intrinsic::of(edit.module, callee));
+        let arguments = edit.copy_arguments(inst);
+        if let Some(value) = rewrite(&mut edit.instead_of(inst), inst, intrinsic, &arguments)? {
+            edit.replace(inst, value);
+        }
+    }
+    Ok(())
+}
+
+/// Writes out the intrinsics that the legaliser has no exact expansion for. It comes before that.
+pub(super) fn expand(edit: &mut Editor) -> Result<()> {
+    rewrite_intrinsics(edit, |build, inst, intrinsic, arguments| {
+        let kind = build.edit.module.types.float_kind(build.edit[inst].ty);
+        Ok(match (intrinsic, kind, arguments) {
+            (Some(Intrinsic::Sqrt), Some(FloatKind::Double), &[x]) => Some(double_root(build, x)),
+            (Some(Intrinsic::Fma), Some(FloatKind::Half | FloatKind::Single), &[x, y, z]) => {
+                Some(fused(build, [x, y, z]))
+            }
+            (Some(Intrinsic::Atan2), _, &[y, x]) => Some(angle(build, y, x)),
+            (Some(Intrinsic::Pow), _, &[x, y]) => {
+                let logarithm = call(build, Intrinsic::Log2, &[x]);
+                let power = build.fmul(logarithm, y);
+                Some(call(build, Intrinsic::Exp2, &[power]))
+            }
+            _ => None,
+        })
+    })
+}
+
+/// Turns every call that is left in legal code into an operation.
+pub(super) fn select(edit: &mut Editor, declarations: &mut Declarations) -> Result<()> {
+    rewrite_intrinsics(edit, |build, inst, intrinsic, arguments| {
+        let (ty, module) = (build.edit[inst].ty, &*build.edit.module);
+        let Some((intrinsic, op)) =
+            intrinsic.and_then(|intrinsic| Some((intrinsic, operation(intrinsic, module.types[ty])?)))
+        else {
+            let name = build.edit.callee(inst).map(|callee| module.name_of(callee)).unwrap_or_default();
+            return Err(build.error(format!("the intrinsic `{name}` is not supported on DXIL")));
+        };
+        let constant =
+            module.as_bits(arguments[0]).zip(module.types.float_kind(ty)).map(|(bits, kind)| kind.decode(bits));
+        Ok(Some(match (intrinsic, constant) {
+            // The validator refuses these operations on a constant infinity.
+            (Intrinsic::Log2, Some(f64::INFINITY)) => arguments[0],
+            (Intrinsic::Log2 | Intrinsic::Acos | Intrinsic::Asin, Some(x)) if x.is_infinite() => {
+                build.float(ty, f64::NAN)
+            }
+            (Intrinsic::Ctlz | Intrinsic::Cttz, _) => {
+                // Where no bit is set, this gives -1.
+                let (position, width) = (declarations.apply(build, op, &arguments[..1]), build.i32(32));
+                declarations.apply(build, UMIN, &[position, width])
+            }
+            _ => declarations.apply(build, op, arguments),
+        }))
+    })
+}
+
+fn call(build: &mut Builder, intrinsic: Intrinsic, arguments: &[Value]) -> Value {
+    intrinsic.call(build, build.type_of(arguments[0]), arguments)
+}
+
+fn convert(build: &mut Builder, op: CastOp, value: Value, scalar: Type) -> Value {
+    let shape = build.type_of(value);
+    let ty = build.types().shaped_like(shape, scalar);
+    build.cast(op, value, ty)
+}
+
+fn compare(build: &mut Builder, predicate: FloatPredicate, value: Value, with: f64) -> Value {
+    let with = build.float(build.type_of(value), with);
+    build.fcmp(predicate, value, with)
+}
+
+/// HLSL's `atan2`.
+fn angle(build: &mut Builder, y: Value, x: Value) -> Value {
+    let (ty, slope) = (build.type_of(x), build.fdiv(y, x));
+    let (plain, is_below) = (call(build, Intrinsic::Atan, &[slope]), compare(build, FloatPredicate::Olt, y, 0.0));
+    let [half_turn, quarter_turn] = [PI, FRAC_PI_2].map(|turn| {
+        let [down, up] = [-turn, turn].map(|turn| build.float(ty, turn));
+        build.select(is_below, down, up)
+    });
+    let (is_left, turned) = (compare(build, FloatPredicate::Olt, x, 0.0), build.fadd(plain, half_turn));
+    let (is_upright, general) = (compare(build, FloatPredicate::Oeq, x, 0.0), build.select(is_left, turned, plain));
+    build.select(is_upright, quarter_turn, general)
+}
+
+/// DXIL fuses only doubles. There the product is exact, and a sum that is rounded to odd can be rounded again.
+fn fused(build: &mut Builder, arguments: [Value; 3]) -> Value {
+    let ty = build.type_of(arguments[0]);
+    let [x, y, z] = arguments.map(|argument| convert(build, CastOp::FpExt, argument, Type::F64));
+    let product = build.fmul(x, y);
+    let sum = build.fadd(product, z);
+    let z_part = build.fsub(sum, product);
+    let product_part = build.fsub(sum, z_part);
+    let errors = [build.fsub(product, product_part), build.fsub(z, z_part)];
+    let error = build.fadd(errors[0], errors[1]);
+
+    let [bits, error_bits] = [sum, error].map(|value| convert(build, CastOp::Bitcast, value, Type::I64));
+    let signs = build.xor(bits, error_bits);
+    let step_down = build.binary_imm(BinaryOp::LShr, signs, 63);
+    let truncated = build.sub(bits, step_down);
+    let odd = build.binary_imm(BinaryOp::Or, truncated, 1);
+    let (is_inexact, odd) =
+        (compare(build, FloatPredicate::One, error, 0.0), convert(build, CastOp::Bitcast, odd, Type::F64));
+    let sum = build.select(is_inexact, odd, sum);
+    build.cast(CastOp::FpTrunc, sum, ty)
+}
+
+/// The square root of a double, refined from that of a float.
+fn double_root(build: &mut Builder, x: Value) -> Value {
+    let ty = build.type_of(x);
+    let int = build.types().shaped_like(ty, Type::I32);
+    let pair = build.types().literal_struct(&[ty, int], false);
+    let parts = build.intrinsic(Intrinsic::Frexp.name(), &[ty, int], pair, &[x]);
+    let [fraction, exponent] = [0, 1].map(|part| build.extract_value(parts, &[part]));
+    let odd = build.binary_imm(BinaryOp::And, exponent, 1);
+    let (is_odd, doubled) = (build.icmp_imm(IntPredicate::Ne, odd, 0), build.fadd(fraction, fraction));
+    let square = build.select(is_odd, doubled, fraction);
+
+    let single = convert(build, CastOp::FpTrunc, square, Type::F32);
+    let (estimate, half) = (call(build, Intrinsic::Sqrt, &[single]), build.float(ty, 0.5));
+    let mut root = build.cast(CastOp::FpExt, estimate, ty);
+    for _ in 0..3 {
+        let negated = build.fneg(root);
+        let residue = call(build, Intrinsic::Fma, &[negated, root, square]);
+        let step = build.fdiv(residue, root);
+        root = call(build, Intrinsic::Fma, &[step, half, root]);
+    }
+    let exponent = build.binary_imm(BinaryOp::AShr, exponent, 1);
+    let root = call(build, Intrinsic::Ldexp, &[root, exponent]);
+    let [is_zero, is_infinite] = [0.0, f64::INFINITY].map(|special| compare(build, FloatPredicate::Oeq, x, special));
+    let is_own_root = build.or(is_zero, is_infinite);
+    build.select(is_own_root, x, root)
+}

@@ -1,0 +1,179 @@
+//! The DXIL back end: compute shaders for Direct3D 12, in a signed container.
+//!
+//! DXIL is LLVM 3.7 with rules, so this back end turns the module itself into DXIL, and then writes it
+//! twice: without its debug info, and with it.
+
+mod buffers;
+mod container;
+mod describe;
+mod finish;
+mod flow;
+mod math;
+mod model;
+mod operations;
+mod resources;
+mod select;
+
+use serde_json::Map;
+use throughline_ir::{self as ir, Error, GlobalId, Md, Module, Printer, Result, RmwOp, Type, TypeKind, legacy};
+
+use self::describe::Launch;
+use self::model::{Choice, Features, ShaderModel};
+use self::operations::Declarations;
+use self::resources::Range;
+use crate::legalize::{Legal, legalize};
+use crate::passes::{Runner, dce};
+use crate::report::{Event, Fate, Trace};
+use crate::shader::{self, Interface, MemoryRules, Platform};
+use crate::{Emit, Options, Output, reflect};
+
+/// Until the operations are selected, short vectors stay whole, so that a buffer can move one at once.
+const LEGAL: Legal = Legal {
+    int_widths: &[32, 64],
+    vector_lengths: &[2, 3, 4],
+    aggregates: false,
+    memcpy: false,
+    intrinsic: |intrinsic, ty| math::operation(intrinsic, ty).is_some(),
+    atomic: |op, ty| matches!(ty, TypeKind::Int(32 | 64)) && op <= RmwOp::UMin && op != RmwOp::Nand,
+};
+
+pub(crate) fn compile(
+    module: &mut Module,
+    options: &Options,
+    runner: &mut Runner,
+    trace: Option<&mut Trace>,
+) -> Result<Output> {
+    let mut choice = Choice::new(options.shader_model)?;
+    let mut interface = shader::prepare(module, options, Platform::Direct3D, runner)?;
+    let [entry] = &interface.entries[..] else {
+        let names: Vec<String> = interface.entries.iter().map(|entry| format!("`{}`", entry.name)).collect();
+        return Err(Error::new(format!("DXIL has one entry point: choose with --entry from {}", names.join(", "))));
+    };
+    let function = entry.function;
+    let shader = Shader::lower(module, &mut interface, &mut choice, runner);
+    let shader = shader.map_err(|error| error.in_function(module, function))?;
+    let more = Map::from_iter([("shader_model".to_owned(), choice.model.to_string().into())]);
+    let reflection = options.reflect.then(|| reflect::shader(module, &interface, Platform::Direct3D, more));
+
+    let sources = if options.embed_source { sources(module) } else { Vec::new() };
+    describe::globals(module, function).map_err(|error| error.in_function(module, function))?;
+    finish::type_pointers(&mut module.edit(function));
+    describe::entry_point(module, function, shader.launch, &shader.ranges, choice.model, shader.features);
+    let code = ir::write::bitcode(module, false)?;
+    let has_debug_info = !module.named_metadata("llvm.dbg.cu").is_empty();
+    if has_debug_info {
+        describe::debug_info(module, &sources);
+    }
+    if let Some(trace) = trace {
+        record(module, function, trace);
+    }
+    let bytes = match options.emit {
+        Emit::Assembly | Emit::TranslatorText => ir::print(module, false),
+        Emit::Binary => {
+            let with_debug_info = has_debug_info.then(|| ir::write::bitcode(module, true)).transpose()?;
+            shader.container(&module.name_of(function), choice.model, &code, with_debug_info.as_deref())
+        }
+    };
+    Ok(Output { bytes, reflection, ..Output::default() })
+}
+
+/// What the container says of the finished code.
+struct Shader {
+    launch: Launch,
+    ranges: Vec<Range>,
+    features: Features,
+}
+
+impl Shader {
+    fn lower(module: &mut Module, interface: &mut Interface, choice: &mut Choice, runner: &mut Runner) -> Result<Self> {
+        let (function, is_hlsl) = (interface.entries[0].function, !interface.entries[0].is_kernel);
+        let launch = Launch::of(module, &interface.entries[0], choice)?;
+        // Many devices lack 16-bit types. Without halves to make them needed, `short` is done in words.
+        let narrowest = if wants_sixteen_bits(module, function) { 2 } else { 4 };
+        let legal = Legal { int_widths: if narrowest == 2 { &[16, 32, 64] } else { LEGAL.int_widths }, ..LEGAL };
+        let memory = MemoryRules {
+            narrowest_in_buffers: narrowest,
+            narrowest_in_variables: narrowest,
+            buffer_vectors: true,
+            ..MemoryRules::WORDS
+        };
+        runner.run(module, "expand-math", |module| math::expand(&mut module.edit(function)))?;
+        legalize(module, &legal, runner)?;
+        runner.run(module, "lower-pointers", |module| shader::lower_pointers(module, interface, memory))?;
+
+        let (mut ranges, mut declarations) =
+            (resources::ranges(interface, &interface.entries[0])?, Declarations::default());
+        let mut features = runner.run(module, "select-operations", |module| {
+            let edit = &mut module.edit(function);
+            shader::flow::take_convergence(edit);
+            finish::flatten_slots(edit, 8 * narrowest);
+            select::run(edit, &mut declarations, &mut ranges, choice)
+        })?;
+        // The only aggregates that are left are those of the operations.
+        legalize(module, &Legal { vector_lengths: &[], aggregates: true, ..legal }, runner)?;
+        runner.run(module, "finish-dxil", |module| {
+            math::select(&mut module.edit(function), &mut declarations)?;
+            dce::run(module);
+            let edit = &mut module.edit(function);
+            flow::run(edit);
+            finish::instructions(edit, is_hlsl);
+            features |= Features::of_code(edit.module, edit) | resources::features(&ranges, choice.model);
+            Ok(())
+        })?;
+        if features.contains(Features::EXACT_SIXTEEN_BITS) {
+            choice.require(ShaderModel::SIXTEEN_BITS, "a 16-bit type")?;
+        }
+        Ok(Self { launch, ranges, features })
+    }
+
+    fn container(&self, entry: &str, model: ShaderModel, code: &[u8], with_debug_info: Option<&[u8]>) -> Vec<u8> {
+        let resources = resources::pipeline_records(&self.ranges);
+        let mut parts: Vec<container::Part> = vec![
+            (b"SFI0", self.features.for_runtime().to_le_bytes().into()),
+            (b"ISG1", container::empty_signature()),
+            (b"OSG1", container::empty_signature()),
+            (b"PSV0", container::pipeline_state(entry, self.launch.threads, self.launch.wave_range(), &resources)),
+        ];
+        parts.extend(with_debug_info.map(|bitcode| (b"ILDB", container::program(model, bitcode))));
+        parts.push((b"DXIL", container::program(model, code)));
+        container::assemble(&parts)
+    }
+}
+
+fn wants_sixteen_bits(module: &Module, function: GlobalId) -> bool {
+    let is_half = |ty: Type| module.types.scalar(ty) == Type::F16;
+    let has_halves = module.body(function).is_some_and(|body| body.scan().any(|(_, inst)| is_half(inst.ty)));
+    has_halves || module.md_u64(module.module_flag("dx.nativelowprec")).is_some_and(|flag| flag != 0)
+}
+
+/// The name and the text of each source file, the main one first.
+fn sources(module: &Module) -> Vec<(Md, Md)> {
+    let metadata = &module.metadata;
+    module
+        .named_metadata("dx.source.contents")
+        .iter()
+        .map(|&file| (metadata.element(file, 0), metadata.element(file, 1)))
+        .collect()
+}
+
+/// Tells the debug report what the `ILDB` part holds.
+fn record(module: &Module, function: GlobalId, trace: &mut Trace) {
+    let Some(body) = module.body(function) else { return };
+    let mut printer = Printer::new(module);
+    printer.enter(body);
+    trace.events.push(Event::Function(function));
+    for block in body.blocks() {
+        trace.events.push(Event::Block(block, printer.value_text(block.into())));
+        for inst in body.insts(block) {
+            for id in body.records_before(inst) {
+                let fate = match legacy::obstacle(module, body, id) {
+                    _ if body[id].kind != ir::RecordKind::Label && module.ends_range(body, id) => Fate::Ended,
+                    Some(reason) => Fate::Lost(reason),
+                    None => Fate::Shown(printer.value_text(body.record_values(id)[0])),
+                };
+                trace.events.push(Event::Record(id, fate));
+            }
+            trace.events.push(Event::Code { location: body[inst].source.location, text: printer.inst_text(inst) });
+        }
+    }
+}

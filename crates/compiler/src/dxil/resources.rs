@@ -1,0 +1,223 @@
+//! A shader's resources as Direct3D sees them: ranges of registers, numbered within each class.
+
+use throughline_ir::{Error, Md, Module, Result, Type};
+
+use super::model::{Features, ShaderModel};
+use crate::shader::{Dimension, EntryPoint, Interface, Resource, ResourceKind, Texel};
+
+const LARGEST_STRIDE: u32 = 2048;
+const LARGEST_CONSTANT_BUFFER: u32 = 1 << 16;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Class {
+    Srv,
+    Uav,
+    Cbv,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Shape {
+    /// With DXIL's number for the type of a channel.
+    Typed {
+        component: u32,
+        channel: Type,
+        channels: u32,
+    },
+    Raw,
+    Structured {
+        stride: u32,
+    },
+    Constants {
+        bytes: u32,
+    },
+}
+
+pub(super) struct Range {
+    /// Its position among the resources of the interface.
+    pub number: u32,
+    pub resource: Resource,
+    pub class: Class,
+    pub id: u32,
+    pub shape: Shape,
+    pub has_counter: bool,
+    pub has_wide_atomics: bool,
+}
+
+/// The ranges of an entry point, by class and then by register.
+pub(super) fn ranges(interface: &Interface, entry: &EntryPoint) -> Result<Vec<Range>> {
+    let describe = |&number: &u32| Range::new(number, interface.resources[number as usize].clone());
+    let mut ranges = entry.resources.iter().map(describe).collect::<Result<Vec<_>>>()?;
+    ranges.sort_by_key(|range| (range.class, range.resource.set, range.resource.binding));
+    for position in 1..ranges.len() {
+        let [before, range] = &mut ranges[position - 1..=position] else { continue };
+        if before.class == range.class {
+            range.id = before.id + 1;
+            if before.resource.set == range.resource.set && before.last_register() >= range.resource.binding {
+                let (first, second) = (&before.resource.name, &range.resource.name);
+                return Err(Error::new(format!("the resources `{first}` and `{second}` share a register")));
+            }
+        }
+    }
+    Ok(ranges)
+}
+
+impl Range {
+    fn new(number: u32, resource: Resource) -> Result<Self> {
+        let refuse =
+            |what: &str| Err(Error::new(format!("`{}` is {what}, which is not supported on DXIL", resource.name)));
+        let shape = match resource.kind {
+            ResourceKind::Buffer { element: Type::I8, .. } => Shape::Raw,
+            ResourceKind::Buffer { stride: stride @ 1..=LARGEST_STRIDE, .. } if stride % 2 == 0 => {
+                Shape::Structured { stride }
+            }
+            ResourceKind::Buffer { stride, .. } => return refuse(&format!("a buffer with elements of {stride} bytes")),
+            ResourceKind::Uniform { bytes: bytes @ ..=LARGEST_CONSTANT_BUFFER } => Shape::Constants { bytes },
+            ResourceKind::Uniform { bytes } => return refuse(&format!("a constant buffer of {bytes} bytes")),
+            ResourceKind::Image(image) if image.dimension == Dimension::Buffer => {
+                let is_unsigned = u32::from(image.texel == Some(Texel::Unsigned));
+                let component = match image.channel {
+                    Type::I16 => 2 + is_unsigned,
+                    Type::I32 => 4 + is_unsigned,
+                    Type::F16 => 8,
+                    Type::F32 => 9,
+                    _ => return refuse("a typed buffer whose channels are not of 16 or 32 bits"),
+                };
+                Shape::Typed { component, channel: image.channel, channels: image.channels }
+            }
+            ResourceKind::Image(_) => return refuse("a texture"),
+            ResourceKind::Sampler { .. } => return refuse("a sampler"),
+            ResourceKind::Counter { .. } | ResourceKind::PushConstants { .. } => {
+                return refuse("one of Vulkan's resources");
+            }
+        };
+        let class = match shape {
+            Shape::Constants { .. } => Class::Cbv,
+            _ if resource.is_writable => Class::Uav,
+            _ => Class::Srv,
+        };
+        Ok(Self { number, resource, class, id: 0, shape, has_counter: false, has_wide_atomics: false })
+    }
+
+    pub fn last_register(&self) -> u32 {
+        self.resource.binding.saturating_add(self.resource.count.wrapping_sub(1))
+    }
+
+    fn kind(&self) -> u32 {
+        match self.shape {
+            Shape::Typed { .. } => 10,
+            Shape::Raw => 11,
+            Shape::Structured { .. } => 12,
+            Shape::Constants { .. } => 13,
+        }
+    }
+
+    fn is_coherent(&self) -> bool {
+        self.class == Class::Uav && self.resource.is_coherent
+    }
+
+    /// The two words that annotate a handle.
+    pub fn properties(&self) -> [u32; 2] {
+        let flags = [(self.class == Class::Uav, 0x1000), (self.is_coherent(), 0x4000), (self.has_counter, 0x8000)];
+        let detail = match self.shape {
+            Shape::Typed { component, channels, .. } => component | channels << 8,
+            Shape::Raw => 0,
+            Shape::Structured { stride: bytes } | Shape::Constants { bytes } => bytes,
+        };
+        [flags.into_iter().filter(|flag| flag.0).fold(self.kind(), |word, flag| word | flag.1), detail]
+    }
+
+    fn pipeline_record(&self) -> [u32; 6] {
+        let ty = match self.class {
+            Class::Cbv => 2,
+            Class::Srv => self.kind() - 7,
+            Class::Uav => self.kind() - 4 + u32::from(self.has_counter),
+        };
+        let Resource { set, binding, .. } = self.resource;
+        [ty, set, binding, self.last_register(), self.kind(), self.has_wide_atomics.into()]
+    }
+
+    /// A type with the size of an element. Only tools look at it.
+    fn nominal_type(&self, module: &mut Module) -> Type {
+        let types = &mut module.types;
+        let (name, content) = match self.shape {
+            Shape::Typed { channel, channels: 1, .. } => ("Buffer", channel),
+            Shape::Typed { channel, channels, .. } => ("Buffer", types.vector(channel, channels)),
+            Shape::Raw => ("ByteAddressBuffer", Type::I32),
+            Shape::Structured { stride } if stride % 4 == 0 => {
+                ("StructuredBuffer", types.array(Type::I32, (stride / 4).into()))
+            }
+            Shape::Structured { stride } => ("StructuredBuffer", types.array(Type::I16, (stride / 2).into())),
+            Shape::Constants { bytes } => ("ConstantBuffer", types.array(Type::I32, bytes.div_ceil(4).into())),
+        };
+        let access = if self.class == Class::Uav { "RW" } else { "" };
+        let name = module.strings.add(&format!("dx.{access}{name}.{}", self.id));
+        let ty = module.types.named_struct(name);
+        module.types.define_struct(ty, &[content], false);
+        if self.resource.count == 1 { ty } else { module.types.array(ty, self.resource.count.into()) }
+    }
+
+    fn metadata(&self, module: &mut Module) -> Md {
+        let Resource { set, binding, count, .. } = self.resource;
+        let pointee = self.nominal_type(module);
+        let pointer = module.types.pointer(0, Some(pointee));
+        let mut fields =
+            vec![module.md_i32(self.id), constant(module.undef(pointer)), module.md_string(&self.resource.name)];
+        fields.extend([set, binding, if count == 0 { u32::MAX } else { count }].map(|number| module.md_i32(number)));
+        let mut tagged = match self.shape {
+            Shape::Typed { component, .. } => vec![0, component],
+            Shape::Structured { stride } => vec![1, stride],
+            Shape::Raw | Shape::Constants { .. } => Vec::new(),
+        };
+        tagged.extend(self.has_wide_atomics.then_some([3, 1]).into_iter().flatten());
+        match (self.class, self.shape) {
+            (_, Shape::Constants { bytes }) => fields.push(module.md_i32(bytes)),
+            (Class::Uav, _) => {
+                fields.push(module.md_i32(self.kind()));
+                fields.extend([self.is_coherent(), self.has_counter, false].map(|flag| constant(module.bool(flag))));
+            }
+            _ => fields.extend([self.kind(), 0].map(|number| module.md_i32(number))),
+        }
+        fields.push(if tagged.is_empty() { Md::NULL } else { numbers(module, &tagged) });
+        module.metadata.tuple(&fields)
+    }
+}
+
+pub(super) fn constant(value: throughline_ir::Value) -> Md {
+    value.as_const().map_or(Md::NULL, Md::value)
+}
+
+pub(super) fn numbers(module: &mut Module, numbers: &[u32]) -> Md {
+    let elements: Vec<Md> = numbers.iter().map(|&number| module.md_i32(number)).collect();
+    module.metadata.tuple(&elements)
+}
+
+/// The node of `!dx.resources`, or null if there are none.
+pub(super) fn metadata(module: &mut Module, ranges: &[Range]) -> Md {
+    let [srvs, uavs, cbvs] = [Class::Srv, Class::Uav, Class::Cbv].map(|class| {
+        let nodes: Vec<Md> =
+            ranges.iter().filter(|range| range.class == class).map(|range| range.metadata(module)).collect();
+        if nodes.is_empty() { Md::NULL } else { module.metadata.tuple(&nodes) }
+    });
+    if ranges.is_empty() { Md::NULL } else { module.metadata.tuple(&[srvs, uavs, cbvs, Md::NULL]) }
+}
+
+pub(super) fn pipeline_records(ranges: &[Range]) -> Vec<[u32; 6]> {
+    let of_class = |class| ranges.iter().filter(move |range| range.class == class);
+    [Class::Cbv, Class::Srv, Class::Uav].into_iter().flat_map(of_class).map(Range::pipeline_record).collect()
+}
+
+/// The features that follow from what is declared.
+pub(super) fn features(ranges: &[Range], model: ShaderModel) -> Features {
+    let uavs = ranges.iter().filter(|range| range.class == Class::Uav);
+    let registers: u64 = uavs.map(|range| u64::from(range.resource.count.wrapping_sub(1)) + 1).sum();
+    let any = |test: fn(Shape) -> bool| ranges.iter().any(|range| test(range.shape));
+    let mut features = Features::empty();
+    features.set(Features::MANY_UAVS, registers > 8);
+    features.set(Features::RESOURCES_MAY_NOT_ALIAS, registers > 0 && model >= ShaderModel::ALIASING_RESOURCES);
+    features.set(Features::RAW_BUFFERS, any(|shape| matches!(shape, Shape::Raw | Shape::Structured { .. })));
+    features.set(
+        Features::EXACT_SIXTEEN_BITS,
+        any(|shape| matches!(shape, Shape::Structured { stride } if stride % 4 != 0)),
+    );
+    features
+}

@@ -1,0 +1,184 @@
+//! Spells each [`ShaderOp`] as DXIL does. What it builds may still have vectors and narrow integers.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use throughline_ir::edit::{Builder, Editor};
+use throughline_ir::{CastOp, Inst, Op, Result, Type, Value};
+
+use super::model::{Choice, Features, ShaderModel};
+use super::operations::*;
+use super::resources::{Range, Shape};
+use crate::shader::{Reduction, ShaderOp, barrier};
+
+pub(super) struct Selector<'a> {
+    pub declarations: &'a mut Declarations,
+    pub ranges: &'a mut [Range],
+    pub model: ShaderModel,
+    pub features: Features,
+    /// Where each resource of the interface is among the ranges.
+    pub positions: FxHashMap<u32, usize>,
+    pub handles: FxHashMap<(usize, Value), Value>,
+}
+
+/// Gives the features that the operations need and that the finished code does not show.
+pub(super) fn run(
+    edit: &mut Editor,
+    declarations: &mut Declarations,
+    ranges: &mut [Range],
+    choice: &mut Choice,
+) -> Result<Features> {
+    let positions = ranges.iter().map(|range| range.number).zip(0..).collect();
+    let (model, features, handles) = (choice.model, Features::empty(), FxHashMap::default());
+    let mut selector = Selector { declarations, ranges, model, features, positions, handles };
+    let insts: Vec<Inst> = edit.all_insts().collect();
+    insts.iter().try_for_each(|&inst| selector.survey(edit, inst, choice))?;
+    selector.model = choice.model;
+    for &inst in &insts {
+        let value = match ShaderOp::of(edit[inst].op) {
+            Some(ShaderOp::Handle) => continue,
+            Some(op) => selector.operation(edit, inst, op)?,
+            None => match selector.double_as_words(edit, inst) {
+                Some(value) => value,
+                None => continue,
+            },
+        };
+        if edit[inst].ty == Type::VOID { edit.erase(inst) } else { edit.replace(inst, value) }
+    }
+    for inst in insts {
+        if edit.contains(inst) && ShaderOp::of(edit[inst].op) == Some(ShaderOp::Handle) {
+            edit.erase(inst);
+        }
+    }
+    Ok(selector.features)
+}
+
+impl Selector<'_> {
+    /// Finds what must be known before the first handle is made.
+    fn survey(&mut self, edit: &Editor, inst: Inst, choice: &mut Choice) -> Result<()> {
+        let op = ShaderOp::of(edit[inst].op);
+        let is_in_buffer = matches!(op, Some(ShaderOp::Atomic | ShaderOp::CompareExchange));
+        let is_atomic = is_in_buffer || matches!(edit[inst].op, Op::AtomicRmw(..) | Op::CmpXchg { .. });
+        if is_atomic && edit.operands(inst).last().is_some_and(|&value| edit.type_of(value) == Type::I64) {
+            let needed = choice.require(ShaderModel::ANNOTATED_HANDLES, "a 64-bit atomic operation");
+            needed.map_err(|error| error.at(edit.module, edit.function(), edit[inst].source))?;
+            if is_in_buffer {
+                let (position, _) = self.range_of(edit, inst)?;
+                self.ranges[position].has_wide_atomics = true;
+            }
+        }
+        if op == Some(ShaderOp::UpdateCounter) {
+            let range = &mut self.ranges[self.range_of(edit, inst)?.0];
+            range.has_counter = matches!(range.shape, Shape::Structured { .. });
+        }
+        Ok(())
+    }
+
+    /// A bitcast between a double and its two words, which would otherwise need 64-bit integers.
+    fn double_as_words(&mut self, edit: &mut Editor, inst: Inst) -> Option<Value> {
+        if edit[inst].op != Op::Cast(CastOp::Bitcast) {
+            return None;
+        }
+        let (value, to) = (edit.operand(inst, 0), edit[inst].ty);
+        let (from, words) = (edit.type_of(value), edit.module.types.vector(Type::I32, 2));
+        let build = &mut edit.instead_of(inst);
+        if (from, to) == (words, Type::F64) {
+            let halves = [0, 1].map(|lane| build.member(value, lane));
+            return Some(self.declarations.call(build, MAKE_DOUBLE, to, to, &halves));
+        }
+        ((from, to) == (Type::F64, words)).then(|| {
+            let record = self.declarations.record(build.module(), "splitdouble", Type::VOID, &[Type::I32; 2]);
+            let split = self.declarations.call(build, SPLIT_DOUBLE, from, record, &[value]);
+            let halves = [0, 1].map(|half| build.extract_value(split, &[half]));
+            build.compose(to, &halves)
+        })
+    }
+
+    fn operation(&mut self, edit: &mut Editor, inst: Inst, op: ShaderOp) -> Result<Value> {
+        use ShaderOp::*;
+        let (ty, operands) = (edit[inst].ty, edit.copy_operands(inst));
+        let refuse = |what: &str| Err(edit.error(inst, format!("{what} is not supported on DXIL")));
+        let (operation, overload) = match op {
+            GlobalId => (THREAD_ID, ty),
+            LocalId => (THREAD_ID_IN_GROUP, ty),
+            GroupId => (GROUP_ID, ty),
+            LocalIndex => (FLAT_THREAD_ID, ty),
+            LaneIndex => (LANE_INDEX, Type::VOID),
+            LaneCount => (LANE_COUNT, Type::VOID),
+            FloatToHalf => (FLOAT_TO_HALF, Type::VOID),
+            HalfToFloat => (HALF_TO_FLOAT, Type::VOID),
+            IsFirstLane => (IS_FIRST_LANE, Type::VOID),
+            WaveAny => (WAVE_ANY, Type::VOID),
+            WaveAll => (WAVE_ALL, Type::VOID),
+            WaveCountBits => (WAVE_COUNT_BITS, Type::VOID),
+            WavePrefixCountBits => (WAVE_PREFIX_COUNT_BITS, Type::VOID),
+            SpecConstant => return Ok(operands[1]),
+            Barrier => return Ok(self.barrier(&mut edit.instead_of(inst), operands[0])),
+            Rsqrt | WaveBallot => return Ok(self.with_lanes(&mut edit.instead_of(inst), op, ty, operands[0])),
+            WaveAllEqual | WaveReadFirst | WaveRead | WaveReduce | WavePrefix | QuadSwap => {
+                return self.across_lanes(&mut edit.instead_of(inst), op, ty, &operands);
+            }
+            BufferLoad | BufferStore | BufferSize | Atomic | CompareExchange | UpdateCounter | TexelLoad
+            | TexelStore | ImageSize => return self.resource_operation(edit, inst, op),
+            WaveIndex | WaveCount => return refuse("asking for the index or the number of the sub-groups"),
+            GroupSize | GroupCount => return refuse("asking for the size or the number of the groups"),
+            _ => return refuse("a texture or a sampler"),
+        };
+        Ok(self.declarations.call(&mut edit.instead_of(inst), operation, overload, ty, &operands))
+    }
+
+    /// DXIL has the same flags, but wants at least one fence, and only the wider of two.
+    fn barrier(&mut self, build: &mut Builder, flags: Value) -> Value {
+        let flags = match build.module().as_u64(flags).unwrap_or(0) as u32 {
+            flags if flags & !barrier::WAIT == 0 => flags | barrier::SHARED,
+            flags if flags & barrier::DEVICE != 0 => flags & !barrier::GROUP,
+            flags => flags,
+        };
+        let flags = build.i32(flags);
+        self.declarations.call(build, BARRIER, Type::VOID, Type::VOID, &[flags])
+    }
+
+    /// An operation that may give a vector.
+    fn with_lanes(&mut self, build: &mut Builder, op: ShaderOp, ty: Type, operand: Value) -> Value {
+        let ballot = (op == ShaderOp::WaveBallot).then(|| {
+            let record = self.declarations.record(build.module(), "fouri32", Type::VOID, &[Type::I32; 4]);
+            self.declarations.call(build, WAVE_BALLOT, Type::VOID, record, &[operand])
+        });
+        let lanes: SmallVec<[Value; 4]> = (0..build.types().lanes(ty).unwrap_or(1))
+            .map(|lane| {
+                let value = build.member(ballot.unwrap_or(operand), lane);
+                if ballot.is_some() { value } else { self.declarations.apply(build, RSQRT, &[value]) }
+            })
+            .collect();
+        build.compose(ty, &lanes)
+    }
+
+    /// An operation that moves or combines a scalar across the lanes of a wave.
+    fn across_lanes(&mut self, build: &mut Builder, op: ShaderOp, ty: Type, operands: &[Value]) -> Result<Value> {
+        use Reduction::*;
+        let number = operands.get(1).and_then(|&operand| build.module().as_u64(operand)).unwrap_or(0);
+        let reduction =
+            Reduction::ALL.get(number as usize).filter(|_| matches!(op, ShaderOp::WaveReduce | ShaderOp::WavePrefix));
+        let (operation, modes): (_, &[u8]) = match (op, reduction) {
+            (ShaderOp::WaveAllEqual, _) => (WAVE_ALL_EQUAL, &[]),
+            (ShaderOp::WaveReadFirst, _) => (WAVE_READ_FIRST, &[]),
+            (ShaderOp::WaveRead, _) => (WAVE_READ, &[]),
+            (ShaderOp::QuadSwap, _) => (QUAD_SWAP, &[number as u8]),
+            (ShaderOp::WavePrefix, Some(Sum | Product)) => (WAVE_PREFIX, &[number as u8, 0]),
+            (ShaderOp::WaveReduce, Some(Sum | Product | Min | Max)) => (WAVE_REDUCE, &[number as u8, 0]),
+            (ShaderOp::WaveReduce, Some(UMin | UMax)) => (WAVE_REDUCE, &[number as u8 - 2, 1]),
+            (ShaderOp::WaveReduce, Some(And | Or | Xor)) => (WAVE_REDUCE_BITS, &[number as u8 - And as u8]),
+            _ => return Err(build.error("DXIL can scan the lanes of a wave only with a sum or a product")),
+        };
+        let mut value = operands[0];
+        if build.edit.module.types.int_bits(build.type_of(value)).is_some_and(|bits| bits < 32) {
+            value = build.resize(value, Type::I32, matches!(reduction, Some(Min | Max)));
+        }
+        let mut arguments = SmallVec::<[Value; 3]>::from_slice(&[value]);
+        arguments.extend(operands.get(1).copied().filter(|_| op == ShaderOp::WaveRead));
+        arguments.extend(modes.iter().map(|&mode| build.int(Type::I8, mode)));
+        let overload = build.type_of(value);
+        let result = if op == ShaderOp::WaveAllEqual { Type::I1 } else { overload };
+        let result = self.declarations.call(build, operation, overload, result, &arguments);
+        Ok(build.trunc(result, ty))
+    }
+}
