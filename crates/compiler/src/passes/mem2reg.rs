@@ -104,10 +104,17 @@ impl Renamer {
     fn find_meetings(&mut self, body: &Body, cfg: &Cfg, tree: &Dominators) {
         let mut stores: Vec<SmallVec<[Block; 2]>> = vec![SmallVec::new(); self.slots.len()];
         let mut crosses_blocks = vec![false; self.slots.len()];
+        // A store that comes before every other access. The slot is dead outside of what that
+        // dominates, so the counter of an inner loop costs nothing in the loops around it.
+        let mut births: Vec<Option<Block>> = vec![None; self.slots.len()];
         let mut frontiers = SideTable::<Block, SmallVec<[Block; 2]>>::with_len(body.block_bound());
         for &block in cfg.reverse_postorder() {
             for inst in body.insts(block) {
                 let Some(slot) = self.slot_of(body, inst).map(|slot| slot as usize) else { continue };
+                if stores[slot].is_empty() && !crosses_blocks[slot] {
+                    births[slot] = matches!(body[inst].op, Op::Store(_)).then_some(block);
+                }
+                births[slot].take_if(|birth| !tree.dominates(*birth, block));
                 match body[inst].op {
                     _ if stores[slot].last() == Some(&block) => {}
                     Op::Store(_) => stores[slot].push(block),
@@ -128,7 +135,9 @@ impl Renamer {
         for (slot, mut pending) in (0..).zip(stores).filter(|(slot, _)| crosses_blocks[*slot as usize]) {
             while let Some(source) = pending.pop() {
                 for &block in &frontiers[source] {
-                    if last_slot[block].replace(slot) != Some(slot) {
+                    let is_alive =
+                        births[slot as usize].is_none_or(|birth| birth != block && tree.dominates(birth, block));
+                    if is_alive && last_slot[block].replace(slot) != Some(slot) {
                         self.meetings_at[block].push(self.meetings.len() as u32);
                         self.meetings.push(Meeting { slot, block, incoming: SmallVec::new(), phi: None });
                         pending.push(block);
