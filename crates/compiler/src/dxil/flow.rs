@@ -59,7 +59,8 @@ fn join_back_edges(edit: &mut Editor, cfg: &Cfg, header: Block, latches: &[Block
         }
     }
     for phi in edit.phis(header).collect::<Vec<_>>() {
-        let (back, mut kept): (Vec<_>, Vec<_>) = edit.incoming(phi).partition(|edge| cfg.rank(edge.1) >= cfg.rank(header));
+        let (back, mut kept): (Vec<_>, Vec<_>) =
+            edit.incoming(phi).partition(|edge| cfg.rank(edge.1) >= cfg.rank(header));
         let (ty, are_same) = (edit[phi].ty, back.iter().all(|edge| edge.0 == back[0].0));
         let value = if are_same { back[0].0 } else { edit.at_end(joined, Origin::Synthetic).phi(ty, &back).into() };
         kept.push((value, joined));

@@ -59,7 +59,9 @@ pub(crate) fn prepare(
     runner.run(module, "inline", |module| passes::inline::inline_all(module, &functions))?;
     runner.run(module, "promote-references", |module| {
         functions.iter().for_each(|&function| slots::localize_handles(&mut module.edit(function)));
-        if options.optimize {
+        // Without optimisation, Clang passes even the bindings of HLSL's resources through slots.
+        let is_hlsl = interface.entries.iter().any(|entry| !entry.is_kernel);
+        if options.optimize || is_hlsl {
             passes::sroa::run(module)
         } else {
             slots::promote_references(module)

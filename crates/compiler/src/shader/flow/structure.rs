@@ -17,7 +17,7 @@ use super::routes::{End, Graph, Route, arrive, selector_of};
 /// SPIR-V's limit on constructs inside one another.
 const DEEPEST_NESTING: usize = 1023;
 /// Inside this many selections, blocks are left for the code after them, which places them under guards.
-const DEEPEST_SELECTIONS: usize = 320;
+const DEEPEST_SELECTIONS: usize = 64;
 
 /// What a block heads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
