@@ -1,0 +1,100 @@
+//! `run-opencl MODULE BUILD_OPTIONS KERNEL ITEMS [buffer|image|value|local FILE]...`
+//!
+//! Builds a SPIR-V module on the first OpenCL device, and runs a kernel as one work-group. Buffers and
+//! images are written back to their files. Local memory is as large as its file.
+
+use std::ptr::null;
+
+use anyhow::{Context as _, Result, anyhow, bail};
+use opencl3::command_queue::CommandQueue;
+use opencl3::context::Context;
+use opencl3::device::{CL_DEVICE_TYPE_ALL, Device, get_all_devices};
+use opencl3::kernel::{Kernel, set_kernel_arg};
+use opencl3::memory::{Buffer, CL_FLOAT, CL_MEM_COPY_HOST_PTR, CL_MEM_OBJECT_IMAGE2D, CL_RGBA, ClMem, Image};
+use opencl3::program::Program;
+use opencl3::types::{CL_BLOCKING, cl_image_desc, cl_image_format};
+use throughline_oracles::opencl::IMAGE_SIDE;
+
+enum Memory {
+    Buffer(Buffer<u8>),
+    Image(Image),
+}
+
+fn image(context: &Context, texels: &mut [u8]) -> Result<Image> {
+    anyhow::ensure!(texels.len() == IMAGE_SIDE * IMAGE_SIDE * 16, "an image has the wrong size");
+    let format = cl_image_format { image_channel_order: CL_RGBA, image_channel_data_type: CL_FLOAT };
+    // SAFETY: all zeros is a valid description, and `texels` has the size that it is given here.
+    unsafe {
+        let shape = cl_image_desc {
+            image_type: CL_MEM_OBJECT_IMAGE2D,
+            image_width: IMAGE_SIDE,
+            image_height: IMAGE_SIDE,
+            ..std::mem::zeroed()
+        };
+        Ok(Image::create(context, CL_MEM_COPY_HOST_PTR, &format, &shape, texels.as_mut_ptr().cast())?)
+    }
+}
+
+/// Sets one argument. Returns its memory, if it has any to read back.
+fn bind(context: &Context, kernel: &Kernel, position: u32, kind: &str, bytes: &mut [u8]) -> Result<Option<Memory>> {
+    // SAFETY: each pointer is to as many bytes as the size beside it says, and the driver copies them.
+    unsafe {
+        let memory = match kind {
+            "buffer" => {
+                Memory::Buffer(Buffer::create(context, CL_MEM_COPY_HOST_PTR, bytes.len(), bytes.as_mut_ptr().cast())?)
+            }
+            "image" => Memory::Image(image(context, bytes)?),
+            _ => {
+                let value = if kind == "local" { null() } else { bytes.as_ptr().cast() };
+                set_kernel_arg(kernel.get(), position, bytes.len(), value)
+                    .map_err(|code| anyhow!("argument {position}: error {code}"))?;
+                return Ok(None);
+            }
+        };
+        match &memory {
+            Memory::Buffer(buffer) => kernel.set_arg(position, &buffer.get())?,
+            Memory::Image(image) => kernel.set_arg(position, &image.get())?,
+        }
+        Ok(Some(memory))
+    }
+}
+
+fn main() -> Result<()> {
+    let words: Vec<String> = std::env::args().skip(1).collect();
+    let [module, options, name, items, arguments @ ..] = &words[..] else { bail!("too few arguments") };
+    let device = *get_all_devices(CL_DEVICE_TYPE_ALL)?.first().context("there is no OpenCL device")?;
+    let context = Context::from_device(&Device::new(device))?;
+    let program =
+        Program::create_and_build_from_il(&context, &std::fs::read(module)?, options).map_err(|log| anyhow!(log))?;
+    let (kernel, queue) =
+        (Kernel::create(&program, name)?, CommandQueue::create_default_with_properties(&context, 0, 0)?);
+
+    let mut bound = Vec::new();
+    for (pair, position) in arguments.chunks_exact(2).zip(0..) {
+        let mut bytes = std::fs::read(&pair[1])?;
+        bound.extend(bind(&context, &kernel, position, &pair[0], &mut bytes)?.map(|memory| (memory, bytes, &pair[1])));
+    }
+    let items: usize = items.parse()?;
+    // SAFETY: every argument is set, and each read goes to the bytes that its memory was made from.
+    unsafe {
+        queue.enqueue_nd_range_kernel(kernel.get(), 1, null(), &items, &items, &[])?;
+        for (memory, mut bytes, file) in bound {
+            let (origin, region) = ([0; 3], [IMAGE_SIDE, IMAGE_SIDE, 1]);
+            match &memory {
+                Memory::Buffer(buffer) => queue.enqueue_read_buffer(buffer, CL_BLOCKING, 0, &mut bytes, &[])?,
+                Memory::Image(image) => queue.enqueue_read_image(
+                    image,
+                    CL_BLOCKING,
+                    origin.as_ptr(),
+                    region.as_ptr(),
+                    0,
+                    0,
+                    bytes.as_mut_ptr().cast(),
+                    &[],
+                )?,
+            };
+            std::fs::write(file, bytes)?;
+        }
+    }
+    Ok(queue.finish()?)
+}

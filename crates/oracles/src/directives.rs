@@ -1,0 +1,101 @@
+//! What a file test expects, as its comments say. `docs/testing.md` lists the directives.
+
+use anyhow::{Context, Result, bail, ensure};
+
+pub struct Directives(Vec<(String, String)>);
+
+const NAMES: [&str; 13] = [
+    "EXPECT",
+    "ITEMS",
+    "TARGETS",
+    "FLAGS",
+    "CLANG",
+    "RUN",
+    "CHECK",
+    "CHECK-NEXT",
+    "CHECK-NOT",
+    "ERROR",
+    "WARNING",
+    "PRINTS",
+    "SHOWS",
+];
+
+/// Whether `line` holds `pattern`, in which `*` stands for any text.
+fn matches(pattern: &str, mut line: &str) -> bool {
+    pattern.split('*').all(|part| line.split_once(part).map(|(_, rest)| line = rest).is_some())
+}
+
+impl Directives {
+    pub fn parse(text: &str) -> Self {
+        let comments = text.lines().filter_map(|line| line.trim().strip_prefix(';').or(line.trim().strip_prefix("//")));
+        let pairs =
+            comments.filter_map(|comment| comment.trim().split_once(':')).filter(|pair| NAMES.contains(&pair.0));
+        Self(pairs.map(|(name, value)| (name.to_owned(), value.trim().to_owned())).collect())
+    }
+
+    pub fn all(&self, name: &'static str) -> impl Iterator<Item = &str> {
+        self.0.iter().filter(move |directive| directive.0 == name).map(|directive| directive.1.as_str())
+    }
+
+    pub fn has(&self, name: &'static str) -> bool {
+        self.all(name).next().is_some()
+    }
+
+    /// The words of every directive with this name.
+    pub fn words(&self, name: &'static str) -> Vec<&str> {
+        self.all(name).flat_map(str::split_whitespace).collect()
+    }
+
+    pub fn numbers(&self, name: &'static str) -> Result<Vec<u32>> {
+        self.words(name).into_iter().map(number).collect()
+    }
+
+    pub fn has_checks(&self) -> bool {
+        self.has("CHECK") || self.has("CHECK-NOT")
+    }
+
+    /// Checks the `CHECK` directives, in order, against the lines of `output`.
+    pub fn check(&self, output: &str) -> Result<()> {
+        let lines: Vec<&str> = output.lines().collect();
+        let (mut next, mut forbidden) = (0, Vec::new());
+        let check_absent = |forbidden: &mut Vec<&String>, lines: &[&str]| {
+            let found = forbidden.drain(..).find_map(|pattern| lines.iter().find(|line| matches(pattern, line)));
+            found.map_or(Ok(()), |line| Err(anyhow::anyhow!("CHECK-NOT matches `{line}` in:\n{output}")))
+        };
+        for (name, pattern) in &self.0 {
+            let reach = match name.as_str() {
+                "CHECK" => lines.len(),
+                "CHECK-NEXT" => 1,
+                "CHECK-NOT" => {
+                    forbidden.push(pattern);
+                    continue;
+                }
+                _ => continue,
+            };
+            let Some(skipped) = lines[next..].iter().take(reach).position(|line| matches(pattern, line)) else {
+                bail!("{name} `{pattern}` does not match after line {next} of:\n{output}");
+            };
+            check_absent(&mut forbidden, &lines[next..next + skipped])?;
+            next += skipped + 1;
+        }
+        check_absent(&mut forbidden, &lines[next..])
+    }
+
+    /// Checks that `text` holds what each directive with this name says.
+    pub fn check_mentions(&self, name: &'static str, text: &str) -> Result<()> {
+        for pattern in self.all(name) {
+            ensure!(text.lines().any(|line| matches(pattern, line)), "{name} `{pattern}` is not in:\n{text}");
+        }
+        Ok(())
+    }
+}
+
+/// A word in decimal, with or without a sign, in hexadecimal, or as a float such as `1.5f`.
+pub fn number(text: &str) -> Result<u32> {
+    let parsed = match (text.strip_prefix("0x"), text.strip_suffix('f')) {
+        (Some(digits), _) => u32::from_str_radix(digits, 16).ok(),
+        (_, Some(float)) => float.parse().ok().map(f32::to_bits),
+        _ => text.parse::<i64>().ok().map(|number| number as u32),
+    };
+    parsed.with_context(|| format!("`{text}` is no number"))
+}

@@ -1,0 +1,9 @@
+//! What the tests need to ask outside tools: validators, real drivers and Clang.
+//! `scripts/oracles` installs those. A tool that is missing fails the test that needs it.
+
+pub mod binary;
+pub mod directives;
+pub mod opencl;
+pub mod targets;
+pub mod tools;
+pub mod watch;
