@@ -1,11 +1,15 @@
 //! The `throughline` command. Each subcommand has a file of its own.
 
 mod compile;
+mod explain;
 mod files;
+mod llvm_spirv;
+mod manual;
 mod opt;
 mod settings;
 mod verify;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -13,6 +17,12 @@ use clap::{Parser, Subcommand};
 /// Compiles LLVM IR, from any LLVM, to SPIR-V or DXIL with debug info that is never wrong.
 #[derive(Parser)]
 #[command(name = "throughline", version)]
+#[command(after_help = "Examples:
+  throughline compile kernel.bc -o kernel.spv
+  throughline compile kernel.ll --target dxil --entry blur --workgroup-size 8,8,1 -o blur.dxil
+  throughline explain kernel.bc --html kernel.html
+
+Exit status: 0 done, 1 the input is at fault or unsupported, 2 usage.")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -22,17 +32,39 @@ struct Cli {
 enum Command {
     /// Compile modules to SPIR-V or DXIL
     Compile(compile::Arguments),
+    /// Show source lines beside their code, and where each variable has a value
+    Explain(explain::Arguments),
     /// Run passes on a module, and print it as LLVM text
     Opt(opt::Arguments),
     /// Check a module's types, dominance and debug info
     Verify(verify::Arguments),
+    /// Take the command line of the Khronos translator, as when run under its name
+    #[command(name = llvm_spirv::NAME, disable_help_flag = true)]
+    LlvmSpirv {
+        /// See `throughline llvm-spirv --help`
+        #[arg(value_name = "ARGS", trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Print a script that completes this command in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Man,
 }
 
 fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
-        Command::Compile(arguments) => compile::run(&arguments),
-        Command::Opt(arguments) => opt::run(&arguments),
-        Command::Verify(arguments) => verify::run(&arguments),
+    let mut arguments = std::env::args_os();
+    let outcome = if arguments.next().is_some_and(|program| llvm_spirv::is_own_name(program.as_ref())) {
+        llvm_spirv::run(arguments)
+    } else {
+        match Cli::parse().command {
+            Command::Compile(arguments) => compile::run(&arguments),
+            Command::Explain(arguments) => explain::run(&arguments),
+            Command::Opt(arguments) => opt::run(&arguments),
+            Command::Verify(arguments) => verify::run(&arguments),
+            Command::LlvmSpirv { arguments } => llvm_spirv::run(arguments.into_iter()),
+            Command::Completions { shell } => manual::completions(shell),
+            Command::Man => manual::page(),
+        }
     };
     outcome.map_or_else(files::Failure::report, |()| ExitCode::SUCCESS)
 }

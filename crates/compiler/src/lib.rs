@@ -24,6 +24,7 @@ pub use diagnostic::{Diagnostic, Error};
 pub use opt::{OptOptions, opt, passes};
 pub use options::*;
 pub use pipeline::compile;
+pub use report::{Style, explain};
 
 /// Larger input is refused.
 pub const MAX_INPUT_BYTES: usize = throughline_ir::limits::INPUT_BYTES;

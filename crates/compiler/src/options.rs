@@ -74,8 +74,13 @@ pub struct Options {
     /// `-all`. The last item that applies decides. By default, none.
     pub spirv_extensions: Vec<String>,
     pub contraction: Contraction,
-    /// Leaves an LLVM intrinsic that has no lowering as an import for OpenCL, rather than an error.
-    pub allow_unknown_intrinsics: bool,
+    /// For OpenCL, an LLVM intrinsic that has no lowering is left as an import, rather than an
+    /// error, if its name starts with one of these.
+    pub imported_intrinsics: Vec<String>,
+    /// For OpenCL, keeps the attributes and metadata of functions in `NonSemantic.AuxData`.
+    pub keep_auxiliary_data: bool,
+    /// For OpenCL, keeps the source types of kernel arguments as strings.
+    pub keep_argument_types: bool,
     /// Reads the files that the debug info names, and puts their text in the output.
     pub embed_source: bool,
     /// Fills [`Output::reflection`](crate::Output::reflection).

@@ -4,7 +4,7 @@ use throughline_ir as ir;
 use throughline_ir::Module;
 
 use crate::passes::{self, Runner};
-use crate::report::Trace;
+use crate::report::{Intake, Trace};
 use crate::{DebugInfo, Diagnostic, Emit, Error, Options, Output, Target, dxil, reflect, spirv};
 
 /// Compiles a module, given as LLVM text or bitcode.
@@ -34,7 +34,9 @@ pub(crate) fn read(input: &[u8]) -> Result<Module, Error> {
 
 pub(crate) fn run(module: &mut Module, options: &Options, trace: Option<&mut Trace>) -> Result<Output, Error> {
     let target = options.target.map_or_else(|| target_of(module), Ok)?;
-    let mut runner = Runner::default();
+    let (mut runner, mut own_trace) = (Runner::default(), Trace::default());
+    let intake = options.debug_report.then(|| Intake::new(module));
+    let mut trace = trace.or(options.debug_report.then_some(&mut own_trace));
     spirv::opencl::assume_layout(module);
     let preparation: &[&str] = match options.debug_info {
         Some(DebugInfo::None) => &["strip-debug"],
@@ -48,12 +50,13 @@ pub(crate) fn run(module: &mut Module, options: &Options, trace: Option<&mut Tra
     let mut output = match target {
         Target::OpenCl => Output {
             reflection: options.reflect.then(|| reflect::opencl(module)).transpose()?,
-            bytes: spirv::opencl::compile(module, options, &mut runner, trace)?,
+            bytes: spirv::opencl::compile(module, options, &mut runner, trace.as_deref_mut())?,
             ..Output::default()
         },
-        Target::Vulkan => spirv::vulkan::compile(module, options, &mut runner, trace)?,
-        Target::Dxil => dxil::compile(module, options, &mut runner, trace)?,
+        Target::Vulkan => spirv::vulkan::compile(module, options, &mut runner, trace.as_deref_mut())?,
+        Target::Dxil => dxil::compile(module, options, &mut runner, trace.as_deref_mut())?,
     };
+    output.debug_report = intake.zip(trace).map(|(intake, trace)| intake.report(module, trace));
     match options.emit {
         Emit::Assembly if target != Target::Dxil => output.bytes = spirv::text::assembly(&output.bytes),
         Emit::TranslatorText if target != Target::Dxil => output.bytes = spirv::text::translator_text(&output.bytes),

@@ -78,8 +78,8 @@ pub(super) struct Emitter<'a> {
     pub is_shader: bool,
     /// Whether `nsw` and `nuw` are written. They are only hints, so they never raise the version.
     pub states_wrapping: bool,
-    /// Whether an intrinsic that nothing lowered is left for a linker, rather than an error.
-    pub imports_intrinsics: bool,
+    /// The prefixes of the intrinsics that are left for a linker if nothing lowers them.
+    pub imported_intrinsics: &'a [String],
     pub writer: Writer,
     pub marks: Vec<Mark>,
     pub types: SideTable<Type, Id>,
@@ -117,7 +117,7 @@ impl<'a> Emitter<'a> {
             hooks,
             is_shader: hooks.is_shader(),
             states_wrapping: !hooks.is_shader() && writer.features.allows(WRAPPING_EXTENSION),
-            imports_intrinsics: false,
+            imported_intrinsics: &[],
             forbids_contraction: SideTable::default(),
             writer,
             marks: Vec::new(),

@@ -383,8 +383,8 @@ impl Emitter<'_> {
         let (op, target) = match module.callee(body, inst) {
             Some(callee) => {
                 let name = &module.strings[module[callee].name];
-                if name.starts_with(b"llvm.") && !self.imports_intrinsics || module.types.is_variadic(module[callee].ty)
-                {
+                let is_imported = || self.imported_intrinsics.iter().any(|prefix| name.starts_with(prefix.as_bytes()));
+                if name.starts_with(b"llvm.") && !is_imported() || module.types.is_variadic(module[callee].ty) {
                     return Err(Error::new(format!("a call of `{}` is not supported", module.name_of(callee))));
                 }
                 signature = module[callee].ty;

@@ -1,5 +1,6 @@
 //! SPIR-V for OpenCL: physical addressing, and control flow as it comes.
 
+mod auxiliary;
 mod builtins;
 mod decorations;
 mod handles;
@@ -72,7 +73,7 @@ pub(crate) fn compile(
 
     let target = OpenCl::new(module, options, &features);
     let mut emitter = Emitter::new(module, &target, Writer::new(features, addressing, MemoryModel::OpenCL));
-    emitter.imports_intrinsics = options.allow_unknown_intrinsics;
+    emitter.imported_intrinsics = &options.imported_intrinsics;
     target.emit(&mut emitter)?;
     debug::describe(&mut emitter, options, runner, trace)?;
     emitter.writer.finish()
@@ -120,7 +121,14 @@ impl<'a> OpenCl<'a> {
             }
             next += 1;
         }
-        self.kernels.declare_entry_points(emitter, &entries, self.options)
+        self.kernels.declare_entry_points(emitter, &entries, self.options)?;
+        for &kernel in entries.iter().filter(|_| self.options.keep_argument_types) {
+            auxiliary::keep_argument_types(emitter, &self.kernels, kernel);
+        }
+        for &function in pending.iter().filter(|&&id| self.options.keep_auxiliary_data && module[id].is_function()) {
+            auxiliary::keep_auxiliary_data(emitter, function);
+        }
+        Ok(())
     }
 }
 

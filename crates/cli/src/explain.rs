@@ -1,0 +1,43 @@
+//! `throughline explain`
+
+use std::path::{Path, PathBuf};
+
+use anstream::{AutoStream, ColorChoice};
+use throughline::Style;
+
+use crate::files::{self, Failure, Input};
+use crate::settings::Settings;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  throughline explain kernel.bc -O1 --entry blur
+  throughline explain kernel.bc --target vulkan --html kernel.html")]
+pub struct Arguments {
+    /// LLVM text or bitcode; `-` is standard input
+    #[arg(value_name = "IN")]
+    input: PathBuf,
+    /// Write one self-contained page instead of text
+    #[arg(long, value_name = "F")]
+    html: Option<PathBuf>,
+    /// Also write what became of the debug info as JSON
+    #[arg(long, value_name = "F.json")]
+    debug_report: Option<PathBuf>,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+    let style = match (&arguments.html, AutoStream::choice(&std::io::stdout())) {
+        (Some(_), _) => Style::Html,
+        (None, ColorChoice::Never) => Style::Plain,
+        (None, _) => Style::Colour,
+    };
+    let (input, mut options) = (Input::read(&arguments.input)?, arguments.settings.options());
+    options.debug_report = arguments.debug_report.is_some();
+    let output = throughline::explain(&input.bytes, &options, style).map_err(|error| input.failure(&error))?;
+    input.warn(&output.warnings);
+    if let (Some(path), Some(json)) = (&arguments.debug_report, &output.debug_report) {
+        files::write(path, json.as_bytes())?;
+    }
+    files::write(arguments.html.as_deref().unwrap_or(Path::new(files::STANDARD_STREAM)), &output.bytes)
+}

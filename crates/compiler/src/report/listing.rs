@@ -1,0 +1,177 @@
+//! What `explain` shows, in a form that the terminal and the page share.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use throughline_ir::metadata::dwarf::op;
+use throughline_ir::metadata::{Field, Fragment, split_fragment, without_address_space};
+use throughline_ir::{Block, Body, GlobalId, Md, Module, Record, RecordKind};
+
+use super::account::{cause, function_around};
+use super::{Event, Fate, Trace, ranges};
+use crate::sources;
+
+/// A line of one of [`Listing::files`].
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Place {
+    pub file: usize,
+    pub line: u64,
+}
+
+pub(super) struct File {
+    pub path: String,
+    /// Empty if the file cannot be read.
+    pub lines: Vec<String>,
+}
+
+pub(super) enum Row {
+    Label(Block, String),
+    Code {
+        place: Option<Place>,
+        inlined: Option<String>,
+        text: String,
+    },
+    /// One of [`Function::variables`] changes: to this value, or to none for this reason.
+    Change {
+        variable: usize,
+        value: Result<String, String>,
+    },
+}
+
+/// A variable, or a piece of one, in one inlined copy of its function.
+pub(super) struct Variable {
+    pub name: String,
+    /// The variable's node and the call that it was inlined through.
+    pub identity: (Md, Md),
+    pub piece: Option<Fragment>,
+    /// The rows during which it has a value on every path.
+    pub ranges: Vec<Range<usize>>,
+}
+
+pub(super) struct Function {
+    pub name: String,
+    pub place: Option<Place>,
+    pub rows: Vec<Row>,
+    pub variables: Vec<Variable>,
+}
+
+#[derive(Default)]
+pub(super) struct Listing {
+    pub files: Vec<File>,
+    pub functions: Vec<Function>,
+    by_node: FxHashMap<Md, usize>,
+    by_path: FxHashMap<String, usize>,
+}
+
+impl Listing {
+    pub fn new(module: &Module, trace: &Trace) -> Self {
+        let mut listing = Self::default();
+        for events in trace.events.chunk_by(|_, next| !matches!(next, Event::Function(_))) {
+            if let Event::Function(id) = events[0]
+                && let Some(body) = module.body(id)
+            {
+                let function = listing.function(module, id, body, events);
+                listing.functions.push(function);
+            }
+        }
+        listing
+    }
+
+    /// The text of a line, if its file could be read.
+    pub fn source(&self, place: Place) -> Option<&str> {
+        self.files[place.file].lines.get((place.line as usize).checked_sub(1)?).map(String::as_str)
+    }
+
+    fn place(&mut self, module: &Module, node: Md) -> Option<Place> {
+        let (file, line) = (module.metadata.file_of(node), module.metadata.uint(node, Field::Line));
+        if line == 0 {
+            return None;
+        }
+        let file = *self.by_node.entry(file).or_insert_with(|| {
+            *self.by_path.entry(sources::path(module, file)).or_insert_with_key(|path| {
+                let lines = sources::text(module, file)
+                    .unwrap_or_default()
+                    .lines()
+                    .map(|line| line.replace('\t', "    "))
+                    .collect();
+                self.files.push(File { path: path.clone(), lines });
+                self.files.len() - 1
+            })
+        });
+        Some(Place { file, line })
+    }
+
+    fn function(&mut self, module: &Module, id: GlobalId, body: &Body, events: &[Event]) -> Function {
+        let (name, place) = (module.name_of(id).into_owned(), self.place(module, module.subprogram(id)));
+        let (mut function, mut positions) =
+            (Function { name, place, rows: Vec::new(), variables: Vec::new() }, FxHashMap::default());
+        for event in events {
+            function.rows.push(match event {
+                Event::Function(_) => continue,
+                Event::Block(block, label) => Row::Label(*block, label.clone()),
+                Event::Code { location, text } => Row::Code {
+                    place: self.place(module, *location),
+                    inlined: inlining(module, *location),
+                    text: text.clone(),
+                },
+                Event::Record(record, fate) => {
+                    let record = &body[*record];
+                    let identity = (record.variable, module.metadata.get(record.location, Field::InlinedAt));
+                    let piece = split_fragment(module.metadata.operations(record.expression)).1;
+                    let variable = *positions.entry((identity, piece)).or_insert_with(|| {
+                        function.variables.push(Variable {
+                            name: variable_name(module, record, piece),
+                            identity,
+                            piece,
+                            ranges: Vec::new(),
+                        });
+                        function.variables.len() - 1
+                    });
+                    Row::Change { variable, value: value(module, record, fate) }
+                }
+            });
+        }
+        ranges::compute(body, &function.rows, &mut function.variables);
+        function
+    }
+}
+
+/// `square, called at line 11`, if the location is in an inlined copy.
+fn inlining(module: &Module, location: Md) -> Option<String> {
+    let call = module.metadata.get(location, Field::InlinedAt).some()?;
+    Some(format!("{}, called at line {}", function_around(module, location), module.metadata.uint(call, Field::Line)))
+}
+
+fn variable_name(module: &Module, record: &Record, piece: Option<Fragment>) -> String {
+    let mut name = module.strings.text(module.metadata.string(record.variable, Field::Name)).into_owned();
+    if let Some(piece) = piece {
+        name += &format!(" [bits {}..{}]", piece.offset, piece.end());
+    }
+    inlining(module, record.location).map_or(name.clone(), |inlining| format!("{name} (in {inlining})"))
+}
+
+fn value(module: &Module, record: &Record, fate: &Fate) -> Result<String, String> {
+    let Fate::Shown(operand) = fate else {
+        return Err(cause(module, record, fate)
+            .map_or("it has no value here in the input".to_owned(), |(step, reason)| format!("{reason} ({step})")));
+    };
+    let mut stack = vec![operand.clone()];
+    for operation in without_address_space(split_fragment(module.metadata.operations(record.expression)).0) {
+        let top = stack.pop().unwrap_or_default();
+        let result = match *operation.words {
+            [op::DEREF] => format!("*({top})"),
+            [op::PLUS_UCONST, number] => format!("{top} + {number}"),
+            [op::PLUS] => format!("{} + {top}", stack.pop().unwrap_or_default()),
+            [op::MINUS] => format!("{} - {top}", stack.pop().unwrap_or_default()),
+            [op::CONSTU | op::CONSTS, number] => {
+                stack.push(top);
+                (number as i64).to_string()
+            }
+            [op::STACK_VALUE] | [op::LLVM_ARG, 0] => top,
+            _ => return Ok(format!("computed from {operand}")),
+        };
+        stack.push(result);
+    }
+    let result = stack.pop().unwrap_or_default();
+    Ok(if record.kind == RecordKind::Declare { format!("in memory at {result}") } else { result })
+}
