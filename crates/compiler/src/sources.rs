@@ -3,8 +3,9 @@
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
+use rustc_hash::FxHashMap;
 use throughline_ir::metadata::Field;
-use throughline_ir::{Md, Module};
+use throughline_ir::{Error, Md, Module};
 
 /// Nothing that a person wrote is larger, and debug info may name any file at all.
 const LARGEST_SOURCE: u64 = 64 << 20;
@@ -38,4 +39,38 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
         ));
     }
     std::fs::read(path)
+}
+
+/// Finds the text to embed for each file. Text that cannot be what the debug info means is left out.
+pub(crate) struct Embedder {
+    /// The last line that the debug info names in each file.
+    last_lines: FxHashMap<String, u64>,
+}
+
+impl Embedder {
+    pub fn new(module: &Module) -> Self {
+        let (metadata, mut by_node, mut last_lines) =
+            (&module.metadata, FxHashMap::<Md, u64>::default(), FxHashMap::default());
+        for node in metadata.nodes().map(Md::from) {
+            let last = by_node.entry(metadata.file_of(node)).or_default();
+            *last = metadata.uint(node, Field::Line).max(*last);
+        }
+        for (file, line) in by_node {
+            let last: &mut u64 = last_lines.entry(path(module, file)).or_default();
+            *last = line.max(*last);
+        }
+        Self { last_lines }
+    }
+
+    pub fn text(&self, module: &Module, file: Md, warnings: &mut Vec<Error>) -> Option<String> {
+        let path = Some(path(module, file)).filter(|path| !path.is_empty())?;
+        let last_line = self.last_lines.get(&path).copied().unwrap_or(0).max(1);
+        let trouble = match text(module, file) {
+            Ok(text) if text.lines().count() as u64 >= last_line => return Some(text),
+            Ok(_) => format!("it has changed, and no longer has a line {last_line}"),
+            Err(error) => error.to_string(),
+        };
+        warnings.push(Error::new(format!("the source file `{path}` is not embedded: {trouble}")));
+        None
+    }
 }

@@ -73,6 +73,7 @@ pub(super) fn instructions(edit: &mut Editor, is_hlsl: bool) {
     for &inst in &insts {
         match edit[inst].op {
             Op::Freeze => edit.replace(inst, edit.operand(inst, 0)),
+            Op::Unreachable => edit.set_op(inst, Op::Ret),
             Op::FNeg => {
                 let operands = [edit.module.float(edit[inst].ty, -0.0), edit.operand(inst, 0)];
                 edit.set_op(inst, Op::Binary(BinaryOp::FSub));

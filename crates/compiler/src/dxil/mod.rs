@@ -7,14 +7,15 @@ mod buffers;
 mod container;
 mod describe;
 mod finish;
-mod flow;
 mod math;
 mod model;
 mod operations;
 mod resources;
 mod select;
 
+use rustc_hash::FxHashSet;
 use serde_json::Map;
+use throughline_ir::metadata::Kind;
 use throughline_ir::{self as ir, Error, GlobalId, Md, Module, Printer, Result, RmwOp, Type, TypeKind, legacy};
 
 use self::describe::Launch;
@@ -25,6 +26,7 @@ use crate::legalize::{Legal, legalize};
 use crate::passes::{Runner, dce};
 use crate::report::{Event, Fate, Trace};
 use crate::shader::{self, Interface, MemoryRules, Platform};
+use crate::sources::{self, Embedder};
 use crate::{Emit, Options, Output, reflect};
 
 /// Until the operations are selected, short vectors stay whole, so that a buffer can move one at once.
@@ -55,7 +57,7 @@ pub(crate) fn compile(
     let more = Map::from_iter([("shader_model".to_owned(), choice.model.to_string().into())]);
     let reflection = options.reflect.then(|| reflect::shader(module, &interface, Platform::Direct3D, more));
 
-    let sources = if options.embed_source { sources(module) } else { Vec::new() };
+    let sources = if options.embed_source { sources(module, runner) } else { Vec::new() };
     describe::globals(module, function).map_err(|error| error.in_function(module, function))?;
     finish::type_pointers(&mut module.edit(function));
     describe::entry_point(module, function, shader.launch, &shader.ranges, choice.model, shader.features);
@@ -105,7 +107,6 @@ impl Shader {
             (resources::ranges(interface, &interface.entries[0])?, Declarations::default());
         let mut features = runner.run(module, "select-operations", |module| {
             let edit = &mut module.edit(function);
-            shader::flow::take_convergence(edit);
             finish::flatten_slots(edit, 8 * narrowest);
             select::run(edit, &mut declarations, &mut ranges, choice)
         })?;
@@ -115,7 +116,8 @@ impl Shader {
             math::select(&mut module.edit(function), &mut declarations)?;
             dce::run(module);
             let edit = &mut module.edit(function);
-            flow::run(edit);
+            // DXIL asks only for reducible loops, but drivers and translators fail on flow that HLSL cannot have.
+            shader::flow::structure(edit)?;
             finish::instructions(edit, is_hlsl);
             features |= Features::of_code(edit.module, edit) | resources::features(&ranges, choice.model);
             Ok(())
@@ -147,13 +149,24 @@ fn wants_sixteen_bits(module: &Module, function: GlobalId) -> bool {
 }
 
 /// The name and the text of each source file, the main one first.
-fn sources(module: &Module) -> Vec<(Md, Md)> {
+fn sources(module: &mut Module, runner: &mut Runner) -> Vec<(Md, Md)> {
     let metadata = &module.metadata;
-    module
-        .named_metadata("dx.source.contents")
-        .iter()
-        .map(|&file| (metadata.element(file, 0), metadata.element(file, 1)))
-        .collect()
+    if let contents @ [_, ..] = module.named_metadata("dx.source.contents") {
+        return contents.iter().map(|&file| (metadata.element(file, 0), metadata.element(file, 1))).collect();
+    }
+    let units = module.named_metadata("llvm.dbg.cu").iter().map(|&unit| metadata.file_of(unit));
+    let files: Vec<Md> =
+        units.chain(metadata.nodes().map(Md::from).filter(|&node| metadata.is(node, Kind::File))).collect();
+    let (embedder, mut seen, mut found) = (Embedder::new(module), FxHashSet::default(), Vec::new());
+    for file in files {
+        let path = sources::path(module, file);
+        if let Some(text) =
+            seen.insert(path.clone()).then(|| embedder.text(module, file, &mut runner.warnings)).flatten()
+        {
+            found.push((module.md_string(&path), module.md_string(&text)));
+        }
+    }
+    found
 }
 
 /// Tells the debug report what the `ILDB` part holds.

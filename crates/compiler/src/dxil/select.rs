@@ -35,7 +35,7 @@ pub(super) fn run(
     selector.model = choice.model;
     for &inst in &insts {
         let value = match ShaderOp::of(edit[inst].op) {
-            Some(ShaderOp::Handle) => continue,
+            Some(ShaderOp::Handle | ShaderOp::Converge) => continue,
             Some(op) => selector.operation(edit, inst, op)?,
             None => match selector.double_as_words(edit, inst) {
                 Some(value) => value,

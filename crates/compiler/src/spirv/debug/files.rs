@@ -4,10 +4,10 @@ use rustc_hash::FxHashMap;
 use spirv::{Op, SourceLanguage};
 use throughline_ir::entity::SideTable;
 use throughline_ir::metadata::{Field, Node};
-use throughline_ir::{Error, Md, Module};
+use throughline_ir::{Md, Module};
 
 use super::{Debug, Describer};
-use crate::sources;
+use crate::sources::{self, Embedder};
 use crate::spirv::Id;
 use crate::spirv::writer::LONGEST_STRING;
 
@@ -24,8 +24,8 @@ pub(super) struct File {
 pub(super) struct Files {
     by_node: SideTable<Node, File>,
     by_path: FxHashMap<String, File>,
-    /// The last line that the debug info names in each file. `None` unless text is to be embedded.
-    last_lines: Option<FxHashMap<String, u64>>,
+    /// `None` unless text is to be embedded.
+    embedder: Option<Embedder>,
     line_lengths: Vec<Vec<u32>>,
 }
 
@@ -34,24 +34,10 @@ impl Files {
         Self {
             by_node: SideTable::default(),
             by_path: FxHashMap::default(),
-            last_lines: embeds.then(|| last_lines(module)),
+            embedder: embeds.then(|| Embedder::new(module)),
             line_lengths: Vec::new(),
         }
     }
-}
-
-fn last_lines(module: &Module) -> FxHashMap<String, u64> {
-    let (metadata, mut by_node, mut by_path) =
-        (&module.metadata, FxHashMap::<Md, u64>::default(), FxHashMap::default());
-    for node in metadata.nodes().map(Md::from) {
-        let last = by_node.entry(metadata.file_of(node)).or_default();
-        *last = metadata.uint(node, Field::Line).max(*last);
-    }
-    for (file, line) in by_node {
-        let last: &mut u64 = by_path.entry(sources::path(module, file)).or_default();
-        *last = line.max(*last);
-    }
-    by_path
 }
 
 /// `text` in pieces that each fit an instruction.
@@ -96,7 +82,9 @@ impl Describer<'_, '_> {
 
     fn source(&mut self, node: Md, path: &str) -> File {
         let name = self.emitter.writer.string(pieces(path).next().unwrap_or_default().as_bytes());
-        let Some(text) = self.text_to_embed(node, path) else {
+        let Some(text) =
+            self.files.embedder.as_ref().and_then(|embedder| embedder.text(self.module, node, &mut self.warnings))
+        else {
             return File { path: name, source: self.add(Debug::Source, &[name]), text: None };
         };
         self.files.line_lengths.push(text.lines().map(|line| line.len() as u32).collect());
@@ -115,16 +103,5 @@ impl Describer<'_, '_> {
             self.add(Debug::Source, &[name])
         };
         File { path: name, source, text: Some(self.files.line_lengths.len() as u32 - 1) }
-    }
-
-    fn text_to_embed(&mut self, node: Md, path: &str) -> Option<String> {
-        let last_line = self.files.last_lines.as_ref().filter(|_| !path.is_empty())?.get(path).copied().unwrap_or(0);
-        let trouble = match sources::text(self.module, node) {
-            Ok(text) if text.lines().count() as u64 >= last_line.max(1) => return Some(text),
-            Ok(_) => format!("it has changed, and no longer has a line {}", last_line.max(1)),
-            Err(error) => error.to_string(),
-        };
-        self.warnings.push(Error::new(format!("the source file `{path}` is not embedded: {trouble}")));
-        None
     }
 }
