@@ -7,6 +7,7 @@ mod buffers;
 mod container;
 mod describe;
 mod finish;
+mod flow;
 mod math;
 mod model;
 mod operations;
@@ -116,8 +117,7 @@ impl Shader {
             math::select(&mut module.edit(function), &mut declarations)?;
             dce::run(module);
             let edit = &mut module.edit(function);
-            // DXIL asks only for reducible loops, but drivers and translators fail on flow that HLSL cannot have.
-            shader::flow::structure(edit)?;
+            flow::run(edit)?;
             finish::instructions(edit, is_hlsl);
             features |= Features::of_code(edit.module, edit) | resources::features(&ranges, choice.model);
             Ok(())
