@@ -149,6 +149,13 @@ impl Module {
         }
     }
 
+    /// What an alias stands for, if that is just another global. Any other global is itself.
+    pub fn behind_aliases(&self, id: GlobalId) -> GlobalId {
+        let target =
+            |&id: &GlobalId| self.as_global(self[id].initializer.filter(|_| self[id].kind == GlobalKind::Alias)?);
+        std::iter::successors(Some(id), target).take(crate::limits::NESTING).last().unwrap_or(id)
+    }
+
     /// The function with this name, declared now if there is none.
     pub fn declare_function(&mut self, name: &str, signature: Type) -> GlobalId {
         let name = self.strings.add(name);

@@ -133,13 +133,8 @@ impl Emitter<'_> {
         Ok(self.late_constant(Op::SpecConstantOp, ty, &[Op::Bitcast as u32, pointer.id]).id)
     }
 
-    pub fn address(&mut self, mut id: GlobalId) -> Result<Typed> {
-        // An alias stands for its target. A chain of them is no longer than the module.
-        for _ in self.module.globals() {
-            let target = self.module[id].initializer.filter(|_| self.module[id].kind == GlobalKind::Alias);
-            let Some(target) = target.and_then(|target| self.module.as_global(target)) else { break };
-            id = target;
-        }
+    pub fn address(&mut self, id: GlobalId) -> Result<Typed> {
+        let id = self.module.behind_aliases(id);
         let global = &self.module[id];
         match global.kind {
             GlobalKind::Variable => {
@@ -150,6 +145,14 @@ impl Emitter<'_> {
                     self.referrer = outer;
                 }
                 Ok(self.globals[id])
+            }
+            // Clang stores the function of a block in its literal, and then always calls it by name.
+            GlobalKind::Function
+                if self.module.name_of(id).contains("_block_invoke")
+                    && !self.writer.features.can_have(Capability::FunctionPointersINTEL) =>
+            {
+                let ty = self.pointer_type(global.space, Type::I8)?;
+                Ok(Typed { id: self.writer.constant(Op::ConstantNull, ty, &[]), ty })
             }
             GlobalKind::Function => {
                 self.writer.features.require(Capability::FunctionPointersINTEL)?;
@@ -177,10 +180,14 @@ impl Emitter<'_> {
             (ir::Op::Cast(CastOp::Bitcast), &[value]) if self.module.types.is_pointer(result) => {
                 return self.value(value);
             }
+            (ir::Op::Cast(CastOp::AddrSpaceCast), &[value]) if self.module.is_zero(value) => {
+                let ty = self.ty(result)?;
+                return Ok(Typed { id: self.null(result, ty)?, ty });
+            }
             (ir::Op::Cast(CastOp::AddrSpaceCast), &[value]) => {
                 let pointer = self.value(value)?;
                 words.push(pointer.id);
-                self.space_cast(pointer, result)?
+                self.space_cast(pointer, self.module.types.space(result).unwrap_or(0))?
             }
             (ir::Op::Cast(cast), &[value]) => {
                 words.push(self.id(value)?);

@@ -145,14 +145,15 @@ impl Features {
         if choices.is_empty() || choices.iter().any(|&choice| self.has(choice)) {
             return Ok(());
         }
-        let foreign = if self.has(Capability::Shader) { Capability::Kernel } else { Capability::Shader };
+        let foreign = if self.has(Capability::Kernel) { Capability::Shader } else { Capability::Kernel };
+        let was_mixed = self.has(foreign);
         let suits = |&&choice: &&Capability| {
             let mut trial = self.clone();
             trial.require(choice).is_ok() && !trial.has(foreign)
         };
         let choice = *choices.iter().find(suits).unwrap_or(&choices[0]);
         self.require(choice)?;
-        if self.has(foreign) {
+        if self.has(foreign) && !was_mixed {
             return Err(Error::new(format!("the capability {choice:?} is not available on this target")));
         }
         Ok(())

@@ -115,11 +115,11 @@ impl Emitter<'_> {
         Ok(self.emit(op, ty, &words))
     }
 
-    /// The instruction and the result type that take `pointer` into the address space of `to`.
-    pub fn space_cast(&mut self, pointer: Typed, to: Type) -> Result<(Op, Id)> {
+    /// The instruction and the result type that take `pointer` into another address space.
+    pub fn space_cast(&mut self, pointer: Typed, space: u32) -> Result<(Op, Id)> {
         use StorageClass::{CrossWorkgroup, DeviceOnlyALTERA, Function, Generic, HostOnlyALTERA, Workgroup};
         self.check_pointer_cast(pointer.ty, pointer.ty)?;
-        let ((from, pointee), space) = (self.pointees[&pointer.ty], self.module.types.space(to).unwrap_or(0));
+        let (from, pointee) = self.pointees[&pointer.ty];
         let (from, into) = (StorageClass::from_u32(from).unwrap_or(Generic), self.storage_class(space)?);
         let op = match (from, into) {
             _ if from == into => Op::Bitcast,
@@ -142,7 +142,12 @@ impl Emitter<'_> {
         if !self.pointees.contains_key(&pointer.ty) {
             return Ok(pointer);
         }
-        let (op, ty) = self.space_cast(pointer, to)?;
+        let space = self.module.types.space(to).unwrap_or(0);
+        if self.module.is_zero(value) {
+            let ty = self.pointer_type(space, Type::I8)?;
+            return Ok(Typed { id: self.writer.constant(Op::ConstantNull, ty, &[]), ty });
+        }
+        let (op, ty) = self.space_cast(pointer, space)?;
         Ok(if ty == pointer.ty { pointer } else { self.emit(op, ty, &[pointer.id]) })
     }
 }

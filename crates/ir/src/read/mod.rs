@@ -1,6 +1,7 @@
 //! Turns a file into a [`Module`]. Its content, not its name, decides the format.
 
 mod bitcode;
+mod calls;
 mod container;
 mod nesting;
 mod text;
@@ -12,7 +13,7 @@ pub fn read(input: &[u8]) -> Result<Module> {
     if input.len() > limits::INPUT_BYTES {
         return Err(Error::new(format!("the input is larger than the limit of {} MiB", limits::INPUT_BYTES >> 20)));
     }
-    let module = if input.starts_with(container::MAGIC) {
+    let mut module = if input.starts_with(container::MAGIC) {
         bitcode::read(container::program(input)?)?
     } else if bitcode::is_bitcode(input) {
         bitcode::read(input)?
@@ -22,5 +23,6 @@ pub fn read(input: &[u8]) -> Result<Module> {
         module
     };
     nesting::check_types(&module)?;
+    calls::cast_mismatched_callees(&mut module);
     Ok(module)
 }

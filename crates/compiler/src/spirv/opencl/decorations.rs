@@ -104,6 +104,20 @@ fn attributes(emitter: &mut Emitter, function: GlobalId, slot: Slot, target: Typ
     }
 }
 
+/// Declares the constants that a list of decorations takes as ids.
+pub(super) fn declare_operands(emitter: &mut Emitter, list: Md) -> Result<()> {
+    let module = emitter.module;
+    for (&kind, operands) in
+        module.metadata.elements(list).iter().filter_map(|&each| module.metadata.elements(each).split_first())
+    {
+        let parameters = grammar::parameters(OperandKind::Decoration, module.md_u64(kind).unwrap_or(0) as u32);
+        for (operand, _) in operands.iter().zip(parameters).filter(|(_, parameter)| grammar::is_id(parameter.kind)) {
+            operand.as_value().map(|value| emitter.id(value)).transpose()?;
+        }
+    }
+    Ok(())
+}
+
 /// Adds each decoration of a list such as `!spirv.Decorations`.
 pub(super) fn from_metadata(emitter: &mut Emitter, target: Id, list: Md) -> Result<()> {
     let start = emitter.writer.decorations.words.len();

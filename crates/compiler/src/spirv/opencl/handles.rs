@@ -78,6 +78,10 @@ impl Image {
         self.operands[3] != 0
     }
 
+    pub fn is_read_only(self) -> bool {
+        self.operands[6] == AccessQualifier::ReadOnly as u32
+    }
+
     pub fn has_levels(self) -> bool {
         self.operands[0] != Dim::DimBuffer as u32 && !self.is_multisampled()
     }
@@ -160,6 +164,8 @@ impl Handle {
             "Event" | "event" => Op::TypeEvent,
             "DeviceEvent" | "clk_event" | "clkevent" => Op::TypeDeviceEvent,
             "Queue" | "queue" => Op::TypeQueue,
+            "PipeStorage" => Op::TypePipeStorage,
+            "NamedBarrier" => Op::TypeNamedBarrier,
             "ReserveId" | "reserve_id" | "reserveid" => Op::TypeReserveId,
             _ => return None,
         }))
@@ -205,7 +211,10 @@ impl Handle {
             Self::Plain(op) => {
                 let needs = rspirv::grammar::INSTRUCTION_TABLE.get(op).capabilities;
                 emitter.writer.features.require_any(needs)?;
-                (emitter.writer.ty(op, &[]), op != Op::TypeSampler)
+                (
+                    emitter.writer.ty(op, &[]),
+                    !matches!(op, Op::TypeSampler | Op::TypePipeStorage | Op::TypeNamedBarrier),
+                )
             }
         };
         emitter.handles.insert(id);

@@ -51,6 +51,26 @@ impl Kernels {
         attached.or_else(listed).unwrap_or_default()
     }
 
+    /// The name of the handle that a kernel's metadata says that an argument is.
+    pub fn argument_handle(&self, module: &Module, kernel: GlobalId, position: usize) -> Option<String> {
+        let text = |name: &str| {
+            Some(String::from_utf8_lossy(module.md_bytes(*self.property(module, kernel, name).get(position)?)))
+        };
+        let base = text("kernel_arg_base_type").or_else(|| text("kernel_arg_type"))?;
+        let kind = if text("kernel_arg_type_qual").is_some_and(|qualifiers| qualifiers.contains("pipe")) {
+            "pipe"
+        } else {
+            base.strip_suffix("_t")?
+        };
+        let access = match text("kernel_arg_access_qual").as_deref() {
+            Some("read_only") => "_ro",
+            Some("write_only") => "_wo",
+            Some("read_write") => "_rw",
+            _ => "",
+        };
+        Some(format!("ocl_{kind}{access}"))
+    }
+
     /// The kernel with this name, or else all of them.
     pub fn select(&self, module: &Module, name: Option<&str>) -> Result<Vec<GlobalId>> {
         let mut kernels = module.defined_functions();

@@ -47,6 +47,11 @@ pub(crate) fn assume_layout(module: &mut Module) {
     }
 }
 
+/// The minor version in a triple such as `spirv64v1.2`.
+fn version_in_triple(triple: &str) -> Option<u8> {
+    triple.split('-').next()?.split_once("1.")?.1.parse().ok()
+}
+
 pub(crate) fn compile(
     module: &mut Module,
     options: &Options,
@@ -59,7 +64,9 @@ pub(crate) fn compile(
         64 => AddressingModel::Physical64,
         bits => return Err(Error::new(format!("pointers of {bits} bits are not supported"))),
     };
-    let highest = options.spirv_version.map_or(Version::LATEST, |(_, minor)| Version(minor));
+    let limits =
+        [options.spirv_version.map(|(_, minor)| minor), version_in_triple(&module.strings.text(module.triple))];
+    let highest = limits.into_iter().flatten().map(Version).fold(Version::LATEST, Version::min);
     let mut features = Features::new(highest, options.spirv_extensions.clone());
     features.require(Capability::Addresses)?;
     features.require(Capability::Kernel)?;

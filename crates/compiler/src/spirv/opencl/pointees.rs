@@ -153,7 +153,7 @@ impl Solver {
             });
             let declared =
                 mangled.params.get(position).filter(|param| param.pointers == 0).and_then(|param| param.name());
-            let handle = argument_handle(module, kernels, function, position).or(declared.map(str::to_owned));
+            let handle = kernels.argument_handle(module, function, position).or(declared.map(str::to_owned));
             let pointee = passed.or_else(|| handles.marker(module, &handle?));
             self.class(pointee);
         }
@@ -267,24 +267,4 @@ impl Solver {
             }
         }
     }
-}
-
-/// The name of the handle that a kernel's metadata says that an argument is.
-fn argument_handle(module: &Module, kernels: &Kernels, kernel: GlobalId, position: usize) -> Option<String> {
-    let text = |name: &str| {
-        Some(String::from_utf8_lossy(module.md_bytes(*kernels.property(module, kernel, name).get(position)?)))
-    };
-    let base = text("kernel_arg_base_type").or_else(|| text("kernel_arg_type"))?;
-    let kind = if text("kernel_arg_type_qual").is_some_and(|qualifiers| qualifiers.contains("pipe")) {
-        "pipe"
-    } else {
-        base.strip_suffix("_t")?
-    };
-    let access = match text("kernel_arg_access_qual").as_deref() {
-        Some("read_only") => "_ro",
-        Some("write_only") => "_wo",
-        Some("read_write") => "_rw",
-        _ => "",
-    };
-    Some(format!("ocl_{kind}{access}"))
 }

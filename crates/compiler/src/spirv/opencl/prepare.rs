@@ -16,8 +16,9 @@ pub(super) fn run(module: &mut Module) -> Result<()> {
     let is_private_table =
         |global: &Global| global.is_variable() && global.space == space::PRIVATE && global.is_constant;
     let has_private_tables = module.globals().iter().any(|&id| is_private_table(&module[id]));
-    for &function in functions.iter().filter(|_| has_empty_arrays || has_private_tables) {
+    for &function in &functions {
         let mut edit = module.edit(function);
+        simplify_spaces_and_callees(&mut edit);
         if has_empty_arrays {
             step_over_empty_arrays(&mut edit, &mut holds_empty);
         }
@@ -27,6 +28,60 @@ pub(super) fn run(module: &mut Module) -> Result<()> {
     }
     separate_called_kernels(module, &functions);
     Ok(())
+}
+
+/// Variables are only ever private, casts only lead to and from the generic address space, and a call
+/// names a function rather than an alias of it.
+fn simplify_spaces_and_callees(edit: &mut Editor) {
+    let module = &*edit.module;
+    let is_affected = |&(inst, data): &(Inst, &InstData)| match data.op {
+        Op::Alloca { .. } => module.types.space(data.ty) == Some(space::GENERIC),
+        Op::Cast(CastOp::AddrSpaceCast) => {
+            stopover(module.types.space(edit.type_of(edit.operand(inst, 0))), module.types.space(data.ty)).is_some()
+        }
+        Op::Call { .. } => {
+            module.as_global(edit.operand(inst, 0)).is_some_and(|callee| module[callee].kind == GlobalKind::Alias)
+        }
+        _ => false,
+    };
+    let mut pending: Vec<Inst> = edit.scan().filter(is_affected).map(|(inst, _)| inst).collect();
+    while let Some(inst) = pending.pop() {
+        let (InstData { op, ty, .. }, first) = (edit[inst], edit.operand(inst, 0));
+        let (from, pointee) = (edit.module.types.space(edit.type_of(first)), edit.module.types.pointee(ty));
+        if let Op::Call { site, .. } = op {
+            let target = edit.module.as_global(first).map(|alias| &edit.module[edit.module.behind_aliases(alias)]);
+            if let Some(target) =
+                target.filter(|target| target.is_function() && target.ty == edit.module.call_sites[site].signature)
+            {
+                edit.set_operand(inst, 0, target.address);
+            }
+        } else if let Op::Alloca { .. } = op {
+            let private = edit.module.types.pointer(space::PRIVATE, pointee);
+            let mut build = edit.instead_of(inst);
+            let variable = build.like(inst, private, &[first]);
+            let generic = build.cast(CastOp::AddrSpaceCast, variable.into(), ty);
+            edit.replace(inst, generic);
+        } else if let Some(space) = stopover(from, edit.module.types.space(ty)).filter(|_| !edit.module.is_zero(first))
+        {
+            let halfway = edit.module.types.pointer(space, pointee);
+            let halfway = edit.instead_of(inst).inst(op, halfway, &[first]);
+            edit.set_operand(inst, 0, halfway);
+            pending.extend([halfway, inst]);
+        }
+    }
+}
+
+/// The address space that a cast has to pass through, if it has no instruction of its own.
+fn stopover(from: Option<u32>, to: Option<u32>) -> Option<u32> {
+    use space::{DEVICE, GENERIC, GLOBAL, HOST, LOCAL, PRIVATE};
+    match (from?, to?) {
+        (GLOBAL, DEVICE | HOST) | (DEVICE | HOST, GLOBAL) => None,
+        (DEVICE | HOST, PRIVATE | LOCAL | GENERIC | DEVICE | HOST) | (PRIVATE | LOCAL | GENERIC, DEVICE | HOST) => {
+            Some(GLOBAL)
+        }
+        (PRIVATE | GLOBAL | LOCAL, PRIVATE | GLOBAL | LOCAL) => Some(GENERIC),
+        _ => None,
+    }
 }
 
 fn holds_empty_array(types: &Types, ty: Type, known: &mut SideTable<Type, Option<bool>>) -> bool {

@@ -99,6 +99,9 @@ pub(super) fn declare(emitter: &mut Emitter, variable: GlobalId) -> Result<Typed
         (emitter.ty(global.ty).map_err(named)?, emitter.pointer_type(global.space, global.ty).map_err(named)?);
     let initializer = global.initializer.filter(|&value| !module.is_undefined(value));
     let initializer = initializer.map(|value| emitter.constant_as(value, held)).transpose().map_err(named)?;
+    // A constant that a decoration takes must come before what it decorates.
+    let spelled_out = module.attachment(global.attachments, "spirv.Decorations");
+    decorations::declare_operands(emitter, spelled_out).map_err(named)?;
     let operands = [class as u32, initializer.unwrap_or_default()];
     let id = emitter.writer.distinct_value(Op::Variable, ty, &operands[..1 + usize::from(initializer.is_some())]);
 
@@ -110,7 +113,6 @@ pub(super) fn declare(emitter: &mut Emitter, variable: GlobalId) -> Result<Typed
         emitter.writer.decorate(id, Decoration::Alignment, &[bytes]);
     }
     decorations::linkage(emitter, variable, id)?;
-    decorations::from_metadata(emitter, id, module.attachment(global.attachments, "spirv.Decorations"))
-        .map_err(named)?;
+    decorations::from_metadata(emitter, id, spelled_out).map_err(named)?;
     Ok(Typed { id, ty })
 }

@@ -1,13 +1,35 @@
 //! `convert_*`, with its rounding and saturation.
 
 use spirv::Op as Spirv;
-use throughline_ir::{CastOp, Result, Type, Value};
+use throughline_ir::{CastOp, Constant, Result, Type, Value};
 
 use super::Call;
-use crate::builtins::Conversion;
+use crate::builtins::{Conversion, Rounding};
 use crate::spirv::machine;
 
+/// LLVM's own conversions with a rounding mode.
+pub(super) const CONSTRAINED: &str = "llvm.experimental.constrained.";
+
+fn constrained(call: &mut Call, name: &str) -> Result<Option<Value>> {
+    let (&[value, mode, _], Some(("sitofp" | "uitofp" | "fptrunc", _))) = (&call.arguments[..], name.split_once('.'))
+    else {
+        return Ok(None);
+    };
+    let module = &*call.build.edit.module;
+    let Some(Constant::Metadata(mode)) = module.constant(mode) else { return Ok(None) };
+    let rounding = Some(match module.md_bytes(mode) {
+        b"round.towardzero" => Rounding::TowardZero,
+        b"round.upward" => Rounding::Up,
+        b"round.downward" => Rounding::Down,
+        _ => return Ok(None),
+    });
+    convert(call, value, name.starts_with('u'), Conversion { to_unsigned: false, saturate: false, rounding }).map(Some)
+}
+
 pub(super) fn lower(call: &mut Call) -> Result<Option<Value>> {
+    if let Some(name) = call.name.strip_prefix(CONSTRAINED) {
+        return constrained(call, name);
+    }
     let &[value] = &call.arguments[..] else { return Ok(None) };
     if let Some(rest) = call.name.strip_prefix("intel_convert_") {
         let op = if rest.starts_with("as_bfloat16") { Spirv::ConvertBF16ToFINTEL } else { Spirv::ConvertFToBF16INTEL };

@@ -23,6 +23,8 @@ pub(super) fn lower(call: &mut Call) -> Result<Option<Value>> {
     }
     // After the name may come the type of the result, and for a conversion its options.
     let (stem, options) = name.split_at(name.find(['_', '.']).unwrap_or(name.len()));
+    // Pointers always have their types here, so the forms for untyped ones are not needed.
+    let stem = if stem == "UntypedAccessChainKHR" { "AccessChain" } else { stem };
     *call.instruction = call.instruction.or_else(|| grammar::core_instruction(stem));
     let Some((syntax, op)) = call.instruction.and_then(|syntax| Some((syntax, Spirv::from_u32(syntax.code)?))) else {
         return Ok(None);

@@ -7,6 +7,7 @@ use throughline_ir::{BinaryOp, Op, Result, Type, Value};
 use super::Call;
 use crate::spirv::machine;
 use crate::spirv::opencl::handles::{Handle, Image};
+use crate::spirv::opencl::kernels::Kernels;
 
 /// SPIR-V numbers formats and orders from 0, and OpenCL from `CL_SNORM_INT8` and `CL_R`.
 const FIRST_DATA_TYPE: u32 = 0x10D0;
@@ -26,7 +27,10 @@ pub(super) fn lower(call: &mut Call) -> Result<Option<Value>> {
     let Some(Handle::Image(image)) = Handle::of(call.build.edit.module, call.type_of(value)) else { return Ok(None) };
     match call.name {
         "read_imagef" | "read_imagei" | "read_imageui" | "read_imageh" => read(call, value, image),
-        "write_imagef" | "write_imagei" | "write_imageui" | "write_imageh" => write(call, value),
+        "write_imagef" | "write_imagei" | "write_imageui" | "write_imageh" => {
+            call.require(!image.is_read_only())?;
+            write(call, value)
+        }
         _ => query(call, value, image),
     }
 }
@@ -56,6 +60,22 @@ fn constant_sampler(call: &mut Call, state: Value, ty: Type) -> Result<Value> {
     Ok(call.machine(machine::pure(Spirv::ConstantSampler), ty, &operands))
 }
 
+/// Before Clang 4 a sampler was an `i32`: its state, or an argument that only image functions take.
+fn integer_sampler(call: &mut Call, sampler: Value) -> Result<Value> {
+    let (ty, edit) = (target_type(call, "spirv.Sampler", &[], &[]), &mut *call.build.edit);
+    let reads_image = |user| edit.callee(user).is_some_and(|callee| edit.module.name_of(callee).contains("read_image"));
+    match sampler.as_param() {
+        Some(position)
+            if Kernels::is_kernel(edit.module, edit.function())
+                && edit.uses(sampler).all(|used| reads_image(used.user)) =>
+        {
+            edit.set_param_type(position, ty);
+            Ok(sampler)
+        }
+        _ => constant_sampler(call, sampler, ty),
+    }
+}
+
 fn read(call: &mut Call, value: Value, image: Image) -> Result<Option<Value>> {
     let (arguments, result) = (call.arguments.clone(), call.result);
     let has_sampler = call.signature.params.get(1).and_then(|param| param.name()) == Some("ocl_sampler");
@@ -69,12 +89,8 @@ fn read(call: &mut Call, value: Value, image: Image) -> Result<Option<Value>> {
         }
         _ => return Ok(None),
     };
-    let sampler = if call.is_int(sampler) {
-        let ty = target_type(call, "spirv.Sampler", &[], &[]);
-        constant_sampler(call, sampler, ty)?
-    } else {
-        call.handle(sampler, "ocl_sampler")?
-    };
+    let sampler =
+        if call.is_int(sampler) { integer_sampler(call, sampler)? } else { call.handle(sampler, "ocl_sampler")? };
     let sampled_type = target_type(call, "spirv.SampledImage", &[image.texel], &image.operands);
     let sampled = call.core(Spirv::SampledImage, sampled_type, &[value, sampler]);
     let kind = if rest.len() == 2 { ImageOperands::GRAD } else { ImageOperands::LOD };

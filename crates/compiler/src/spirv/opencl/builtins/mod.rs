@@ -19,6 +19,7 @@ use throughline_ir::entity::SideTable;
 use throughline_ir::*;
 
 use super::handles::{Handle, HandleTypes};
+use super::kernels::Kernels;
 use crate::builtins::{MangledType, Scalar, Signature};
 use crate::spirv::grammar::Syntax;
 use crate::spirv::{Features, machine};
@@ -59,6 +60,7 @@ struct Call<'a, 'm> {
     /// The type of the result, if the first argument is where to put it.
     indirect_result: Option<Type>,
     features: &'a Features,
+    kernels: &'a Kernels,
     handles: &'a mut HandleTypes,
 }
 
@@ -66,11 +68,15 @@ pub(super) fn lower(module: &mut Module, features: &Features, handles: &mut Hand
     let mut declared = SideTable::<GlobalId, Option<Box<Declared>>>::default();
     for &id in module.globals().iter().filter(|&&id| module[id].is_function() && !module[id].has_body()) {
         let signature = Signature::of(module, id);
-        if signature.is_mangled || signature.name.starts_with("__") || signature.name == "printf" {
+        if signature.is_mangled
+            || signature.name.starts_with(conversions::CONSTRAINED)
+            || signature.name.starts_with("__")
+            || signature.name == "printf"
+        {
             declared[id] = Some(Box::new(Declared { signature, families: &FAMILIES, instruction: None }));
         }
     }
-    let variables = work_items::builtin_variables(module);
+    let (variables, kernels) = (work_items::builtin_variables(module), Kernels::new(module));
     let mut calls = Vec::new();
     for function in module.defined_functions() {
         let mut edit = module.edit(function);
@@ -82,7 +88,7 @@ pub(super) fn lower(module: &mut Module, features: &Features, handles: &mut Hand
         );
         for &(inst, callee) in &calls {
             if let Some(declared) = &mut declared[callee] {
-                lower_call(&mut edit, inst, callee, declared, features, handles)?;
+                lower_call(&mut edit, inst, callee, declared, features, &kernels, handles)?;
             }
         }
     }
@@ -95,6 +101,7 @@ fn lower_call(
     callee: GlobalId,
     declared: &mut Declared,
     features: &Features,
+    kernels: &Kernels,
     handles: &mut HandleTypes,
 ) -> Result<()> {
     let (arguments, InstData { op, ty: result, flags, .. }) = (edit.copy_arguments(inst), edit[inst]);
@@ -116,6 +123,7 @@ fn lower_call(
         result,
         indirect_result,
         features,
+        kernels,
         handles,
     };
     call.build.set_fast_math(flags);
@@ -269,7 +277,17 @@ impl Call<'_, '_> {
     fn argument(&mut self, position: usize) -> Result<Value> {
         let (value, mangled) = (self.arguments[position], self.signature.params.get(position));
         match mangled.filter(|param| param.pointers == 0).and_then(MangledType::name) {
-            Some(name) if self.is_pointer(value) && Handle::from_name(name).is_some() => self.handle(value, name),
+            Some(name) if self.is_pointer(value) && Handle::from_name(name).is_some() => {
+                // Before Clang 3.9 a name lacks an image's access, which only a kernel's metadata has.
+                let edit = &*self.build.edit;
+                let lacks_access =
+                    name.contains("image") && !["_ro", "_wo", "_rw"].iter().any(|access| name.ends_with(access));
+                let stated = value
+                    .as_param()
+                    .filter(|_| lacks_access)
+                    .and_then(|position| self.kernels.argument_handle(edit.module, edit.function(), position));
+                self.handle(value, stated.as_deref().unwrap_or(name))
+            }
             _ => Ok(value),
         }
     }
