@@ -172,7 +172,17 @@ impl<'s, R: Rule> Splitter<'s, R> {
     }
 
     fn replace_by_parts(&mut self, edit: &mut Editor, inst: Inst, parts: &[Value]) -> Result<()> {
-        self.remember(inst.into(), parts);
+        // Each link of a chain of inserts takes over the list of the one before, to keep memory linear.
+        let is_insert = |value| matches!(edit.op_of(value), Some(Op::InsertElement | Op::InsertValue(_)));
+        let source = edit.operands(inst).first().copied().filter(|_| is_insert(inst.into()));
+        let spent = source.filter(|&source| is_insert(source) && edit.uses(source).nth(1).is_none());
+        match spent.and_then(|source| self.parts[source].take()) {
+            Some(range) => {
+                self.part_pool[range.clone()].copy_from_slice(parts);
+                self.parts[inst.into()] = Some(range);
+            }
+            None => self.remember(inst.into(), parts),
+        }
         self.is_replaced[inst.into()] = true;
         let ty = edit[inst].ty;
         if let (&[wider], TypeKind::Int(_)) = (parts, edit.module.types[ty]) {
