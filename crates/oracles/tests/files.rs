@@ -31,7 +31,7 @@ fn main() -> Result<()> {
             _ => continue,
         };
         let text = String::from_utf8_lossy(&fs::read(&path)?).into_owned();
-        for target in targets(&text) {
+        for (position, target) in targets(&text).into_iter().enumerate() {
             for &level in levels {
                 let test = Test { path: path.clone(), directives: Directives::parse(&text), target, level };
                 // A file that names a level wants only that one.
@@ -40,6 +40,11 @@ fn main() -> Result<()> {
                 }
                 let name =
                     format!("{} {}{}", path.strip_prefix(&root)?.display(), target.name(), level.unwrap_or_default());
+                if position == 0 && !test.directives.has("ERROR") {
+                    let test = Test { path: path.clone(), directives: Directives::parse(&text), ..test };
+                    let run = move || test.debugify_each().map_err(|error| format!("{error:#}").into());
+                    trials.push(Trial::test(format!("{name} debugify-each"), run));
+                }
                 trials.push(Trial::test(name, move || test.run().map_err(|error| format!("{error:#}").into())));
             }
         }
@@ -81,6 +86,22 @@ impl Test {
         }
         let watched = outputs.iter().filter(|_| directives.has("SHOWS"));
         watched.into_iter().try_for_each(|output| watch::check(self.target, output, directives))
+    }
+
+    /// No pass may drop a location, or lose a variable without a reason.
+    fn debugify_each(&self) -> Result<()> {
+        let input = fs::read(self.ir(tempfile::tempdir()?.path())?)?;
+        let mut options = throughline::OptOptions::default();
+        for (pass, _) in throughline::passes() {
+            (options.passes, options.debugify_each) = (vec![pass.to_owned()], true);
+            let Err(error) = throughline::opt(&input, &options) else { continue };
+            // A pass may refuse an input, but not because of its debug info.
+            options.debugify_each = false;
+            let is_refusal =
+                throughline::opt(&input, &options).is_err() && !error.to_string().contains("internal error");
+            ensure!(is_refusal, "{pass}: {error}");
+        }
+        Ok(())
     }
 
     fn items(&self) -> Result<u32> {

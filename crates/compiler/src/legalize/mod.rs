@@ -48,24 +48,6 @@ pub(crate) struct Legal {
 }
 
 impl Legal {
-    pub(crate) const OPENCL: Self = Self {
-        int_widths: &[8, 16, 32, 64],
-        vector_lengths: &[2, 3, 4, 8, 16],
-        aggregates: true,
-        memcpy: true,
-        intrinsic: |intrinsic, _| {
-            use Intrinsic::*;
-            (Sqrt..=MaxNum).contains(&intrinsic) && !matches!(intrinsic, Canonicalize | Lround | Lrint)
-                || matches!(intrinsic, Ctlz | Cttz | Ctpop | SMin | SMax | UMin | UMax | Abs)
-                || matches!(intrinsic, SAddSat | UAddSat | SSubSat | USubSat)
-        },
-        atomic: |op, ty| {
-            use RmwOp::*;
-            matches!(ty, TypeKind::Int(32 | 64))
-                && matches!(op, Xchg | Add | Sub | And | Or | Xor | Max | Min | UMax | UMin)
-        },
-    };
-
     /// A target with only 32-bit and 64-bit scalars, and no intrinsics. It takes every expansion.
     pub(crate) const SCALAR: Self = Self {
         int_widths: &[32, 64],

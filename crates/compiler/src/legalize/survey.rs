@@ -107,6 +107,13 @@ impl Survey {
         if intrinsic == Intrinsic::Memcpy {
             return self.legal.memcpy && !arguments.get(2).is_some_and(|&length| module.is_zero(length));
         }
+        if let (Intrinsic::Powi | Intrinsic::Ldexp, &[_, exponent]) = (intrinsic, arguments) {
+            // Libraries take a 32-bit exponent, and a few products beat their general power.
+            let is_wide = module.types.int_bits(module.type_of(body, exponent)) > Some(32);
+            if is_wide || intrinsic == Intrinsic::Powi && module.as_i64(exponent).is_some() {
+                return false;
+            }
+        }
         let first = arguments.first().map_or(Type::VOID, |&first| module.types.scalar(module.type_of(body, first)));
         let mut types = arguments.iter().map(|&argument| module.type_of(body, argument)).chain([body[call].ty]);
         let is_legal = |ty: Type| {

@@ -19,6 +19,7 @@ use throughline_ir::{Convention, Error, GlobalId, Module, Result, Slot};
 
 use crate::legalize::{self, Legal};
 use crate::shader;
+use crate::spirv::opencl;
 use Action::{Fallible, Plain, Steps, Warns};
 pub(crate) use runner::Runner;
 
@@ -72,7 +73,7 @@ const PASSES: &[Pass] = passes![
     "make-reducible", Steps(shader::flow::make_reducible_pass), "give each loop one entry";
     "structurize", Steps(shader::flow::structure_pass), "give control flow the structure that Vulkan needs";
     "scalarize", Steps(|module, runner| legalize::legalize(module, &Legal::SCALAR, runner)), "legalise for a target with only 32-bit and 64-bit scalars";
-    "legalize", Steps(|module, runner| legalize::legalize(module, &Legal::OPENCL, runner)), "all the steps below, for OpenCL";
+    "legalize", Steps(|module, runner| legalize::legalize(module, &opencl::LEGAL, runner)), "all the steps below, for OpenCL";
 ];
 
 pub(crate) fn all() -> impl Iterator<Item = Pass> {
@@ -103,7 +104,7 @@ impl Pass {
                 }
                 Ok(())
             }
-            Action::Legalize => legalize::legalize_through(module, &Legal::OPENCL, runner, self.name),
+            Action::Legalize => legalize::legalize_through(module, &opencl::LEGAL, runner, self.name),
         }
     }
 }

@@ -86,6 +86,6 @@ pub(crate) fn lower_builtins_pass(module: &mut Module, runner: &mut Runner) -> R
 /// `opt --passes lower-pointers`, for a target that has only words.
 pub(crate) fn lower_pointers_pass(module: &mut Module, runner: &mut Runner) -> Result<()> {
     let mut interface = prepare(module, &Options::default(), Platform::Vulkan, runner)?;
-    legalize(module, &Legal { aggregates: false, memcpy: false, ..Legal::OPENCL }, runner)?;
+    legalize(module, &Legal { aggregates: false, memcpy: false, ..crate::spirv::opencl::LEGAL }, runner)?;
     runner.run(module, "lower-pointers", |module| lower_pointers(module, &mut interface, MemoryRules::WORDS))
 }

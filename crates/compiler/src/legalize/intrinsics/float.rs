@@ -290,12 +290,28 @@ pub(super) fn power(build: &mut Builder, x: Value, exponent: Value) -> Value {
     let (one, negative) = (build.float(build.type_of(x), 1.0), build.icmp_imm(IntPredicate::Slt, exponent, 0));
     let negated = build.neg(exponent);
     let count = build.select(negative, negated, exponent);
-    let [product, ..] = repeat(build, [one, x, count], |build, [product, square, count]| {
+    let step = |build: &mut Builder, [product, square, count]: [Value; 3]| {
         let (is_odd, larger) = (build.trunc(count, Type::I1), build.fmul(product, square));
         let count = build.binary_imm(LShr, count, 1);
         let next = [build.select(is_odd, larger, product), build.fmul(square, square), count];
         (next, build.icmp_imm(IntPredicate::Ne, count, 0))
-    });
+    };
+    let product = match build.module().as_u64(count) {
+        Some(count) => known_power(build, x, count).unwrap_or(one),
+        None => repeat(build, [one, x, count], step)[0],
+    };
+    if build.module().is_zero(negative) {
+        return product;
+    }
     let inverse = build.fdiv(one, product);
     build.select(negative, inverse, product)
+}
+
+/// `None` for the power 0.
+fn known_power(build: &mut Builder, x: Value, count: u64) -> Option<Value> {
+    let squares = (0..count.checked_ilog2()?).rev();
+    Some(squares.fold(x, |power, bit| {
+        let square = build.fmul(power, power);
+        if count >> bit & 1 != 0 { build.fmul(square, x) } else { square }
+    }))
 }

@@ -76,9 +76,22 @@ fn keeps_atomic<const ADDS: bool, const COMPARES: bool>(op: RmwOp, scalar: TypeK
     match (op, scalar) {
         (FAdd, TypeKind::Float(FloatKind::Half | FloatKind::Single | FloatKind::Double)) => ADDS,
         (FMin | FMax, TypeKind::Float(FloatKind::Half | FloatKind::Single | FloatKind::Double)) => COMPARES,
-        _ => matches!(op, Xchg | Add | Sub | And | Or | Xor | Max | Min | UMax | UMin),
+        (_, TypeKind::Int(32 | 64) | TypeKind::Float(FloatKind::Single | FloatKind::Double)) => {
+            matches!(op, Xchg | Add | Sub | And | Or | Xor | Max | Min | UMax | UMin)
+        }
+        _ => false,
     }
 }
+
+/// What OpenCL can do without extensions.
+pub(crate) const LEGAL: Legal = Legal {
+    int_widths: &[8, 16, 32, 64],
+    vector_lengths: &[2, 3, 4, 8, 16],
+    aggregates: true,
+    memcpy: true,
+    intrinsic: keeps_intrinsic,
+    atomic: keeps_atomic::<false, false>,
+};
 
 pub(super) fn legal(features: &Features) -> Legal {
     let adds = features.can_have(Capability::AtomicFloat32AddEXT) || features.can_have(Capability::AtomicFloat16AddEXT);
@@ -88,7 +101,7 @@ pub(super) fn legal(features: &Features) -> Legal {
         (true, false) => keeps_atomic::<true, false>,
         (true, true) => keeps_atomic::<true, true>,
     };
-    Legal { intrinsic: keeps_intrinsic, atomic, ..Legal::OPENCL }
+    Legal { atomic, ..LEGAL }
 }
 
 /// Emits a call of an intrinsic that the legaliser has kept.

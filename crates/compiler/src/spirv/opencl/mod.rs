@@ -21,6 +21,8 @@ use super::emitter::Reference;
 use super::{Emitter, Features, Hooks, Id, Layout, Typed, Version, Writer, debug};
 use crate::Options;
 use crate::intrinsics::Intrinsic;
+pub(crate) use intrinsics::LEGAL;
+
 use crate::legalize::legalize;
 use crate::passes::Runner;
 use crate::report::Trace;
