@@ -1,7 +1,7 @@
 ; A branch becomes a select. A variable that only one arm set is unavailable after it, and not stale.
 ; RUN: opt --passes simplify-cfg
-; CHECK: #dbg_value(i32 0,
-; CHECK-NEXT: %next = add i32 %a, 1
+; CHECK: %next = add i32 %a, 1
+; CHECK-NEXT: #dbg_value(i32 0,
 ; CHECK-NEXT: %result = select i1 %flag, i32 %next, i32 %a
 ; CHECK-NEXT: #dbg_value(i32 poison,
 ; CHECK-NEXT: ret i32 %result

@@ -3,7 +3,8 @@
 //! A variable of an odd type gets another of the same size. Address arithmetic over an odd type
 //! counts bytes. A typed pointer keeps an odd pointee, but nothing is reached through it uncast.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 use throughline_ir::analysis::GepStep;
 use throughline_ir::edit::{Editor, Origin};
 use throughline_ir::*;
@@ -40,6 +41,28 @@ pub(super) fn run(survey: &mut Survey, edit: &mut Editor) -> Result<()> {
     })
 }
 
+/// Whether the type is odd in itself, whatever it is made of.
+pub(super) fn has_odd_shape(types: &Types, ty: Type) -> bool {
+    match types[ty] {
+        TypeKind::Int(bits) => !matches!(bits, 8 | 16 | 32 | 64),
+        TypeKind::Vector { element, len } => types.is_pointer(element) || !matches!(len, 2 | 3 | 4 | 8 | 16),
+        _ => false,
+    }
+}
+
+/// Whether memory can be declared with this type. A back end takes any other pointee for bytes.
+pub(crate) fn is_storable(types: &Types, ty: Type) -> bool {
+    let (mut pending, mut seen) = (SmallVec::<[Type; 8]>::from_slice(&[ty]), FxHashSet::default());
+    while let Some(ty) = pending.pop() {
+        if has_odd_shape(types, ty) {
+            return false;
+        } else if types.member_count(ty).is_some() {
+            pending.extend(types.parts(ty).filter(|&part| seen.insert(part)));
+        }
+    }
+    true
+}
+
 fn is_odd(survey: &mut Survey, module: &Module, ty: Type) -> bool {
     survey.ty(module, ty).contains(Needs::STORAGE)
 }
@@ -49,7 +72,7 @@ fn odd_copies(survey: &mut Survey, module: &Module, function: GlobalId) -> Vec<(
     let slots = (0..module.types.params(module[function].ty).len()).map(Slot::Param);
     let named = slots.flat_map(|slot| [(slot, "byval"), (slot, "sret")]);
     let copies = named.filter_map(|(slot, name)| match module.attribute(module[function].attributes, slot, name) {
-        Some(AttributeValue::Type(ty)) if !module.dialect.typed_pointers => Some((slot, name, ty)),
+        Some(AttributeValue::Type(ty)) if name == "byval" || !module.dialect.typed_pointers => Some((slot, name, ty)),
         _ => None,
     });
     copies.filter(|copy| is_odd(survey, module, copy.2)).collect()
@@ -66,6 +89,10 @@ pub(super) fn retype_globals(survey: &mut Survey, module: &mut Module) -> Result
     let (globals, mut storage) = (module.globals().to_vec(), Storage::default());
     for &id in &globals {
         for (slot, name, ty) in odd_copies(survey, module, id) {
+            if module.dialect.typed_pointers {
+                let message = format!("`byval({})` is not supported with typed pointers", module.display_type(ty));
+                return Err(Error::new(message).in_function(module, id));
+            }
             let value = AttributeValue::Type(storage.ty(survey, module, ty));
             module[id].attributes = module.with_attribute(module[id].attributes, slot, name, Some(value));
         }

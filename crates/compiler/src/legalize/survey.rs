@@ -4,7 +4,7 @@ use throughline_ir::analysis::Cfg;
 use throughline_ir::entity::SideTable;
 use throughline_ir::*;
 
-use super::{Legal, atomics, booleans, signatures};
+use super::{Legal, atomics, booleans, signatures, storage};
 use crate::intrinsics::Intrinsic;
 
 bitflags::bitflags! {
@@ -54,19 +54,18 @@ impl Survey {
     fn examine(&mut self, module: &Module, ty: Type) -> Needs {
         let when = |holds: bool, needs: Needs| if holds { needs } else { Needs::empty() };
         let types = &module.types;
+        let storage = when(storage::has_odd_shape(types, ty), Needs::STORAGE);
         match types[ty] {
-            TypeKind::Int(1) => Needs::BOOLEANS | Needs::STORAGE,
+            TypeKind::Int(1) => Needs::BOOLEANS | storage,
             TypeKind::Int(bits) => {
                 when(!self.legal.int_widths.contains(&bits), Needs::INTEGERS | Needs::SIGNATURES)
                     | when(bits > self.legal.widest(), Needs::WIDE)
-                    | when(!matches!(bits, 8 | 16 | 32 | 64), Needs::STORAGE)
+                    | storage
             }
             TypeKind::Vector { element, len } => {
                 let (lane, of_pointers) = (self.ty(module, element), types.is_pointer(element));
                 let splits = of_pointers || lane.contains(Needs::INTEGERS) || !self.legal.vector_lengths.contains(&len);
-                lane & (Needs::BOOLEANS | Needs::STORAGE)
-                    | when(splits, Needs::VECTORS | Needs::SIGNATURES)
-                    | when(of_pointers || !matches!(len, 2 | 3 | 4 | 8 | 16), Needs::STORAGE)
+                lane & (Needs::BOOLEANS | Needs::STORAGE) | when(splits, Needs::VECTORS | Needs::SIGNATURES) | storage
             }
             TypeKind::Function { .. } => self.of_parts(module, ty) & Needs::SIGNATURES,
             _ if types.is_aggregate(ty) => {

@@ -86,7 +86,10 @@ impl Emitter<'_> {
             TypeKind::Vector { element, len: len @ (2..=4 | 8 | 16) } if !self.module.types.is_pointer(element) => {
                 (Op::TypeVector, &[self.ty(element)?, len], (len > 4).then_some(Capability::Vector16))
             }
-            TypeKind::Pointer { space, pointee } => return self.pointer_type(space, pointee.unwrap_or(Type::I8)),
+            TypeKind::Pointer { space, pointee } => {
+                let pointee = pointee.filter(|&pointee| self.is_shader || is_storable(&self.module.types, pointee));
+                return self.pointer_type(space, pointee.unwrap_or(Type::I8));
+            }
             // An array cannot be empty, and a struct can. Targets compute offsets past one themselves.
             TypeKind::Array { len: 0, .. } => (Op::TypeStruct, &[], None),
             TypeKind::Array { element, len } => {
