@@ -8,6 +8,7 @@ use throughline_ir::{Error, FloatKind, Result, Type, TypeKind};
 
 use super::writer::Words;
 use super::{Emitter, Id};
+use crate::legalize::is_storable;
 
 /// The limits of the specification's section "Universal Limits".
 const MOST_FIELDS: usize = 16_383;
