@@ -121,7 +121,9 @@ fn image_details(image: Image) -> Value {
         Texel::Signed => "int",
         Texel::Unsigned => "uint",
     });
-    json!({ "dimension": dimension, "array": image.is_array, "texel": texel })
+    let format =
+        spirv::ImageFormat::from_u32(image.format).filter(|_| image.format != 0).map(|format| format!("{format:?}"));
+    json!({ "dimension": dimension, "array": image.is_array, "texel": texel, "channels": image.channels, "format": format })
 }
 
 /// Spells out OpenCL's `CLK_*` bits.

@@ -3,7 +3,9 @@
 
 pub mod binary;
 pub mod directives;
+pub mod driver;
 pub mod opencl;
 pub mod targets;
 pub mod tools;
+pub mod vulkan;
 pub mod watch;

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use crate::binary::{Binary, to_bytes, to_words};
-use crate::opencl::{self, Argument};
+use crate::driver::Argument;
 use crate::tools::{self, run};
+use crate::{opencl, vulkan};
 
 /// The length of `out` and of `in`.
 pub const WORDS: usize = 64;
@@ -14,6 +15,7 @@ pub const WORDS: usize = 64;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
     OpenCl,
+    Vulkan,
 }
 
 /// What a run of `test` left behind.
@@ -27,12 +29,25 @@ pub fn input() -> Vec<u32> {
     (0..WORDS as u32).map(|index| 3 * index + 1).collect()
 }
 
+/// `out` and `in`.
+pub fn buffers() -> [Argument; 2] {
+    [vec![0; WORDS], input()].map(|words| Argument::Buffer(to_bytes(&words)))
+}
+
 impl Target {
-    pub const ALL: &[Self] = &[Self::OpenCl];
+    pub const ALL: &[Self] = &[Self::OpenCl, Self::Vulkan];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::OpenCl => "opencl",
+            Self::Vulkan => "vulkan",
+        }
+    }
+
+    /// What Clang compiles HLSL for.
+    pub fn hlsl_triple(self) -> &'static str {
+        match self {
+            Self::OpenCl | Self::Vulkan => "spirv1.6-unknown-vulkan1.3-compute",
         }
     }
 
@@ -40,6 +55,7 @@ impl Target {
     pub fn dialects(self) -> &'static [&'static str] {
         match self {
             Self::OpenCl => &["opencl", "nonsemantic"],
+            Self::Vulkan => &["nonsemantic"],
         }
     }
 
@@ -50,10 +66,15 @@ impl Target {
             .arg(source)
             .args(["--target", self.name()])
             .args(flags)
+            .arg("--reflect")
+            .arg(vulkan::reflection_of(&output))
             .arg("-o")
             .arg(&output))?;
         match self {
             Self::OpenCl => run(tools::spirv_tool("spirv-val").arg(&output))?,
+            Self::Vulkan => run(tools::spirv_tool("spirv-val")
+                .args(["--target-env", "vulkan1.3", "--scalar-block-layout"])
+                .arg(&output))?,
         };
         Ok(output)
     }
@@ -61,15 +82,16 @@ impl Target {
     /// Checks that two outputs differ only by the debug info in the first.
     pub fn check_same_code(self, described: &Path, plain: &Path) -> Result<()> {
         match self {
-            Self::OpenCl => Binary::read(described)?.check_adds_only_debug_info(&Binary::read(plain)?),
+            Self::OpenCl | Self::Vulkan => Binary::read(described)?.check_adds_only_debug_info(&Binary::read(plain)?),
         }
     }
 
     /// Runs `test` as one work-group of `items`.
     pub fn launch(self, module: &Path, items: u32) -> Result<Outcome> {
-        let mut buffers = [vec![0; WORDS], input()].map(|words| Argument::Buffer(to_bytes(&words)));
+        let mut buffers = buffers();
         let printed = match self {
             Self::OpenCl => opencl::launch(module, "test", items, &mut buffers)?,
+            Self::Vulkan => vulkan::launch(module, "test", items, &mut buffers)?,
         };
         let [Argument::Buffer(out), _] = &buffers else { bail!("`out` is a buffer") };
         Ok(Outcome { out: to_words(out), printed })

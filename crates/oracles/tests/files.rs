@@ -10,6 +10,9 @@ use throughline_oracles::targets::{Target, WORDS};
 use throughline_oracles::tools::{self, attempt, run};
 use throughline_oracles::watch;
 
+const HLSL_FLAGS: &str = "-x hlsl -std=hlsl202x -hlsl-entry main -fnative-half-type -fnative-int16-type \
+                          -debug-info-kind=limited -dwarf-version=4 -emit-llvm-bc";
+
 /// One file on one target. A source file is also at one of Clang's levels.
 struct Test {
     path: PathBuf,
@@ -111,14 +114,16 @@ impl Test {
     /// The file itself, or what Clang makes of it.
     fn ir(&self, scratch: &Path) -> Result<PathBuf> {
         let Some(level) = self.level else { return Ok(self.path.clone()) };
-        let language: &[&str] = match self.path.extension().and_then(|extension| extension.to_str()) {
-            Some("cl") => &["--target=spir64", "-cl-std=CL1.2"],
-            _ => &["--target=spir64", "-cl-std=CLC++2021"],
+        let language = match self.path.extension().and_then(|extension| extension.to_str()) {
+            Some("cl") => "--target=spir64 -cl-std=CL1.2 -g -c -emit-llvm".to_owned(),
+            Some("clcpp") => "--target=spir64 -cl-std=CLC++2021 -g -c -emit-llvm".to_owned(),
+            // Clang's driver would look for a header that its packages leave out.
+            _ => format!("-cc1 -triple {} {HLSL_FLAGS}", self.target.hlsl_triple()),
         };
         let output = scratch.join("kernel.bc");
         run(tools::clang()
-            .args(language)
-            .args([level, "-g", "-w", "-c", "-emit-llvm"])
+            .args(language.split_whitespace())
+            .args([level, "-w"])
             .args(self.directives.words("CLANG"))
             .arg(&self.path)
             .arg("-o")

@@ -92,9 +92,13 @@ impl Launch {
         self.data[resource].first()?.bytes()
     }
 
-    /// The data of the first resource that `is_wanted` picks. An HLSL shader has no arguments, only these.
-    pub fn resource(&mut self, is_wanted: impl Fn(&Resource) -> bool) -> Option<&mut Vec<Data>> {
-        self.data.get_mut(self.entry.resources.iter().position(is_wanted)?)
+    pub fn entry(&self) -> &EntryPoint {
+        &self.entry
+    }
+
+    /// Each resource with its data. An HLSL shader has no arguments, only these.
+    pub fn resources(&mut self) -> impl Iterator<Item = (&Resource, &mut Vec<Data>)> {
+        self.entry.resources.iter().zip(&mut self.data)
     }
 
     /// Binds something that the reflection file does not list.

@@ -15,6 +15,13 @@ pub struct EntryPoint {
     pub workgroup_size_constants: Option<[u32; 3]>,
     pub arguments: Vec<Argument>,
     pub resources: Vec<Resource>,
+    pub constants: Vec<Constant>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+pub struct Constant {
+    pub id: u32,
+    pub size: usize,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -41,7 +48,10 @@ pub struct Resource {
     pub kind: Kind,
     pub set: u32,
     pub binding: u32,
+    pub count: u32,
     pub size: usize,
+    pub channels: usize,
+    pub texel: Option<String>,
     pub dimension: String,
     pub array: bool,
     pub state: Option<SamplerState>,

@@ -1,4 +1,4 @@
-//! `run-opencl MODULE BUILD_OPTIONS KERNEL ITEMS [buffer|image|value|local FILE]...`
+//! `run-opencl MODULE BUILD_OPTIONS KERNEL ITEMS [buffer|image|value|local|sampler FILE]...`
 //!
 //! Builds a SPIR-V module on the first OpenCL device, and runs a kernel as one work-group. Buffers and
 //! images are written back to their files. Local memory is as large as its file.
@@ -11,13 +11,20 @@ use opencl3::context::Context;
 use opencl3::device::{CL_DEVICE_TYPE_ALL, Device, get_all_devices};
 use opencl3::kernel::{Kernel, set_kernel_arg};
 use opencl3::memory::{Buffer, CL_FLOAT, CL_MEM_COPY_HOST_PTR, CL_MEM_OBJECT_IMAGE2D, CL_RGBA, ClMem, Image};
+use opencl3::memory::{CL_ADDRESS_REPEAT, CL_FILTER_LINEAR, Sampler};
 use opencl3::program::Program;
 use opencl3::types::{CL_BLOCKING, cl_image_desc, cl_image_format};
-use throughline_oracles::opencl::IMAGE_SIDE;
+use throughline_oracles::driver::IMAGE_SIDE;
+
+/// The names of a sampler's properties.
+const CL_SAMPLER_NORMALIZED_COORDS: u32 = 0x1152;
+const CL_SAMPLER_ADDRESSING_MODE: u32 = 0x1153;
+const CL_SAMPLER_FILTER_MODE: u32 = 0x1154;
 
 enum Memory {
     Buffer(Buffer<u8>),
     Image(Image),
+    Sampler(Sampler),
 }
 
 fn image(context: &Context, texels: &mut [u8]) -> Result<Image> {
@@ -35,6 +42,19 @@ fn image(context: &Context, texels: &mut [u8]) -> Result<Image> {
     }
 }
 
+fn sampler(context: &Context) -> Result<Sampler> {
+    let state = [
+        CL_SAMPLER_NORMALIZED_COORDS,
+        1,
+        CL_SAMPLER_ADDRESSING_MODE,
+        CL_ADDRESS_REPEAT,
+        CL_SAMPLER_FILTER_MODE,
+        CL_FILTER_LINEAR,
+        0,
+    ];
+    Ok(Sampler::create_with_properties(context, state.map(u64::from).as_ptr())?)
+}
+
 /// Sets one argument. Returns its memory, if it has any to read back.
 fn bind(context: &Context, kernel: &Kernel, position: u32, kind: &str, bytes: &mut [u8]) -> Result<Option<Memory>> {
     // SAFETY: each pointer is to as many bytes as the size beside it says, and the driver copies them.
@@ -44,6 +64,7 @@ fn bind(context: &Context, kernel: &Kernel, position: u32, kind: &str, bytes: &m
                 Memory::Buffer(Buffer::create(context, CL_MEM_COPY_HOST_PTR, bytes.len(), bytes.as_mut_ptr().cast())?)
             }
             "image" => Memory::Image(image(context, bytes)?),
+            "sampler" => Memory::Sampler(sampler(context)?),
             _ => {
                 let value = if kind == "local" { null() } else { bytes.as_ptr().cast() };
                 set_kernel_arg(kernel.get(), position, bytes.len(), value)
@@ -54,6 +75,7 @@ fn bind(context: &Context, kernel: &Kernel, position: u32, kind: &str, bytes: &m
         match &memory {
             Memory::Buffer(buffer) => kernel.set_arg(position, &buffer.get())?,
             Memory::Image(image) => kernel.set_arg(position, &image.get())?,
+            Memory::Sampler(sampler) => kernel.set_arg(position, &sampler.get())?,
         }
         Ok(Some(memory))
     }
@@ -81,6 +103,7 @@ fn main() -> Result<()> {
         for (memory, mut bytes, file) in bound {
             let (origin, region) = ([0; 3], [IMAGE_SIDE, IMAGE_SIDE, 1]);
             match &memory {
+                Memory::Sampler(_) => continue,
                 Memory::Buffer(buffer) => queue.enqueue_read_buffer(buffer, CL_BLOCKING, 0, &mut bytes, &[])?,
                 Memory::Image(image) => queue.enqueue_read_image(
                     image,

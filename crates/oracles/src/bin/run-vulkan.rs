@@ -1,0 +1,93 @@
+//! `run-vulkan MODULE REFLECTION ENTRY ITEMS [buffer|image|value|local|sampler|log FILE]...`
+//!
+//! Runs an entry point as one work-group, and writes buffers and images back to their files. If there is no
+//! ENTRY, it runs `main`. That has no arguments, so they go to bindings 0, 1, … of set 0. Every other
+//! resource holds the words of `in`, plus 1000 for each member of an array after the first. Each
+//! specialisation constant is set to its own id.
+
+use throughline_oracles::binary::to_bytes;
+use throughline_oracles::driver::IMAGE_SIDE;
+use throughline_oracles::targets::input;
+use throughline_oracles::vulkan::LOG_BINDING;
+use vulkan_host::reflection::{Addressing, Filter, Kind, Resource, SamplerState};
+use vulkan_host::{Data, Format, Gpu, Launch, Result};
+
+const SAMPLER: SamplerState = SamplerState { normalized: true, addressing: Addressing::Repeat, filter: Filter::Linear };
+const SIZE: [u32; 3] = [IMAGE_SIDE as u32, IMAGE_SIDE as u32, 1];
+/// The length of an array of resources that has no bound.
+const UNBOUNDED: u32 = 4;
+
+fn standard_data(resource: &Resource, member: u32) -> Data {
+    let words = input().into_iter().map(|word| word + 1000 * member);
+    let is_float = resource.texel.as_deref() == Some("float");
+    let bytes = to_bytes(&words.map(|word| if is_float { (word as f32).to_bits() } else { word }).collect::<Vec<_>>());
+    let formats = match resource.texel.as_deref() {
+        Some("int") => [Format::R32_SINT, Format::R32G32_SINT, Format::R32G32B32A32_SINT],
+        Some("uint") => [Format::R32_UINT, Format::R32G32_UINT, Format::R32G32B32A32_UINT],
+        _ => [Format::R32_SFLOAT, Format::R32G32_SFLOAT, Format::R32G32B32A32_SFLOAT],
+    };
+    let is_solid = resource.dimension == "3d" || (resource.dimension == "2d" && resource.array);
+    let size = if is_solid {
+        [4, 2, 2]
+    } else if resource.dimension == "1d" && !resource.array {
+        [16, 1, 1]
+    } else {
+        SIZE
+    };
+    match resource.kind {
+        Kind::Sampler => Data::Sampler(resource.state.unwrap_or(SAMPLER)),
+        Kind::PushConstants => Data::Bytes(bytes[..resource.size].to_vec()),
+        Kind::StorageBuffer | Kind::UniformBuffer => Data::Bytes(bytes),
+        _ => Data::Texels { format: formats[resource.channels.clamp(1, 3) - 1], size, bytes },
+    }
+}
+
+fn buffer_at(launch: &mut Launch, binding: u32) -> Option<&mut Vec<Data>> {
+    let is_wanted =
+        |resource: &Resource| (resource.kind, resource.set, resource.binding) == (Kind::StorageBuffer, 0, binding);
+    launch.resources().find_map(|(resource, data)| is_wanted(resource).then_some(data))
+}
+
+fn main() -> Result<()> {
+    let words: Vec<String> = std::env::args().skip(1).collect();
+    let [module, reflection, entry, items, arguments @ ..] = &words[..] else { return Err("too few arguments".into()) };
+    let reflection = std::fs::read_to_string(reflection)?;
+    let mut launch = Launch::new(&reflection, entry).or_else(|_| Launch::new(&reflection, "main"))?;
+    launch.set_size([1; 3], [items.parse()?, 1, 1]);
+    let is_kernel = !launch.entry().arguments.is_empty();
+    for (resource, data) in launch.resources().filter(|(_, data)| !is_kernel || data.is_empty()) {
+        let count = if resource.count == 0 { UNBOUNDED } else { resource.count };
+        *data = (0..count).map(|member| standard_data(resource, member)).collect();
+    }
+    for constant in launch.entry().constants.clone() {
+        launch.set_constant(constant.id, &u64::from(constant.id).to_le_bytes()[..constant.size]);
+    }
+
+    for (position, pair) in arguments.chunks_exact(2).enumerate() {
+        let bytes = std::fs::read(&pair[1])?;
+        let data = match pair[0].as_str() {
+            "image" => Data::Texels { format: Format::R32G32B32A32_SFLOAT, size: SIZE, bytes },
+            "local" => Data::Local(bytes.len() as u32),
+            "sampler" => Data::Sampler(SAMPLER),
+            _ => Data::Bytes(bytes),
+        };
+        if pair[0] == "log" {
+            launch.add_resource(Resource { binding: LOG_BINDING, ..Resource::default() }, data);
+        } else if is_kernel {
+            launch.set_argument(position, data)?;
+        } else if let Some(held) = buffer_at(&mut launch, position as u32) {
+            *held = vec![data];
+        }
+    }
+    Gpu::open()?.run(&std::fs::read(module)?, &mut launch)?;
+
+    for (position, pair) in arguments.chunks_exact(2).enumerate() {
+        let bytes = match pair[0].as_str() {
+            "log" => buffer_at(&mut launch, LOG_BINDING).and_then(|held| held.first()?.bytes()),
+            _ if is_kernel => launch.argument(position),
+            _ => buffer_at(&mut launch, position as u32).and_then(|held| held.first()?.bytes()),
+        };
+        bytes.map_or(Ok(()), |bytes| std::fs::write(&pair[1], bytes))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,50 @@
+//! Runs kernels on real drivers. That happens in a process of its own, so that a crash in a driver fails
+//! one test, and so that what a kernel prints can be read.
+
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::tools;
+
+/// The side of the square RGBA float images.
+pub const IMAGE_SIDE: usize = 4;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Argument {
+    Buffer(Vec<u8>),
+    Image(Vec<u8>),
+    Value(Vec<u8>),
+    /// Local memory of this many bytes.
+    Local(usize),
+    /// A sampler with normalised coordinates, which repeats and filters linearly.
+    Sampler,
+    /// On Vulkan, a buffer that the kernel does not declare, at [`crate::vulkan::LOG_BINDING`].
+    Log(Vec<u8>),
+}
+
+/// Runs `runner` with a kind and a file for each argument, and updates the buffers and images.
+/// Returns what it printed.
+pub fn run(runner: &mut Command, arguments: &mut [Argument]) -> Result<String> {
+    let folder = tempfile::tempdir()?;
+    let file = |position: usize| folder.path().join(position.to_string());
+    for (position, argument) in arguments.iter().enumerate() {
+        let (kind, bytes) = match argument {
+            Argument::Buffer(bytes) => ("buffer", bytes),
+            Argument::Image(bytes) => ("image", bytes),
+            Argument::Value(bytes) => ("value", bytes),
+            Argument::Local(size) => ("local", &vec![0; *size]),
+            Argument::Sampler => ("sampler", &Vec::new()),
+            Argument::Log(bytes) => ("log", bytes),
+        };
+        std::fs::write(file(position), bytes)?;
+        runner.arg(kind).arg(file(position));
+    }
+    let printed = tools::run(runner)?;
+    for (position, argument) in arguments.iter_mut().enumerate() {
+        if let Argument::Buffer(bytes) | Argument::Image(bytes) | Argument::Log(bytes) = argument {
+            *bytes = std::fs::read(file(position))?;
+        }
+    }
+    Ok(printed)
+}
