@@ -1,5 +1,5 @@
 ; A loop without an exit still has a merge block.
-; FLAGS: --target vulkan
+; TARGETS: vulkan
 ; CHECK: OpLoopMerge
 ; CHECK: OpUnreachable
 target triple = "spir64-unknown-unknown"

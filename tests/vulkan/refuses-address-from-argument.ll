@@ -1,5 +1,5 @@
 ; A number that the host passes cannot become a pointer.
-; FLAGS: --target vulkan
+; TARGETS: vulkan
 ; ERROR: a pointer that comes from a number
 target triple = "spir64-unknown-unknown"
 

@@ -1,5 +1,5 @@
 ; A call of a function that was not linked in is refused, with its line.
-; FLAGS: --target vulkan
+; TARGETS: vulkan
 ; ERROR: `missing` has no body
 ; ERROR: kernel.cl:7
 target triple = "spir64-unknown-unknown"

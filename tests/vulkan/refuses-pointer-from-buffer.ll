@@ -1,5 +1,5 @@
 ; A pointer that is loaded from a buffer is refused.
-; FLAGS: --target vulkan
+; TARGETS: vulkan
 ; ERROR: cannot keep a pointer in a buffer
 target triple = "spir64-unknown-unknown"
 

@@ -1,5 +1,5 @@
 ; A pointer that is stored in a buffer is refused, with its line.
-; FLAGS: --target vulkan
+; TARGETS: vulkan
 ; ERROR: cannot keep a pointer in a buffer
 ; ERROR: kernel.cl:7
 target triple = "spir64-unknown-unknown"

@@ -1,5 +1,5 @@
 ; Recursion is refused.
-; FLAGS: --target vulkan
+; TARGETS: vulkan
 ; ERROR: recurs
 target triple = "spir64-unknown-unknown"
 

@@ -82,7 +82,7 @@ pub(crate) fn shader(module: &Module, interface: &Interface, platform: Platform,
 fn resource(resource: &Resource, platform: Platform, position: impl Fn(u32) -> Option<usize>) -> Value {
     let (class, details) = match resource.kind {
         ResourceKind::PushConstants { bytes } => {
-            return json!({ "name": resource.name, "kind": "push_constants", "size": bytes });
+            return json!({ "name": resource.name, "kind": "push_constants", "count": 1, "writable": false, "size": bytes });
         }
         ResourceKind::Uniform { bytes } => ("b", json!({ "kind": "uniform_buffer", "size": bytes })),
         ResourceKind::Buffer { stride, .. } => ("t", json!({ "kind": "storage_buffer", "stride": stride })),

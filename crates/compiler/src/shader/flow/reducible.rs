@@ -17,16 +17,19 @@ pub(crate) fn make_reducible(edit: &mut Editor) {
         return;
     }
     settle_records(edit, &dominators);
-    let mut headers = FxHashSet::default();
+    // An order that is the same whatever form the module was read from.
+let order = |&block: &Block| if cfg.is_reachable(block) { (0, cfg.rank(block) as usize) } else { (1, block.index()) };
+let mut headers = FxHashSet::default();
     let mut regions = vec![cfg.reverse_postorder().to_vec()];
     let mut search = CycleSearch::default();
     while let Some(region) = regions.pop() {
         for mut cycle in search.cycles(edit, &region) {
-            let inside: FxHashSet<Block> = cycle.iter().copied().collect();
+            cycle.sort_unstable_by_key(order);
+let inside: FxHashSet<Block> = cycle.iter().copied().collect();
             let is_entry = |block: &mut Block| edit.predecessors(*block).any(|from| !inside.contains(&from));
             let entries: Vec<Block> = cycle.extract_if(.., is_entry).collect();
             if entries.len() > 1 {
-                headers.insert(add_header(edit, &entries));
+                headers.insert(add_header(edit, &entries, order));
             }
             regions.push(cycle);
         }
@@ -35,11 +38,11 @@ pub(crate) fn make_reducible(edit: &mut Editor) {
 }
 
 /// Sends every edge into one of `entries` through one new block.
-fn add_header(edit: &mut Editor, entries: &[Block]) -> Block {
+fn add_header(edit: &mut Editor, entries: &[Block], order: impl Fn(&Block) -> (u8, usize)) -> Block {
     let mut edges = Vec::new();
     for (&entry, number) in entries.iter().zip(0..) {
         let mut sources: Vec<Block> = edit.predecessors(entry).collect();
-        sources.sort_unstable();
+        sources.sort_unstable_by_key(&order);
         sources.dedup();
         let number = edit.module.i32(number);
         edges.extend(sources.into_iter().map(|from| (number, edit.split_edge(from, entry))));

@@ -63,9 +63,7 @@ impl Route {
         self.complete.peek().filter(|next| next.0 == depth).map(|next| next.2)
     }
 
-    pub fn selector(&self, edit: &mut Editor) -> Value {
-        match self.only_target() {
-            Some(target) => selector_of(edit, target),
+    pub fn selector(&self, edit: &mut Editor, graph: &Graph) -> Value { match self.only_target() { Some(target) => graph.selector_of(edit, target),
             None => self.selector.expect("a route with several targets has been through a join"),
         }
     }
@@ -78,9 +76,7 @@ impl Route {
     }
 }
 
-pub(super) fn selector_of(edit: &mut Editor, target: Block) -> Value {
-    edit.module.i32(target.index() as u32)
-}
+
 
 /// The function's graph as it was before structuring.
 pub(super) struct Graph {
@@ -107,7 +103,10 @@ impl Graph {
         Self { cfg, loops, sources, phi_values }
     }
 
-    /// Whether a branch to `block` is the only way there, so that it can stay as it is.
+    /// A rank, unlike an index, is the same whatever form the module was read from.
+pub fn selector_of(&self, edit: &mut Editor, target: Block) -> Value { edit.module.i32(self.cfg.rank(target)) }
+
+/// Whether a branch to `block` is the only way there, so that it can stay as it is.
     pub fn is_plain_arm(&self, block: Block, depth: u32) -> bool {
         self.sources[block] == 1 && !self.loops.is_header(block) && self.loops.depth(block) == depth
     }
@@ -139,7 +138,7 @@ impl Graph {
     /// Leads `routes` into the empty block `join`, and returns the one route that leaves it.
     pub fn join(&self, edit: &mut Editor, mut routes: Vec<Route>, join: Block) -> Route {
         let ends: SmallVec<[Block; 4]> = routes.iter().map(|route| route.end.block()).collect();
-        let selectors: PhiValues = routes.iter().map(|route| route.selector(edit)).collect();
+        let selectors: PhiValues = routes.iter().map(|route| route.selector(edit, self)).collect();
         routes.iter().for_each(|route| route.end.link(edit, join));
 
         // The smaller routes move into the largest, so that no edge moves more than log n times.
@@ -150,11 +149,11 @@ impl Graph {
             complete: std::mem::take(&mut routes[largest].complete),
             selector: None,
         };
-        let mut moved = BTreeMap::<Block, SmallVec<[(usize, Bound); 2]>>::new();
+        let mut moved = BTreeMap::<(u32, Block), SmallVec<[(usize, Bound); 2]>>::new();
         for (index, route) in routes.into_iter().enumerate() {
-            route.targets.into_iter().for_each(|(target, bound)| moved.entry(target).or_default().push((index, bound)));
+            route.targets.into_iter().for_each(|(target, bound)| moved.entry((self.cfg.rank(target), target)).or_default().push((index, bound)));
         }
-        for (target, mut bounds) in moved {
+        for ((_, target), mut bounds) in moved {
             bounds.extend(joined.targets.remove(&target).map(|bound| (largest, bound)));
             let mut values = bounds[0].1.values.clone();
             for (position, value) in values.iter_mut().enumerate() {

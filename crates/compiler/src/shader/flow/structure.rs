@@ -12,7 +12,7 @@ use throughline_ir::entity::SideTable;
 use throughline_ir::{Block, Inst, IntPredicate, Op, Result, Value};
 
 use super::repair::{repair_ssa, settle_records};
-use super::routes::{End, Graph, Route, arrive, selector_of};
+use super::routes::{End, Graph, Route, arrive};
 
 /// SPIR-V's limit on constructs inside one another.
 const DEEPEST_NESTING: usize = 1023;
@@ -185,7 +185,7 @@ impl Layout<'_, '_> {
     /// Ends a route of several targets with a test for `target`, and returns the route of that.
     fn branch_off(&mut self, route: &mut Route, target: Block) -> Route {
         let block = route.end.block();
-        let (selector, wanted) = (route.selector(self.edit), selector_of(self.edit, target));
+        let (selector, wanted) = (route.selector(self.edit, &self.graph), self.graph.selector_of(self.edit, target));
         let mut build = self.edit.at_end(block, Origin::Synthetic);
         let is_meant = build.icmp(IntPredicate::Eq, selector, wanted);
         build.cond_br(is_meant, block, block);

@@ -123,6 +123,7 @@ impl Lowering<'_> {
         let plain = variables::gather_slots(edit)?;
         let order: Vec<Inst> = Cfg::new(edit).reverse_postorder().iter().flat_map(|&block| edit.insts(block)).collect();
         let is_plain = |value: Value| plain[value];
+self.number_places(edit, &order, is_plain);
         let users = self.split_pointers(edit, &order, is_plain)?;
         self.lay_out_variables(edit, &users)?;
         // Backwards, since splitting a block costs the length of its tail.
@@ -161,6 +162,15 @@ impl Lowering<'_> {
             self.stand_ins[value] = true;
         }
         edit.replace(inst, value);
+    }
+
+    /// Numbers the places as the code comes to them, so that no number depends on how the input was read.
+    fn number_places(&mut self, edit: &Editor, order: &[Inst], is_plain: impl Fn(Value) -> bool) {
+        for &operand in order.iter().flat_map(|&inst| edit.operands(inst)) {
+            if edit.module.is_reference(edit.type_of(operand)) && !is_plain(operand) {
+                self.locate(edit, edit.module.constant_base(operand).0);
+            }
+        }
     }
 
     /// The number of a root, and the offset that it has in its place.
