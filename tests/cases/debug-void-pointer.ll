@@ -1,9 +1,12 @@
 ; A correct compiler keeps variables of type void pointer, pointer to const and pointer without an address space, in valid SPIR-V.
 ; EXPECT: 19
 ; DEBUG: "raw", "view" and "plain" all exist, and hold the address of %in at line 14
-; SHOWS: 14 raw = in
-; SHOWS: 14 view = in
-; SHOWS: 14 plain = in
+; SHOWS: opencl 14 raw = in
+; SHOWS: vulkan 14 raw = ?
+; SHOWS: opencl 14 view = in
+; SHOWS: vulkan 14 view = ?
+; SHOWS: opencl 14 plain = in
+; SHOWS: vulkan 14 plain = ?
 target datalayout = "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-G1"
 target triple = "spir64-unknown-unknown"
 

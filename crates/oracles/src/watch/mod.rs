@@ -127,13 +127,17 @@ fn agrees(wanted: &str, shown: &str) -> bool {
     })
 }
 
-/// Checks each `SHOWS: LINE NAME = VALUE…`, which has a value for each arrival at the line.
+/// Checks each `SHOWS: [TARGET] LINE NAME = VALUE…`, which has a value for each arrival at the line.
 pub fn check(target: Target, module: &Path, directives: &Directives) -> Result<()> {
     let (stops, input) = stops(target, module)?;
     for directive in directives.all("SHOWS") {
-        let [line, name, "=", wanted @ ..] = &directive.split_whitespace().collect::<Vec<_>>()[..] else {
-            bail!("`{directive}` is malformed")
+        let words: Vec<&str> = directive.split_whitespace().collect();
+        let words = match &words[..] {
+            [only_on, rest @ ..] if *only_on == target.name() => rest,
+            [only_on, ..] if only_on.starts_with(char::is_alphabetic) => continue,
+            all => all,
         };
+        let [line, name, "=", wanted @ ..] = words else { bail!("`{directive}` is malformed") };
         let line = number(line)?;
         let value = |stop: &Stop| {
             if *name == "@call" { stop.call_line.to_string() } else { show(stop.variables.get(*name), input) }

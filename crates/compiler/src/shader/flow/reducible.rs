@@ -18,14 +18,15 @@ pub(crate) fn make_reducible(edit: &mut Editor) {
     }
     settle_records(edit, &dominators);
     // An order that is the same whatever form the module was read from.
-let order = |&block: &Block| if cfg.is_reachable(block) { (0, cfg.rank(block) as usize) } else { (1, block.index()) };
-let mut headers = FxHashSet::default();
+    let order =
+        |&block: &Block| if cfg.is_reachable(block) { (0, cfg.rank(block) as usize) } else { (1, block.index()) };
+    let mut headers = FxHashSet::default();
     let mut regions = vec![cfg.reverse_postorder().to_vec()];
     let mut search = CycleSearch::default();
     while let Some(region) = regions.pop() {
         for mut cycle in search.cycles(edit, &region) {
             cycle.sort_unstable_by_key(order);
-let inside: FxHashSet<Block> = cycle.iter().copied().collect();
+            let inside: FxHashSet<Block> = cycle.iter().copied().collect();
             let is_entry = |block: &mut Block| edit.predecessors(*block).any(|from| !inside.contains(&from));
             let entries: Vec<Block> = cycle.extract_if(.., is_entry).collect();
             if entries.len() > 1 {

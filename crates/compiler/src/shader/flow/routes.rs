@@ -63,7 +63,9 @@ impl Route {
         self.complete.peek().filter(|next| next.0 == depth).map(|next| next.2)
     }
 
-    pub fn selector(&self, edit: &mut Editor, graph: &Graph) -> Value { match self.only_target() { Some(target) => graph.selector_of(edit, target),
+    pub fn selector(&self, edit: &mut Editor, graph: &Graph) -> Value {
+        match self.only_target() {
+            Some(target) => graph.selector_of(edit, target),
             None => self.selector.expect("a route with several targets has been through a join"),
         }
     }
@@ -75,8 +77,6 @@ impl Route {
         Self { end, targets: self.targets.remove_entry(&target).into_iter().collect(), complete, selector: None }
     }
 }
-
-
 
 /// The function's graph as it was before structuring.
 pub(super) struct Graph {
@@ -104,9 +104,11 @@ impl Graph {
     }
 
     /// A rank, unlike an index, is the same whatever form the module was read from.
-pub fn selector_of(&self, edit: &mut Editor, target: Block) -> Value { edit.module.i32(self.cfg.rank(target)) }
+    pub fn selector_of(&self, edit: &mut Editor, target: Block) -> Value {
+        edit.module.i32(self.cfg.rank(target))
+    }
 
-/// Whether a branch to `block` is the only way there, so that it can stay as it is.
+    /// Whether a branch to `block` is the only way there, so that it can stay as it is.
     pub fn is_plain_arm(&self, block: Block, depth: u32) -> bool {
         self.sources[block] == 1 && !self.loops.is_header(block) && self.loops.depth(block) == depth
     }
@@ -151,7 +153,9 @@ pub fn selector_of(&self, edit: &mut Editor, target: Block) -> Value { edit.modu
         };
         let mut moved = BTreeMap::<(u32, Block), SmallVec<[(usize, Bound); 2]>>::new();
         for (index, route) in routes.into_iter().enumerate() {
-            route.targets.into_iter().for_each(|(target, bound)| moved.entry((self.cfg.rank(target), target)).or_default().push((index, bound)));
+            route.targets.into_iter().for_each(|(target, bound)| {
+                moved.entry((self.cfg.rank(target), target)).or_default().push((index, bound))
+            });
         }
         for ((_, target), mut bounds) in moved {
             bounds.extend(joined.targets.remove(&target).map(|bound| (largest, bound)));

@@ -123,7 +123,7 @@ impl Lowering<'_> {
         let plain = variables::gather_slots(edit)?;
         let order: Vec<Inst> = Cfg::new(edit).reverse_postorder().iter().flat_map(|&block| edit.insts(block)).collect();
         let is_plain = |value: Value| plain[value];
-self.number_places(edit, &order, is_plain);
+        self.number_places(edit, &order, is_plain);
         let users = self.split_pointers(edit, &order, is_plain)?;
         self.lay_out_variables(edit, &users)?;
         // Backwards, since splitting a block costs the length of its tail.
