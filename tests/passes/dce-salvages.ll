@@ -1,19 +1,22 @@
-; A removed sum lives on in its record, and a removed quotient ends the range. Unused functions go.
+; A removed sum or extension lives on in its record, and a removed quotient ends the range. Unused functions go.
 ; RUN: opt --passes dce
 ; CHECK-NOT: @unused
 ; CHECK: #dbg_value(i32 %a, *, !DIExpression(DW_OP_plus_uconst, 5, DW_OP_stack_value)
 ; CHECK-NEXT: #dbg_value(i32 poison,
+; CHECK-NEXT: #dbg_value(i8 %byte, *DW_OP_LLVM_convert, 8, DW_ATE_signed, DW_OP_LLVM_convert, 32,
 ; CHECK-NEXT: load atomic
 ; CHECK-NEXT: ret void
 define internal void @unused() {
   ret void
 }
 
-define void @f(i32 %a, ptr %p) !dbg !5 {
+define void @f(i32 %a, i8 %byte, ptr %p) !dbg !5 {
   %sum = add i32 %a, 5
     #dbg_value(i32 %sum, !6, !DIExpression(), !7)
   %quotient = sdiv i32 %sum, %a
     #dbg_value(i32 %quotient, !6, !DIExpression(), !7)
+  %wide = sext i8 %byte to i32
+    #dbg_value(i32 %wide, !6, !DIExpression(), !7)
   %seen = load atomic i32, ptr %p acquire, align 4
   ret void
 }

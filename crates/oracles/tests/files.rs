@@ -95,7 +95,8 @@ impl Test {
     fn debugify_each(&self) -> Result<()> {
         let input = fs::read(self.ir(tempfile::tempdir()?.path())?)?;
         let mut options = throughline::OptOptions::default();
-        for (pass, _) in throughline::passes() {
+        // `legalize` runs each of its steps, and checks after each.
+        for (pass, _) in throughline::passes().filter(|(pass, _)| !pass.starts_with("legalize-")) {
             (options.passes, options.debugify_each) = (vec![pass.to_owned()], true);
             let Err(error) = throughline::opt(&input, &options) else { continue };
             // A pass may refuse an input, but not because of its debug info.

@@ -99,7 +99,7 @@ fn carrier(survey: &mut Survey, module: &mut Module, ty: Type) -> Result<Type> {
     if !survey.ty(module, ty).contains(Needs::SIGNATURES) {
         return Ok(ty);
     }
-    if module.store_size(ty) > MOST_PARTS as u64 {
+    if module.store_size(ty).max(module.types.member_count(ty).unwrap_or(0)) > MOST_PARTS as u64 {
         return Err(Error::new(format!("`{}` is too large to pass by value", module.display_type(ty))));
     }
     let parts: SmallVec<[Type; 8]> = module.types.parts(ty).collect();

@@ -32,7 +32,12 @@ impl Module {
             let mut edit = self.edit(function);
             let is_unusual = |kind| matches!(kind, RecordKind::Assign | RecordKind::DeclareValue);
             if edit.records.table.iter().any(|(_, record)| is_unusual(record.kind)) {
+                // The order of a use list depends on when it was built, and code may follow that order.
+                let had_use_lists = edit.uses.get().is_some();
                 edit.lower_assignments();
+                if !had_use_lists {
+                    edit.body_mut().uses.take();
+                }
             }
         }
     }

@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::Editor;
-use crate::metadata::dwarf::op;
+use crate::metadata::dwarf::{encoding, op};
 use crate::metadata::{is_identity, operations, split_fragment, without_address_space};
 use crate::{BinaryOp, CastOp, Inst, Op, RecordId, RecordKind, Value};
 
@@ -46,6 +46,11 @@ impl Editor<'_> {
                 if module.bits_of(ty) == module.bits_of(self.type_of(source)) =>
             {
                 Words::new()
+            }
+            Op::Cast(cast @ (CastOp::Trunc | CastOp::ZExt | CastOp::SExt)) if module.types.lanes(ty).is_none() => {
+                let sign = if cast == CastOp::SExt { encoding::SIGNED } else { encoding::UNSIGNED };
+                let [from, to] = [self.type_of(source), ty].map(|ty| module.bits_of(ty));
+                (from.max(to) <= 64).then(|| smallvec![op::LLVM_CONVERT, from, sign, op::LLVM_CONVERT, to, sign])?
             }
             Op::Gep(_) if module.types.is_pointer(ty) => add_offset(module.constant_offset(self, inst)?),
             Op::Binary(operation) if module.types.lanes(ty).is_none() => {
