@@ -100,7 +100,6 @@ fn lower_call(edit: &mut Editor, inst: Inst, callee: &Callee, is_kernel: bool, p
             let is_double = call.arguments.first().is_some_and(|first| first.is_double());
             // A device has none of these for `double`, and leaves the special cases of some undefined.
             let name = match intrinsic {
-                Powi => "pown",
                 Pow | Atan2 | Log | Log2 | Log10 | Asin | Acos | Sinh | Cosh | Tanh if is_kernel || is_double => {
                     &intrinsic.name()[5..]
                 }
