@@ -89,9 +89,8 @@ fn simplify(edit: &mut Editor, effects: &mut Effects, inst: Inst) -> Option<Valu
             let arms = [if_true, if_false].map(|arm| edit.module.as_splat_bits(arm));
             (arms == [Some(1), Some(0)]).then_some(condition)
         }
-        (Op::Gep(_), &[base, ref indexes @ ..]) => {
-            (edit.type_of(base) == ty && indexes.iter().all(|&index| edit.module.is_zero(index))).then_some(base)
-        }
+        // One that goes into a member stays, even at offset 0: SPIR-V types a pointer by what it reaches.
+        (Op::Gep(_), &[base, index]) => (edit.type_of(base) == ty && edit.module.is_zero(index)).then_some(base),
         (Op::Load(access), &[pointer]) if access.is_simple() => evaluate::load(edit, pointer, ty),
         (Op::ExtractElement, &[vector, index]) => {
             let (source, lane) = lane_source(edit, vector, u32::try_from(edit.module.as_u64(index)?).ok()?)?;
