@@ -1,5 +1,4 @@
 // The members of constant buffers lie in rows of 16 bytes, and an array in one is indexed at run time.
-// TARGETS: vulkan
 // EXPECT: 1001 13 25 40 43 4
 #include "prelude.hlsli"
 

@@ -1,5 +1,4 @@
 // Each lane picks its own member of an array of buffers.
-// TARGETS: vulkan
 // EXPECT: 1 1004 2007 10
 #include "prelude.hlsli"
 

@@ -1,5 +1,4 @@
 // Arrays of buffers, with and without a bound, are indexed by constants and by variables.
-// TARGETS: vulkan
 // EXPECT: 2004 1007 3001 5
 #include "prelude.hlsli"
 

@@ -1,5 +1,4 @@
 // Typed buffers are read, written whole and by channel, updated atomically, and measured.
-// TARGETS: vulkan
 // EXPECT: 19 9 13 12 7 64 -3
 #include "prelude.hlsli"
 

@@ -1,5 +1,4 @@
 // Halves, doubles, and 16-bit and 64-bit integers compute, in shared memory too.
-// TARGETS: vulkan
 // EXPECT: 25 3221225472 12 34465
 #include "prelude.hlsli"
 

@@ -4,6 +4,7 @@
 pub mod binary;
 pub mod directives;
 pub mod driver;
+pub mod dxil;
 pub mod opencl;
 pub mod targets;
 pub mod tools;

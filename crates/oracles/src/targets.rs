@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use crate::binary::{Binary, to_bytes, to_words};
 use crate::driver::Argument;
 use crate::tools::{self, run};
-use crate::{opencl, vulkan};
+use crate::{dxil, opencl, vulkan};
 
 /// The length of `out` and of `in`.
 pub const WORDS: usize = 64;
@@ -16,6 +16,7 @@ pub const WORDS: usize = 64;
 pub enum Target {
     OpenCl,
     Vulkan,
+    Dxil,
 }
 
 /// What a run of `test` left behind.
@@ -35,12 +36,13 @@ pub fn buffers() -> [Argument; 2] {
 }
 
 impl Target {
-    pub const ALL: &[Self] = &[Self::OpenCl, Self::Vulkan];
+    pub const ALL: &[Self] = &[Self::OpenCl, Self::Vulkan, Self::Dxil];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::OpenCl => "opencl",
             Self::Vulkan => "vulkan",
+            Self::Dxil => "dxil",
         }
     }
 
@@ -48,6 +50,7 @@ impl Target {
     pub fn hlsl_triple(self) -> &'static str {
         match self {
             Self::OpenCl | Self::Vulkan => "spirv1.6-unknown-vulkan1.3-compute",
+            Self::Dxil => "dxil-pc-shadermodel6.6-compute",
         }
     }
 
@@ -55,7 +58,7 @@ impl Target {
     pub fn dialects(self) -> &'static [&'static str] {
         match self {
             Self::OpenCl => &["opencl", "nonsemantic"],
-            Self::Vulkan => &["nonsemantic"],
+            Self::Vulkan | Self::Dxil => &["nonsemantic"],
         }
     }
 
@@ -75,6 +78,7 @@ impl Target {
             Self::Vulkan => run(tools::spirv_tool("spirv-val")
                 .args(["--target-env", "vulkan1.3", "--scalar-block-layout"])
                 .arg(&output))?,
+            Self::Dxil => return dxil::validate(&output).map(|()| output),
         };
         Ok(output)
     }
@@ -83,6 +87,7 @@ impl Target {
     pub fn check_same_code(self, described: &Path, plain: &Path) -> Result<()> {
         match self {
             Self::OpenCl | Self::Vulkan => Binary::read(described)?.check_adds_only_debug_info(&Binary::read(plain)?),
+            Self::Dxil => dxil::check_same_code(described, plain),
         }
     }
 
@@ -92,6 +97,7 @@ impl Target {
         let printed = match self {
             Self::OpenCl => opencl::launch(module, "test", items, &mut buffers)?,
             Self::Vulkan => vulkan::launch(module, "test", items, &mut buffers)?,
+            Self::Dxil => vulkan::launch(&dxil::for_vulkan(module)?, "main", items, &mut buffers)?,
         };
         let [Argument::Buffer(out), _] = &buffers else { bail!("`out` is a buffer") };
         Ok(Outcome { out: to_words(out), printed })

@@ -112,6 +112,16 @@ impl Test {
         Ok(self.directives.numbers("ITEMS")?.first().copied().unwrap_or(1))
     }
 
+    /// DXIL has one entry point, and must know the size of its group.
+    fn flags(&self) -> Result<Vec<String>> {
+        let mut flags: Vec<String> = self.directives.words("FLAGS").into_iter().map(str::to_owned).collect();
+        let is_hlsl = self.path.extension().is_some_and(|extension| extension == "hlsl");
+        if self.target == Target::Dxil && self.directives.has("EXPECT") && !is_hlsl {
+            flags.extend(["--entry=test".to_owned(), format!("--workgroup-size={},1,1", self.items()?)]);
+        }
+        Ok(flags)
+    }
+
     /// The file itself, or what Clang makes of it.
     fn ir(&self, scratch: &Path) -> Result<PathBuf> {
         let Some(level) = self.level else { return Ok(self.path.clone()) };
@@ -138,7 +148,7 @@ impl Test {
         if directives.has("RUN") {
             command.args(directives.words("RUN"));
         } else {
-            command.args(["compile", "--emit", "asm", "--target", self.target.name()]).args(directives.words("FLAGS"));
+            command.args(["compile", "--emit", "asm", "--target", self.target.name()]).args(self.flags()?);
         }
         let (status, output, messages) =
             attempt(command.arg(source).current_dir(self.path.parent().context("a file has a folder")?))?;
@@ -151,7 +161,8 @@ impl Test {
     /// Compiles in each dialect, and checks that debug info changes no code. Returns the outputs.
     fn compile(&self, source: &Path, scratch: &Path) -> Result<Vec<PathBuf>> {
         let (target, stripped) = (self.target, scratch.join("stripped.ll"));
-        let mut flags = self.directives.words("FLAGS");
+        let flags = self.flags()?;
+        let mut flags: Vec<&str> = flags.iter().map(String::as_str).collect();
         if let Some(position) = flags.iter().position(|&flag| flag == "--debug") {
             flags.drain(position..position + 2);
         }

@@ -4,6 +4,7 @@
 //! Replaying that log gives what a debugger would show at each stop.
 
 mod debug_info;
+mod dxil;
 mod instrument;
 mod logger;
 
@@ -30,11 +31,16 @@ pub struct Stop {
 
 /// Runs `test` as one work-item. Returns its stops, and the address of `in` if it has one.
 pub fn stops(target: Target, module: &Path) -> Result<(Vec<Stop>, Option<u64>)> {
-    let mut binary = Binary::read(module)?;
-    let sites = instrument::add_logging(&mut binary, target)?;
-    let instrumented = module.with_extension("watched");
-    binary.write(&instrumented)?;
-    let mut log = logger::run(target, &instrumented)?.into_iter();
+    let (sites, log) = if target == Target::Dxil {
+        dxil::sites_and_log(module)?
+    } else {
+        let mut binary = Binary::read(module)?;
+        let sites = instrument::add_logging(&mut binary, target)?;
+        let instrumented = module.with_extension("watched");
+        binary.write(&instrumented)?;
+        (sites, logger::run(target, &instrumented)?)
+    };
+    let mut log = log.into_iter();
 
     let (mut stops, mut input, mut place) = (Vec::<Stop>::new(), None, None);
     // Each inlined copy of a function has variables of its own.

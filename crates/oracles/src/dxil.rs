@@ -1,0 +1,101 @@
+//! DXIL containers: Microsoft's validator and compiler, LLVM's verifier for the debug info, and
+//! dxil-spirv, which lets a Vulkan driver run them.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+
+use crate::binary::to_words;
+use crate::tools::{self, installed, run};
+use crate::vulkan::reflection_of;
+
+/// The driver of Microsoft's libraries.
+pub fn dxc() -> Command {
+    let mut wine = Command::new("/usr/lib/wine/wine64");
+    wine.env("WINEPREFIX", installed("wine")).env("WINEDEBUG", "-all").env("WINEDLLOVERRIDES", "mscoree,mshtml=");
+    wine.arg(installed("dxc/dxc.exe"));
+    wine
+}
+
+/// The data of each part, by its name.
+pub fn parts(container: &Path) -> Result<HashMap<String, Vec<u8>>> {
+    let bytes = fs::read(container)?;
+    let words = to_words(&bytes);
+    let part = |&offset: &u32| {
+        let start = offset as usize;
+        (
+            String::from_utf8_lossy(&bytes[start..start + 4]).into_owned(),
+            bytes[start + 8..][..words[start / 4 + 1] as usize].to_vec(),
+        )
+    };
+    Ok(words[8..][..words[7] as usize].iter().map(part).collect())
+}
+
+/// What LLVM makes of a module. Its verifier must find no fault, not even in the debug info.
+pub fn through_llvm(module: &Path) -> Result<String> {
+    let mut clang = tools::clang();
+    // Any other target would want its own data layout.
+    clang.args([
+        "-cc1",
+        "-triple",
+        "spir",
+        "-Wno-override-module",
+        "-disable-llvm-passes",
+        "-emit-llvm",
+        "-o",
+        "-",
+        "-x",
+        "ir",
+    ]);
+    let (status, text, messages) = tools::attempt(clang.arg(module))?;
+    ensure!(status == Some(0) && messages.is_empty(), "LLVM finds fault with {}:\n{messages}", module.display());
+    Ok(text)
+}
+
+/// The `ILDB` part, as LLVM reads it.
+pub fn debug_module(container: &Path) -> Result<String> {
+    const HEADER_BYTES: usize = 24;
+    let bitcode = container.with_extension("bc");
+    fs::write(&bitcode, &parts(container)?.get("ILDB").context("there is no ILDB part")?[HEADER_BYTES..])?;
+    through_llvm(&bitcode)
+}
+
+pub fn validate(container: &Path) -> Result<()> {
+    run(dxc().arg("validate").arg(container))?;
+    if parts(container)?.contains_key("ILDB") {
+        debug_module(container)?;
+    }
+    Ok(())
+}
+
+pub fn check_same_code(described: &Path, plain: &Path) -> Result<()> {
+    let (mut described, plain) = (parts(described)?, parts(plain)?);
+    described.remove("ILDB");
+    ensure!(described == plain, "debug info changes a part other than ILDB");
+    Ok(())
+}
+
+/// Translates a container, and the reflection file beside it, for Vulkan. The entry point is `main`.
+pub fn for_vulkan(container: &Path) -> Result<PathBuf> {
+    let module = container.with_extension("spv");
+    let mut translate = Command::new(installed("dxil-spirv/translate-dxil"));
+    run(translate.stdin(File::open(container)?).stdout(File::create(&module)?))?;
+
+    let mut reflection: Value = serde_json::from_slice(&fs::read(reflection_of(container))?)?;
+    reflection["target"] = json!("vulkan");
+    let entry = &mut reflection["entry_points"][0];
+    entry["name"] = json!("main");
+    for resource in entry["resources"].as_array_mut().context("there is no list of resources")? {
+        let class =
+            ["u", "t", "b"].iter().position(|&class| resource["class"] == class).context("a resource has no class")?;
+        resource["binding"] =
+            json!(resource["register"].as_u64().context("a resource has no register")? + 16 * class as u64);
+        resource["set"] = resource["space"].clone();
+    }
+    fs::write(reflection_of(&module), reflection.to_string())?;
+    Ok(module)
+}
