@@ -8,7 +8,7 @@ RWStructuredBuffer<uint> In : register(u1);
 [numthreads(1, 1, 1)] void main(uint id : SV_GroupIndex) {
   float3 a = float3(In[1], In[2], In[3]), b = float3(In[0], In[1], In[2]);
   Out[0] = INTRINSIC(dot)(a, b);
-  Out[1] = INTRINSIC(elementwise_firstbithigh)(In[3]);
+  Out[1] = firstbithigh(In[3]);
   Out[2] = INTRINSIC(elementwise_firstbitlow)(In[3]);
   Out[3] = INTRINSIC(elementwise_f32tof16)(a.x);
   Out[4] = INTRINSIC(elementwise_f16tof32)(0x4700 * In[0]);

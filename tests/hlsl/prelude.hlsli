@@ -19,3 +19,10 @@ typedef vector<float, 4> float4;
 #define NonUniformResourceIndex INTRINSIC(resource_nonuniformindex)
 #define WaveActiveSum INTRINSIC(wave_active_sum)
 #define WaveActiveCountBits INTRINSIC(wave_active_count_bits)
+
+// DXIL counts from the top bit, and leaves it to the header to turn that round.
+#ifdef __DIRECTX__
+#define firstbithigh(x) (31 - INTRINSIC(elementwise_firstbithigh)(x))
+#else
+#define firstbithigh INTRINSIC(elementwise_firstbithigh)
+#endif

@@ -16,6 +16,9 @@ pub(crate) fn find(module: &Module, options: &Options) -> Result<Vec<EntryPoint>
             return Err(Error::new(format!("there is no entry point `{wanted}`, only {}", names.join(", "))));
         }
     }
+    if functions.is_empty() && !module.named_metadata("dx.entryPoints").is_empty() {
+        return Err(Error::new("the module is DXIL already, which `opt` and `verify` read but `compile` does not"));
+    }
     if functions.is_empty() {
         return Err(Error::new("the module has no kernel and no shader entry point"));
     }
