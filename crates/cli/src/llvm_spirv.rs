@@ -69,10 +69,10 @@ struct Arguments {
     #[arg(long, conflicts_with = "spirv_text")]
     spirv_tools_dis: bool,
     /// The highest SPIR-V version to use
-    #[arg(long, value_name = "1.N", value_parser = settings::spirv_version)]
-    spirv_max_version: Option<(u8, u8)>,
+    #[arg(long, value_name = "1.N", value_parser = settings::checked("spirv-version"))]
+    spirv_max_version: Option<String>,
     /// Allow (+) or forbid (-) extensions, by name or `all`
-    #[arg(long, value_name = "+NAME,-NAME", value_delimiter = ',', allow_hyphen_values = true, value_parser = settings::extension)]
+    #[arg(long, value_name = "+NAME,-NAME", allow_hyphen_values = true, value_parser = settings::checked("spirv-ext"))]
     spirv_ext: Vec<String>,
     /// The dialect of the debug info
     #[arg(long, value_name = "NAME", default_value = "ocl-100")]
@@ -154,7 +154,8 @@ pub fn run(arguments: impl Iterator<Item = OsString>) -> Result<(), Failure> {
 
 impl Arguments {
     fn options(&self) -> Options {
-        let mut options = Options::default();
+        let version = self.spirv_max_version.iter().map(|version| ("spirv-version", version));
+        let mut options = settings::options(version.chain(self.spirv_ext.iter().map(|items| ("spirv-ext", items))));
         options.target = Some(Target::OpenCl);
         options.emit = match (self.spirv_text, self.spirv_tools_dis) {
             (true, _) => Emit::TranslatorText,
@@ -171,8 +172,6 @@ impl Arguments {
             ContractionMode::Fast => Contraction::Always,
         };
         options.optimize = self.spirv_mem2reg;
-        options.spirv_version = self.spirv_max_version;
-        options.spirv_extensions.clone_from(&self.spirv_ext);
         options.imported_intrinsics.clone_from(&self.spirv_allow_unknown_intrinsics);
         options.keep_auxiliary_data = self.spirv_preserve_auxdata;
         options.keep_argument_types = self.preserve_ocl_kernel_arg_type_metadata_through_string;

@@ -1,44 +1,39 @@
-//! The flags that `compile` and `explain` share.
+//! The flags that `compile` and `explain` share. The library reads their values.
 
-use clap::ValueEnum;
-use throughline::{DebugInfo, Options, Target};
+use throughline::{InvalidOption, Options};
 
-#[derive(Clone, Copy, ValueEnum)]
-enum TargetName {
-    Opencl,
-    Vulkan,
-    Dxil,
+/// A parser for clap that accepts what the option `name` does.
+pub fn checked(name: &'static str) -> impl Fn(&str) -> Result<String, InvalidOption> + Clone {
+    move |value| Options::default().set(name, value).map(|()| value.to_owned())
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum DebugName {
-    /// No debug info
-    None,
-    /// Functions and lines, without variables
-    Lines,
-    /// OpenCL.DebugInfo.100
-    Opencl,
-    /// NonSemantic.Shader.DebugInfo.100
-    Nonsemantic,
+/// The options with these values, which [`checked`] has accepted.
+pub fn options<'a>(values: impl IntoIterator<Item = (&'a str, &'a String)>) -> Options {
+    let mut options = Options::default();
+    for (name, value) in values {
+        options.set(name, value).expect("the value has been checked");
+    }
+    options
 }
 
 #[derive(clap::Args)]
 pub struct Settings {
     /// What to compile for [default: from the module's triple]
-    #[arg(long)]
-    target: Option<TargetName>,
-    /// The debug info to write [default: what the input has, in the target's dialect]
-    #[arg(long)]
-    debug: Option<DebugName>,
-    /// 0 runs only what the target needs; 1 also inlines and simplifies
-    #[arg(short = 'O', value_name = "LEVEL", default_value_t = 0, value_parser = clap::value_parser!(u8).range(0..=1), overrides_with = "level")]
-    level: u8,
+    #[arg(long, value_parser = ["opencl", "vulkan", "dxil"])]
+    target: Option<String>,
+    /// The debug info to write: none, only functions and lines, OpenCL.DebugInfo.100 or
+    /// NonSemantic.Shader.DebugInfo.100 [default: what the input has, in the target's dialect]
+    #[arg(long, value_parser = ["none", "lines", "opencl", "nonsemantic"])]
+    debug: Option<String>,
+    /// 0 runs only what the target needs; 1 also inlines and simplifies [default: 0]
+    #[arg(short = 'O', value_name = "LEVEL", value_parser = checked("O"), overrides_with = "level")]
+    level: Option<String>,
     /// Compile only this kernel or shader
     #[arg(long, value_name = "NAME")]
     entry: Option<String>,
     /// The work-group size of kernels that do not state one
-    #[arg(long, value_name = "X,Y,Z", value_parser = workgroup_size)]
-    workgroup_size: Option<[u32; 3]>,
+    #[arg(long, value_name = "X,Y,Z", value_parser = checked("workgroup-size"))]
+    workgroup_size: Option<String>,
     /// Pass the global offset as a hidden argument, on Vulkan and DXIL
     #[arg(long)]
     global_offset: bool,
@@ -46,62 +41,31 @@ pub struct Settings {
     #[arg(long)]
     embed_source: bool,
     /// The shader model for DXIL, 6.0 to 6.8 [default: the lowest that the code needs]
-    #[arg(long, value_name = "6.N", value_parser = |text: &str| version(text, 6, 8))]
-    shader_model: Option<(u8, u8)>,
+    #[arg(long, value_name = "6.N", value_parser = checked("shader-model"))]
+    shader_model: Option<String>,
     /// The highest SPIR-V version for OpenCL, 1.0 to 1.6
-    #[arg(long, value_name = "1.N", value_parser = spirv_version)]
-    spirv_version: Option<(u8, u8)>,
+    #[arg(long, value_name = "1.N", value_parser = checked("spirv-version"))]
+    spirv_version: Option<String>,
     /// Allow (+) or forbid (-) SPIR-V extensions for OpenCL, by name or `all`
-    #[arg(long, value_name = "+NAME,-NAME", value_delimiter = ',', allow_hyphen_values = true, value_parser = extension)]
+    #[arg(long, value_name = "+NAME,-NAME", allow_hyphen_values = true, value_parser = checked("spirv-ext"))]
     spirv_ext: Vec<String>,
-}
-
-fn workgroup_size(text: &str) -> Result<[u32; 3], String> {
-    let sizes: Option<Vec<u32>> =
-        text.split(',').map(|size| size.trim().parse().ok().filter(|&size| size > 0)).collect();
-    sizes
-        .and_then(|sizes| sizes.try_into().ok())
-        .ok_or_else(|| "expected three positive numbers, such as 64,1,1".to_owned())
-}
-
-fn version(text: &str, major: u8, highest_minor: u8) -> Result<(u8, u8), String> {
-    let found = (0..=highest_minor).find(|minor| text == format!("{major}.{minor}"));
-    found.map(|minor| (major, minor)).ok_or_else(|| format!("expected {major}.0 to {major}.{highest_minor}"))
-}
-
-pub fn spirv_version(text: &str) -> Result<(u8, u8), String> {
-    version(text, 1, 6)
-}
-
-pub fn extension(item: &str) -> Result<String, String> {
-    match item.strip_prefix(['+', '-']) {
-        Some(name) if name == "all" || name.starts_with("SPV_") => Ok(item.to_owned()),
-        _ => Err("expected + or -, then `all` or a name such as SPV_KHR_bfloat16".to_owned()),
-    }
 }
 
 impl Settings {
     pub fn options(&self) -> Options {
-        let mut options = Options::default();
-        options.target = self.target.map(|target| match target {
-            TargetName::Opencl => Target::OpenCl,
-            TargetName::Vulkan => Target::Vulkan,
-            TargetName::Dxil => Target::Dxil,
-        });
-        options.debug_info = self.debug.map(|debug| match debug {
-            DebugName::None => DebugInfo::None,
-            DebugName::Lines => DebugInfo::Lines,
-            DebugName::Opencl => DebugInfo::OpenCl,
-            DebugName::Nonsemantic => DebugInfo::NonSemantic,
-        });
-        options.optimize = self.level > 0;
-        options.entry.clone_from(&self.entry);
-        options.workgroup_size = self.workgroup_size;
-        options.global_offset = self.global_offset;
-        options.embed_source = self.embed_source;
-        options.shader_model = self.shader_model;
-        options.spirv_version = self.spirv_version;
-        options.spirv_extensions.clone_from(&self.spirv_ext);
+        let given = [
+            ("target", self.target.as_slice()),
+            ("debug", self.debug.as_slice()),
+            ("O", self.level.as_slice()),
+            ("entry", self.entry.as_slice()),
+            ("workgroup-size", self.workgroup_size.as_slice()),
+            ("shader-model", self.shader_model.as_slice()),
+            ("spirv-version", self.spirv_version.as_slice()),
+            ("spirv-ext", &self.spirv_ext),
+        ];
+        let mut options =
+            options(given.into_iter().flat_map(|(name, values)| values.iter().map(move |value| (name, value))));
+        (options.global_offset, options.embed_source) = (self.global_offset, self.embed_source);
         options
     }
 }

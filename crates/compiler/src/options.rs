@@ -88,3 +88,82 @@ pub struct Options {
     /// Fills [`Output::debug_report`](crate::Output::debug_report).
     pub debug_report: bool,
 }
+
+/// An option is unknown, or its value makes no sense. The text says what was expected.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct InvalidOption(String);
+
+impl std::fmt::Display for InvalidOption {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "expected {}", self.0)
+    }
+}
+
+impl std::error::Error for InvalidOption {}
+
+fn one_of<T: Copy>(text: &str, choices: &[(&str, T)]) -> Result<T, InvalidOption> {
+    let found = choices.iter().find(|choice| choice.0 == text).map(|choice| choice.1);
+    found.ok_or_else(|| InvalidOption(choices.iter().map(|choice| choice.0).collect::<Vec<_>>().join(" or ")))
+}
+
+fn version(text: &str, major: u8, highest_minor: u8) -> Result<(u8, u8), InvalidOption> {
+    let found = (0..=highest_minor).find(|minor| text == format!("{major}.{minor}"));
+    found.map(|minor| (major, minor)).ok_or_else(|| InvalidOption(format!("{major}.0 to {major}.{highest_minor}")))
+}
+
+fn workgroup_size(text: &str) -> Result<[u32; 3], InvalidOption> {
+    let sizes: Option<Vec<u32>> =
+        text.split(',').map(|size| size.trim().parse().ok().filter(|&size| size > 0)).collect();
+    sizes
+        .and_then(|sizes| sizes.try_into().ok())
+        .ok_or_else(|| InvalidOption("three positive numbers, such as 64,1,1".to_owned()))
+}
+
+fn extension(item: &str) -> Result<String, InvalidOption> {
+    match item.strip_prefix(['+', '-']) {
+        Some(name) if name == "all" || name.starts_with("SPV_") => Ok(item.to_owned()),
+        _ => Err(InvalidOption("+ or -, then `all` or a name such as SPV_KHR_bfloat16".to_owned())),
+    }
+}
+
+impl Options {
+    /// Sets an option from text, by the name and the value that the command's flag has.
+    /// A flag without a value takes `true` or `false`. On an error, nothing changes.
+    ///
+    /// ```
+    /// let mut options = throughline::Options::default();
+    /// options.set("workgroup-size", "8,8,1")?;
+    /// assert_eq!(options.workgroup_size, Some([8, 8, 1]));
+    /// assert!(options.set("target", "metal").is_err());
+    /// # Ok::<(), throughline::InvalidOption>(())
+    /// ```
+    pub fn set(&mut self, name: &str, value: &str) -> Result<(), InvalidOption> {
+        let switch = || one_of(value, &[("true", true), ("false", false)]);
+        let targets = [("opencl", Target::OpenCl), ("vulkan", Target::Vulkan), ("dxil", Target::Dxil)];
+        let levels = [
+            ("none", DebugInfo::None),
+            ("lines", DebugInfo::Lines),
+            ("opencl", DebugInfo::OpenCl),
+            ("nonsemantic", DebugInfo::NonSemantic),
+        ];
+        match name {
+            "target" => self.target = Some(one_of(value, &targets)?),
+            "debug" => self.debug_info = Some(one_of(value, &levels)?),
+            "emit" => self.emit = one_of(value, &[("binary", Emit::Binary), ("asm", Emit::Assembly)])?,
+            "O" => self.optimize = one_of(value, &[("0", false), ("1", true)])?,
+            "entry" => self.entry = Some(value.to_owned()),
+            "workgroup-size" => self.workgroup_size = Some(workgroup_size(value)?),
+            "shader-model" => self.shader_model = Some(version(value, 6, 8)?),
+            "spirv-version" => self.spirv_version = Some(version(value, 1, 6)?),
+            "spirv-ext" => {
+                self.spirv_extensions.append(&mut value.split(',').map(extension).collect::<Result<_, _>>()?)
+            }
+            "global-offset" => self.global_offset = switch()?,
+            "embed-source" => self.embed_source = switch()?,
+            "reflect" => self.reflect = switch()?,
+            "debug-report" => self.debug_report = switch()?,
+            _ => return Err(InvalidOption("the name of an option".to_owned())),
+        }
+        Ok(())
+    }
+}

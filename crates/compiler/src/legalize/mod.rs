@@ -28,7 +28,6 @@ use throughline_ir::{GlobalId, Module, Result, RmwOp, TypeKind};
 
 use crate::intrinsics::Intrinsic;
 use crate::passes::{Runner, dce, simplify_cfg};
-pub(crate) use storage::is_storable;
 use survey::{Needs, Survey};
 
 /// What a target can do.

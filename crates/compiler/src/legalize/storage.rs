@@ -50,19 +50,6 @@ pub(super) fn has_odd_shape(types: &Types, ty: Type) -> bool {
     }
 }
 
-/// Whether memory can be declared with this type. A back end takes any other pointee for bytes.
-pub(crate) fn is_storable(types: &Types, ty: Type) -> bool {
-    let (mut pending, mut seen) = (SmallVec::<[Type; 8]>::from_slice(&[ty]), FxHashSet::default());
-    while let Some(ty) = pending.pop() {
-        if has_odd_shape(types, ty) {
-            return false;
-        } else if types.member_count(ty).is_some() {
-            pending.extend(types.parts(ty).filter(|&part| seen.insert(part)));
-        }
-    }
-    true
-}
-
 fn is_odd(survey: &mut Survey, module: &Module, ty: Type) -> bool {
     survey.ty(module, ty).contains(Needs::STORAGE)
 }

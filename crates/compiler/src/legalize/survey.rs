@@ -87,12 +87,17 @@ impl Survey {
         let Some(constant) = value.as_const() else { return false };
         match module.constants[constant].kind {
             Constant::Expr { .. } => true,
-            Constant::Aggregate(members) => self.expressions[constant].unwrap_or_else(|| {
-                let found = module.value_lists[members].iter().any(|&member| self.has_expression(module, member));
-                *self.expressions[constant].insert(found)
-            }),
+            Constant::Aggregate(_) => {
+                self.expressions[constant].unwrap_or_else(|| self.search_members(module, constant))
+            }
             _ => false,
         }
+    }
+
+    #[cold]
+    fn search_members(&mut self, module: &Module, constant: Const) -> bool {
+        let found = module.constant_operands(constant).iter().any(|&member| self.has_expression(module, member));
+        *self.expressions[constant].insert(found)
     }
 
     pub fn intrinsic(&mut self, module: &Module, body: &Body, inst: Inst) -> Option<Intrinsic> {
@@ -137,7 +142,7 @@ impl Survey {
         needs
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn inst(&mut self, module: &Module, body: &Body, inst: Inst) -> Needs {
         let InstData { op, ty, .. } = body[inst];
         let operands = match op {
@@ -147,6 +152,9 @@ impl Survey {
         };
         let (mut types, mut needs) = (self.ty(module, ty), Needs::empty());
         for &operand in operands {
+            if operand.as_block().is_some() {
+                continue;
+            }
             types |= self.ty(module, module.type_of(body, operand));
             if self.has_expression(module, operand) {
                 needs |= Needs::CONSTANTS;

@@ -8,7 +8,6 @@ use throughline_ir::{Error, FloatKind, Result, Type, TypeKind};
 
 use super::writer::Words;
 use super::{Emitter, Id};
-use crate::legalize::is_storable;
 
 /// The limits of the specification's section "Universal Limits".
 const MOST_FIELDS: usize = 16_383;
@@ -87,8 +86,9 @@ impl Emitter<'_> {
             TypeKind::Vector { element, len: len @ (2..=4 | 8 | 16) } if !self.module.types.is_pointer(element) => {
                 (Op::TypeVector, &[self.ty(element)?, len], (len > 4).then_some(Capability::Vector16))
             }
+            // A pointee that SPIR-V lacks is no error until something is done with it.
             TypeKind::Pointer { space, pointee } => {
-                let pointee = pointee.filter(|&pointee| self.is_shader || is_storable(&self.module.types, pointee));
+                let pointee = pointee.filter(|&pointee| self.is_shader || self.ty(pointee).is_ok());
                 return self.pointer_type(space, pointee.unwrap_or(Type::I8));
             }
             // An array cannot be empty, and a struct can. Targets compute offsets past one themselves.

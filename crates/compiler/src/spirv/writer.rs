@@ -1,6 +1,5 @@
 //! The words of a module, with one buffer for each of its sections.
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirv::{AddressingModel, Capability, Decoration, MemoryModel, Op, StorageClass};
 use throughline_ir::entity::SideTable;
@@ -18,6 +17,8 @@ pub(super) const ARGUMENT_NUMBERS: Id = 64;
 /// The longest string that fits an instruction with room for its other operands.
 pub(super) const LONGEST_STRING: usize = 4 * (u16::MAX as usize - 16);
 
+const SMALL_WORDS: u32 = 1 << 17;
+
 /// The bound that every consumer must accept.
 const HIGHEST_BOUND: Id = 0x3F_FFFF;
 
@@ -29,12 +30,12 @@ pub(super) struct Section {
 }
 
 impl Section {
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, op: Op, operands: &[u32]) {
         self.push_parts(op, operands, &[]);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_parts(&mut self, op: Op, first: &[u32], rest: &[u32]) {
         let len = 1 + first.len() + rest.len();
         if len > usize::from(u16::MAX) {
@@ -42,8 +43,9 @@ impl Section {
         }
         self.words.reserve(len);
         self.words.push((len as u32) << 16 | op as u32);
-        self.words.extend_from_slice(first);
-        self.words.extend_from_slice(rest);
+        // These are a few words, for which a call of `memcpy` costs more than the copy.
+        self.words.extend(first.iter().copied());
+        self.words.extend(rest.iter().copied());
     }
 
     /// An instruction with a string between two runs of operands.
@@ -84,7 +86,9 @@ pub(super) struct Writer {
     /// Each unique type or constant, as its opcode and operands, and the id that it has.
     keys: ListPool<u32>,
     ids: SideTable<List<u32>, Id>,
-    words: FxHashMap<u32, Id>,
+    word_type: Option<Id>,
+    /// The 32-bit constants below [`SMALL_WORDS`] by their values, or 0. Most are lines and columns.
+    small_words: Vec<Id>,
 }
 
 impl Writer {
@@ -106,7 +110,8 @@ impl Writer {
             bound: ARGUMENT_NUMBERS + 1,
             keys: ListPool::default(),
             ids: SideTable::default(),
-            words: FxHashMap::default(),
+            word_type: None,
+            small_words: Vec::new(),
         }
     }
 
@@ -154,12 +159,19 @@ impl Writer {
 
     /// The one type with these operands.
     pub fn ty(&mut self, op: Op, operands: &[u32]) -> Id {
-        self.unique(op, None, operands)
+        let id = self.unique(op, None, operands);
+        if op == Op::TypeInt && operands == [32, 0] {
+            self.word_type = Some(id);
+        }
+        id
     }
 
     /// The one constant with these operands.
     pub fn constant(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
-        self.unique(op, Some(ty), operands)
+        match operands {
+            &[value] if op == Op::Constant && Some(ty) == self.word_type => self.word(value),
+            _ => self.unique(op, Some(ty), operands),
+        }
     }
 
     pub fn pointer_type(&mut self, class: StorageClass, pointee: Id) -> Id {
@@ -167,18 +179,26 @@ impl Writer {
     }
 
     pub fn word_type(&mut self) -> Id {
-        self.ty(Op::TypeInt, &[32, 0])
+        self.word_type.unwrap_or_else(|| self.ty(Op::TypeInt, &[32, 0]))
     }
 
     /// A 32-bit constant.
     #[inline]
     pub fn word(&mut self, value: u32) -> Id {
-        self.words.get(&value).copied().unwrap_or_else(|| {
-            let ty = self.word_type();
-            let id = self.constant(Op::Constant, ty, &[value]);
-            self.words.insert(value, id);
-            id
-        })
+        match self.small_words.get(value as usize) {
+            Some(&id) if id != 0 => id,
+            _ => self.new_word(value),
+        }
+    }
+
+    fn new_word(&mut self, value: u32) -> Id {
+        let ty = self.word_type();
+        if value >= SMALL_WORDS {
+            return self.unique(Op::Constant, Some(ty), &[value]);
+        }
+        self.small_words.resize(self.small_words.len().max(value as usize + 1), 0);
+        self.small_words[value as usize] = self.distinct_value(Op::Constant, ty, &[value]);
+        self.small_words[value as usize]
     }
 
     /// An integer or a float of a type that is `bits` wide.

@@ -261,6 +261,20 @@ impl Editor<'_> {
         self.erase(inst);
     }
 
+    /// Like [`Self::replace`], for a `new` that has just been built and that the caller has no more
+    /// use for. If it can, `inst` takes over its work, which spares finding the uses of `inst`.
+    pub fn replace_with_last(&mut self, inst: Inst, new: Value) {
+        let is_last = |built: &Inst| built.index() + 1 == self.inst_bound() && self.previous(inst) == Some(*built);
+        let Some(built) = new.as_inst().filter(is_last) else { return self.replace(inst, new) };
+        let (crate::InstData { op, ty, flags, attachments, .. }, operands) = (self[built], self.copy_operands(built));
+        let body = self.body_mut();
+        body.truncate_operands(built, 0);
+        body.unlink(built);
+        body.set_operands(inst, &operands);
+        let data = &mut body.insts[inst];
+        (data.op, data.ty, data.flags, data.attachments) = (op, ty, flags, attachments);
+    }
+
     /// Erases an instruction. Any code that still uses it gets `poison`. Its records are rewritten
     /// in terms of its operands if that can be done, and otherwise end their variables' ranges.
     pub fn erase(&mut self, inst: Inst) {

@@ -355,7 +355,8 @@ impl Metadata {
     /// A numeric field, or 0.
     #[inline]
     pub fn uint(&self, md: Md, field: Field) -> u64 {
-        self.as_int(self.get(md, field)).unwrap_or(0) as u64
+        let value = self.get(md, field);
+        value.payload(Md::SMALL_INT).map_or_else(|| self.as_int(value).unwrap_or(0) as u64, |small| small as u64)
     }
 
     /// A string field, or the empty string.

@@ -86,8 +86,10 @@ fn main() -> Result<()> {
     let [module, options, name, items, arguments @ ..] = &words[..] else { bail!("too few arguments") };
     let device = *get_all_devices(CL_DEVICE_TYPE_ALL)?.first().context("there is no OpenCL device")?;
     let context = Context::from_device(&Device::new(device))?;
-    let program =
-        Program::create_and_build_from_il(&context, &std::fs::read(module)?, options).map_err(|log| anyhow!(log))?;
+    let mut program = Program::create_from_il(&context, &std::fs::read(module)?)?;
+    if let Err(error) = program.build(&[device], options) {
+        bail!("{error}: {}", program.get_build_log(device)?);
+    }
     let (kernel, queue) =
         (Kernel::create(&program, name)?, CommandQueue::create_default_with_properties(&context, 0, 0)?);
 

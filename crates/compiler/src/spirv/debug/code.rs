@@ -30,6 +30,9 @@ struct Walk {
     /// The last location, and what of it holds at this point of the block.
     location: Md,
     scope: Option<(Id, Id)>,
+    /// The scope and the inlined call of the last location, and the file that they imply.
+    scope_nodes: [Md; 2],
+    file: File,
     line: Option<(File, u32, u32)>,
     /// The values that have been passed, and whether each is a variable or a parameter.
     values: LocalTable<(Id, bool)>,
@@ -103,7 +106,7 @@ impl Describer<'_, '_> {
                 }
                 _ => {}
             }
-            walk.output.words.extend_from_slice(words);
+            walk.output.words.extend(words.iter().copied());
             if let Some((trace, listing)) = &mut tracer {
                 trace_code(trace, listing, mark, words, location);
             }
@@ -136,7 +139,7 @@ impl Describer<'_, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn put(&mut self, walk: &mut Walk, instruction: Debug, operands: &[u32]) {
         let id = self.emitter.writer.new_id();
         walk.output.push_parts(Op::ExtInst, &[self.void, id, self.set, instruction as u32], operands);
@@ -160,6 +163,7 @@ impl Describer<'_, '_> {
             self.locate(walk, location);
             // RenderDoc wants a scope in every block.
             if let Some(function) = walk.function.filter(|_| walk.scope.is_none() && self.emitter.is_shader) {
+                walk.scope_nodes = [Md::NULL; 2];
                 self.enter_scope(walk, (function, 0));
             }
         }
@@ -181,9 +185,13 @@ impl Describer<'_, '_> {
         }
         let mut line = None;
         if !location.is_null() {
-            let scope = (self.parent(location), self.inlined_at(self.metadata.get(location, Field::InlinedAt)));
-            self.enter_scope(walk, scope);
-            line = Some(self.place(location)).filter(|place| place.1 != 0 || !self.is_non_semantic);
+            let nodes = [Field::Scope, Field::InlinedAt].map(|field| self.metadata.get(location, field));
+            if std::mem::replace(&mut walk.scope_nodes, nodes) != nodes || walk.scope.is_none() {
+                let scope = (self.scope(nodes[0]), self.inlined_at(nodes[1]));
+                self.enter_scope(walk, scope);
+                walk.file = self.file(self.metadata.file_of(location));
+            }
+            line = Some(self.place_in(walk.file, location)).filter(|place| place.1 != 0 || !self.is_non_semantic);
         }
         if std::mem::replace(&mut walk.line, line) == line {
             return;

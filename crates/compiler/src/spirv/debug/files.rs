@@ -55,6 +55,12 @@ impl Describer<'_, '_> {
     #[inline]
     pub(super) fn place(&mut self, node: Md) -> (File, u32, u32) {
         let file = self.file(self.metadata.file_of(node));
+        self.place_in(file, node)
+    }
+
+    /// The same for a node whose file is known.
+    #[inline(always)]
+    pub(super) fn place_in(&self, file: File, node: Md) -> (File, u32, u32) {
         let [line, column] =
             [Field::Line, Field::Column].map(|field| u32::try_from(self.metadata.uint(node, field)).unwrap_or(0));
         let Some(text) = file.text else { return (file, line, column) };

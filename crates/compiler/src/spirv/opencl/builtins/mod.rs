@@ -141,7 +141,7 @@ fn lower_call(
         if call.build.type_of(value) != result {
             return Err(call.misfit());
         }
-        edit.replace(inst, value);
+        edit.replace_with_last(inst, value);
         break;
     }
     Ok(())

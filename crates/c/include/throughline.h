@@ -1,0 +1,75 @@
+/* throughline: compiles LLVM IR to SPIR-V or DXIL, with debug info that is never wrong.
+ *
+ * There is no global state. Any number of threads may compile at once, and may share options and
+ * results as long as none of them changes or frees those meanwhile. No function aborts or unwinds
+ * because of its input. A compile needs up to 1 MiB of stack.
+ */
+#ifndef THROUGHLINE_H
+#define THROUGHLINE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct throughline_options throughline_options;
+typedef struct throughline_result throughline_result;
+
+typedef enum {
+  THROUGHLINE_OK = 0,
+  /* The input is at fault, or uses something that the target does not support. */
+  THROUGHLINE_INPUT_ERROR = 1,
+  /* A pointer that may not be null was, or an option is unknown or has a bad value. */
+  THROUGHLINE_USAGE_ERROR = 2,
+  /* A bug in throughline. The diagnostics say what happened. */
+  THROUGHLINE_INTERNAL_ERROR = 3
+} throughline_status;
+
+/* The version of the library, such as "0.1.0". */
+const char *throughline_version(void);
+
+/* New options with every default. Free them with throughline_options_free. */
+throughline_options *throughline_options_new(void);
+void throughline_options_free(throughline_options *options);
+
+/* Sets an option by the name of the command's flag:
+ *
+ *   "target"          "opencl", "vulkan", "dxil"
+ *   "debug"           "none", "lines", "opencl", "nonsemantic"
+ *   "emit"            "binary", "asm"
+ *   "O"               "0", "1"
+ *   "entry"           a name
+ *   "workgroup-size"  "X,Y,Z"
+ *   "shader-model"    "6.0" to "6.8"
+ *   "spirv-version"   "1.0" to "1.6"
+ *   "spirv-ext"       "+NAME,-NAME", added to those set before
+ *   "global-offset", "embed-source", "reflect", "debug-report"    "true", "false"
+ *
+ * On an error, the options stay as they were. */
+throughline_status throughline_options_set(throughline_options *options, const char *name, const char *value);
+
+/* Compiles `size` bytes of LLVM text or bitcode. `options` may be null, for the defaults.
+ * The result is never null. Free it with throughline_result_free. */
+throughline_result *throughline_compile(const void *input, size_t size, const throughline_options *options);
+void throughline_result_free(throughline_result *result);
+
+throughline_status throughline_result_status(const throughline_result *result);
+
+/* What the functions below return lasts until the result is freed. */
+
+/* The output, aligned to 4 bytes, and in `*size` its length in bytes. Null if the compile failed. */
+const void *throughline_result_output(const throughline_result *result, size_t *size);
+/* The errors or the warnings, as UTF-8 text. Empty if there are none. */
+const char *throughline_result_diagnostics(const throughline_result *result);
+/* JSON, or null unless "reflect" was set and the compile succeeded. */
+const char *throughline_result_reflection(const throughline_result *result);
+/* JSON, or null unless "debug-report" was set and the compile succeeded. */
+const char *throughline_result_debug_report(const throughline_result *result);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
