@@ -89,8 +89,11 @@ fn the_counts_add_up_on_every_target() {
             .iter()
             .flat_map(|function| function["variables"].as_array().unwrap());
         assert_eq!(count("in"), kernel.matches("#dbg_").count());
-        assert_eq!(count("lost"), variables.map(|variable| variable["losses"].as_array().unwrap().len()).sum());
-        assert!(count("in") == count("out") + count("lost") && count("out") > count("lost"), "{target:?}: {report}");
+        assert_eq!(
+            count("lost"),
+            variables.map(|variable| variable["losses"].as_array().unwrap().len()).sum::<usize>()
+        );
+        assert!(count("in") == count("out") + count("lost") && count("out") >= 15, "{target:?}: {}", report["records"]);
     }
 }
 

@@ -3,8 +3,7 @@
 //! A variable of an odd type gets another of the same size. Address arithmetic over an odd type
 //! counts bytes. A typed pointer keeps an odd pointee, but nothing is reached through it uncast.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
+use rustc_hash::FxHashMap;
 use throughline_ir::analysis::GepStep;
 use throughline_ir::edit::{Editor, Origin};
 use throughline_ir::*;

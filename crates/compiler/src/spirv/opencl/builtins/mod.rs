@@ -113,7 +113,7 @@ fn lower_call(
             _ => edit.module.types.pointee(edit.type_of(*arguments.first()?)),
         }
     });
-    let Declared { signature, families, instruction } = declared;
+    let (Declared { signature, families, instruction }, first_new) = (declared, edit.inst_bound());
     let mut call = Call {
         build: edit.instead_of(inst),
         name: &signature.name,
@@ -141,7 +141,11 @@ fn lower_call(
         if call.build.type_of(value) != result {
             return Err(call.misfit());
         }
-        edit.replace_with_last(inst, value);
+        if value.as_inst().is_some_and(|made| made.index() >= first_new) {
+            edit.replace_with_last(inst, value);
+        } else {
+            edit.replace(inst, value);
+        }
         break;
     }
     Ok(())
