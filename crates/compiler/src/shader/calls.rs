@@ -83,6 +83,15 @@ fn lower_token(edit: &mut Editor, call: Inst, intrinsic: Intrinsic) {
     edit.replace(call, token);
 }
 
+/// Whether a builtin function could have an argument of this type.
+fn is_plain(module: &Module, ty: Type) -> bool {
+    module.is_reference(ty)
+        || matches!(
+            module.types.scalar(ty),
+            Type::I1 | Type::I8 | Type::I16 | Type::I32 | Type::I64 | Type::F16 | Type::F32 | Type::F64
+        )
+}
+
 fn lower_call(edit: &mut Editor, inst: Inst, callee: &Callee, is_kernel: bool, platform: Platform) -> Result<()> {
     let is_hlsl = matches!(callee, Callee::Hlsl { .. });
     if matches!(callee, Callee::Hlsl { stem, .. } if hlsl::is_wave(stem)) {
@@ -90,9 +99,11 @@ fn lower_call(edit: &mut Editor, inst: Inst, callee: &Callee, is_kernel: bool, p
     }
     // The library's formulas rely on the order of their steps.
     let fast_math = if is_hlsl { edit[inst].flags } else { Flags::empty() };
+    let is_plain = edit.arguments(inst).iter().all(|&argument| is_plain(edit.module, edit.type_of(argument)));
     let (ty, site) = (edit[inst].ty, Site::new(edit, inst, fast_math));
     let call = site.call();
     let result = match callee {
+        Callee::Hlsl { .. } | Callee::OpenCl(_) if !is_plain => None,
         Callee::Hlsl { stem, is_dx } => hlsl::lower(&call, stem, *is_dx),
         Callee::OpenCl(signature) => library::lower(&call, signature)?,
         Callee::Intrinsic(intrinsic) => {
@@ -109,13 +120,14 @@ fn lower_call(edit: &mut Editor, inst: Inst, callee: &Callee, is_kernel: bool, p
             library::lower_math(&call, name)
         }
     };
-    let result = result.map(|term| term.value);
+    let result = result.map(|term| (term.value, !site.is_misfit() && (ty == Type::VOID || term.ty() == ty)));
     drop(call);
-    match result.filter(|&value| ty == Type::VOID || edit.type_of(value) == ty) {
+    let name = edit.callee(inst).map(|function| edit.module.name_of(function)).unwrap_or_default();
+    match result {
+        Some((_, false)) => return Err(edit.error(inst, format!("this call of `{name}` has the wrong types"))),
         Some(_) if ty == Type::VOID => edit.erase(inst),
-        Some(value) => edit.replace(inst, value),
+        Some((value, _)) => edit.replace(inst, value),
         None => {
-            let name = edit.callee(inst).map(|function| edit.module.name_of(function)).unwrap_or_default();
             let message = match callee {
                 Callee::OpenCl(signature) if !name.starts_with("llvm.") => {
                     format!("`{}` has no body, and is no builtin function that {} has", signature.name, platform.name())

@@ -19,11 +19,17 @@ pub(super) struct Site<'e, 'm> {
     /// The block of a loop that is being written.
     block: Cell<Option<Block>>,
     fast_math: Flags,
+    /// Whether a formula has met a type that it is not for.
+    is_misfit: Cell<bool>,
 }
 
 impl<'e, 'm> Site<'e, 'm> {
     pub fn new(edit: &'e mut Editor<'m>, call: Inst, fast_math: Flags) -> Self {
-        Self { edit: RefCell::new(edit), call, block: Cell::new(None), fast_math }
+        Self { edit: RefCell::new(edit), call, block: Cell::new(None), fast_math, is_misfit: Cell::new(false) }
+    }
+
+    pub fn is_misfit(&self) -> bool {
+        self.is_misfit.get()
     }
 
     pub fn call(&self) -> Call<'_> {
@@ -37,6 +43,7 @@ impl<'e, 'm> Site<'e, 'm> {
 trait Writer {
     fn write(&self, step: &mut dyn FnMut(&mut Builder));
     fn position(&self) -> (Inst, &Cell<Option<Block>>);
+    fn note_misfit(&self);
 }
 
 impl Writer for Site<'_, '_> {
@@ -52,6 +59,10 @@ impl Writer for Site<'_, '_> {
 
     fn position(&self) -> (Inst, &Cell<Option<Block>>) {
         (self.call, &self.block)
+    }
+
+    fn note_misfit(&self) {
+        self.is_misfit.set(true);
     }
 }
 
@@ -76,8 +87,29 @@ impl<'c> Code<'c> {
         Term { value: self.ask(step), code: self }
     }
 
+    /// The result of `step` if the types fit. Otherwise any value of type `ty`, and the call is refused.
+    fn checked(self, fits: bool, ty: Type, step: impl FnOnce(&mut Builder) -> Value) -> Term<'c> {
+        if !fits {
+            self.0.note_misfit();
+        }
+        self.term(|build| if fits { step(build) } else { build.module().poison(ty) })
+    }
+
     pub fn int(self, ty: Type, number: impl Into<i128>) -> Term<'c> {
-        self.term(|build| build.int(ty, number))
+        self.checked(self.ask(|build| build.types().int_bits(ty).is_some()), ty, |build| build.int(ty, number))
+    }
+
+    pub fn float(self, ty: Type, number: f64) -> Term<'c> {
+        self.checked(self.ask(|build| build.types().float_kind(ty).is_some()), ty, |build| build.float(ty, number))
+    }
+
+    pub fn zero(self, ty: Type) -> Term<'c> {
+        self.term(|build| build.module().zero(ty))
+    }
+
+    /// The type of a vector of four.
+    pub fn four(self, scalar: Type) -> Type {
+        self.ask(|build| build.types().vector(scalar, 4))
     }
 
     pub fn i32(self, number: u32) -> Term<'c> {
@@ -85,16 +117,30 @@ impl<'c> Code<'c> {
     }
 
     pub fn shader(self, op: ShaderOp, ty: Type, operands: &[Term]) -> Term<'c> {
-        self.term(|build| op.build(build, ty, &values(operands)))
+        let types: SmallVec<[Type; 6]> = operands.iter().map(|operand| operand.ty()).collect();
+        self.checked(self.ask(|build| op.fits(build.module(), ty, &types)), ty, |build| {
+            op.build(build, ty, &values(operands))
+        })
     }
 
     /// The vector with these lanes, or the only one.
     pub fn vector(self, lanes: &[Term]) -> Term<'c> {
-        self.term(|build| {
-            let scalar = build.type_of(lanes[0].value);
-            let ty = if lanes.len() == 1 { scalar } else { build.types().vector(scalar, lanes.len() as u32) };
-            build.compose(ty, &values(lanes))
-        })
+        let scalar = lanes[0].ty();
+        self.compose(
+            if lanes.len() == 1 { scalar } else { self.ask(|build| build.types().vector(scalar, lanes.len() as u32)) },
+            lanes,
+        )
+    }
+
+    /// The vector or struct with these members.
+    pub fn compose(self, ty: Type, members: &[Term]) -> Term<'c> {
+        let fits = self.ask(|build| {
+            let types = &build.edit.module.types;
+            let fits =
+                |(member, index): (&Term, u64)| types.member(ty, index).unwrap_or(ty) == build.type_of(member.value);
+            types.member_count(ty).unwrap_or(1) == members.len() as u64 && members.iter().zip(0..).all(fits)
+        });
+        self.checked(fits, ty, |build| build.compose(ty, &values(members)))
     }
 
     /// Runs `step` on the state for as long as `goes_on` holds, and gives the last state.
@@ -153,7 +199,7 @@ impl<'c> Operand<'c> for Term<'c> {
 
 impl<'c> Operand<'c> for f64 {
     fn beside(self, other: Term<'c>) -> Term<'c> {
-        other.code.term(|build| build.float(build.type_of(other.value), self))
+        other.code.float(other.ty(), self)
     }
 }
 
@@ -192,8 +238,7 @@ impl ops::Neg for Term<'_> {
     type Output = Self;
 
     fn neg(self) -> Self {
-        let is_float = self.is_float();
-        self.code.term(|build| if is_float { build.fneg(self.value) } else { build.neg(self.value) })
+        if self.is_float() { self.code.term(|build| build.fneg(self.value)) } else { self.like(0) - self }
     }
 }
 
@@ -201,7 +246,7 @@ impl ops::Not for Term<'_> {
     type Output = Self;
 
     fn not(self) -> Self {
-        self.code.term(|build| build.not(self.value))
+        self ^ -1
     }
 }
 
@@ -248,9 +293,9 @@ impl<'c> Term<'c> {
         self.ask_type(|types, ty| types.is_pointer(ty))
     }
 
-    /// The width of a lane.
+    /// The width of a lane. It is 1 if that is no number.
     pub fn width(self) -> i128 {
-        self.ask_type(|types, ty| types.scalar_bits(ty).unwrap_or(0).into())
+        self.ask_type(|types, ty| types.scalar_bits(ty).unwrap_or(1).into())
     }
 
     pub fn lane_count(self) -> u32 {
@@ -277,11 +322,22 @@ impl<'c> Term<'c> {
     }
 
     pub fn cast(self, op: CastOp, ty: Type) -> Self {
-        self.code.term(|build| build.cast(op, self.value, ty))
+        let (from, to) = (self, self.code.zero(ty));
+        let fits = from.ty() == ty
+            || (from.shaped(Type::I1) == to.shaped(Type::I1)
+                && match op {
+                    CastOp::Bitcast => from.width() == to.width() && to.width() > 1,
+                    CastOp::FpToSi | CastOp::FpToUi => from.is_float() && to.is_int(),
+                    CastOp::SiToFp | CastOp::UiToFp => from.is_int() && to.is_float(),
+                    CastOp::FpTrunc | CastOp::FpExt => from.is_float() && to.is_float(),
+                    _ => from.is_int() && to.is_int(),
+                });
+        self.code.checked(fits, ty, |build| build.cast(op, self.value, ty))
     }
 
     pub fn resize(self, ty: Type, signed: bool) -> Self {
-        self.code.term(|build| build.resize(self.value, ty, signed))
+        let widen = if signed { CastOp::SExt } else { CastOp::ZExt };
+        self.cast(if self.code.zero(ty).width() < self.width() { CastOp::Trunc } else { widen }, ty)
     }
 
     /// A float of another width.
@@ -306,20 +362,30 @@ impl<'c> Term<'c> {
         unary: abs Fabs, floor Floor, ceil Ceil, trunc Trunc, rint RoundEven, sqrt Sqrt, count_ones Ctpop
     );
 
+    fn pairs_with(self, other: Self, are_floats: bool) -> bool {
+        self.ty() == other.ty() && if are_floats { self.is_float() } else { self.is_int() }
+    }
+
     pub fn binary(self, op: BinaryOp, other: impl Operand<'c>) -> Self {
         let other = other.beside(self);
         let this = self.beside(other);
-        self.code.term(|build| build.binary(op, this.value, other.value))
+        self.code.checked(this.pairs_with(other, op.is_float()), this.ty(), |build| {
+            build.binary(op, this.value, other.value)
+        })
     }
 
     pub fn icmp(self, predicate: IntPredicate, other: impl Operand<'c>) -> Self {
         let other = other.beside(self);
-        self.code.term(|build| build.icmp(predicate, self.value, other.value))
+        self.code.checked(self.pairs_with(other, false), self.shaped(Type::I1), |build| {
+            build.icmp(predicate, self.value, other.value)
+        })
     }
 
     pub fn fcmp(self, predicate: FloatPredicate, other: impl Operand<'c>) -> Self {
         let other = other.beside(self);
-        self.code.term(|build| build.fcmp(predicate, self.value, other.value))
+        self.code.checked(self.pairs_with(other, true), self.shaped(Type::I1), |build| {
+            build.fcmp(predicate, self.value, other.value)
+        })
     }
 
     pub fn shift_right(self, count: impl Operand<'c>, signed: bool) -> Self {
@@ -330,12 +396,19 @@ impl<'c> Term<'c> {
     pub fn unless(self, condition: Self, other: impl Operand<'c>) -> Self {
         let other = other.beside(self);
         let condition = condition.beside(self);
-        self.code.term(|build| build.select(condition.value, other.value, self.value))
+        let fits = other.ty() == self.ty() && condition.ty() == self.shaped(Type::I1);
+        self.code.checked(fits, self.ty(), |build| build.select(condition.value, other.value, self.value))
     }
 
     pub fn intrinsic(self, intrinsic: Intrinsic, rest: &[Self]) -> Self {
         let arguments: Terms = [self].into_iter().chain(rest.iter().copied()).collect();
-        self.code.term(|build| intrinsic.call(build, build.type_of(self.value), &values(&arguments)))
+        let fits = match intrinsic {
+            Intrinsic::Ctlz | Intrinsic::Cttz | Intrinsic::Abs => self.is_int(),
+            Intrinsic::Ldexp => self.is_float() && rest.iter().all(|count| count.ty() == self.shaped(Type::I32)),
+            _ => arguments.iter().all(|&other| self.pairs_with(other, intrinsic < Intrinsic::Ctlz)),
+        };
+        self.code
+            .checked(fits, self.ty(), |build| intrinsic.call(build, build.type_of(self.value), &values(&arguments)))
     }
 
     pub fn with(self, intrinsic: Intrinsic, other: impl Operand<'c>) -> Self {
@@ -365,7 +438,8 @@ impl<'c> Term<'c> {
     }
 
     pub fn map_lanes(self, step: impl FnMut(Self) -> Self) -> Self {
-        self.code.vector(&self.lanes().into_iter().map(step).collect::<Terms>())
+        let lanes: Terms = self.lanes().into_iter().map(step).collect();
+        self.code.compose(self.shaped(lanes[0].ty()), &lanes)
     }
 
     pub fn reduce(self, step: impl FnMut(Self, Self) -> Self) -> Self {
@@ -383,15 +457,20 @@ impl<'c> Term<'c> {
 
     /// The address `index` elements of type `element` further on.
     pub fn at(self, element: Type, index: Self) -> Self {
-        self.code.term(|build| build.gep(element, self.value, &[index.value], Flags::INBOUNDS))
+        let fits = self.is_pointer() && index.is_int() && index.lane_count() == 1;
+        self.code.checked(fits, self.ty(), |build| build.gep(element, self.value, &[index.value], Flags::INBOUNDS))
     }
 
     pub fn load(self, ty: Type, align: u64) -> Self {
-        self.code.term(|build| build.load(ty, self.value, Access::aligned(Align::new(align))))
+        self.code.checked(self.is_pointer() && ty != Type::VOID, ty, |build| {
+            build.load(ty, self.value, Access::aligned(Align::new(align)))
+        })
     }
 
     pub fn store(self, value: Self, align: u64) -> Self {
-        self.code.term(|build| build.store(value.value, self.value, Access::aligned(Align::new(align))).into())
+        self.code.checked(self.is_pointer(), self.ty(), |build| {
+            build.store(value.value, self.value, Access::aligned(Align::new(align))).into()
+        })
     }
 
     /// Stores a result through a pointer to its type.

@@ -1,7 +1,7 @@
 //! The operations that Vulkan and Direct3D both have and LLVM has not. Each back end spells them its way.
 
 use throughline_ir::edit::Builder;
-use throughline_ir::{Op, Type, Value};
+use throughline_ir::{Module, Op, Type, Value};
 
 /// The set of [`Op::Machine`] that holds them.
 const SET: u8 = 255;
@@ -109,6 +109,39 @@ operations! {
 impl ShaderOp {
     pub fn of(op: Op) -> Option<Self> {
         if let Op::Machine { set: SET, code, .. } = op { Self::ALL.get(code as usize).copied() } else { None }
+    }
+
+    /// Whether a call's types are those of the operation. An image's coordinates are for its back end to check.
+    pub(super) fn fits(self, module: &Module, ty: Type, operands: &[Type]) -> bool {
+        use ShaderOp::*;
+        let (types, is_handle) = (&module.types, |&ty: &Type| module.is_reference(ty));
+        let is_scalar = types.scalar_bits(ty).is_some() && types.lanes(ty).is_none();
+        let is_index = |&ty: &Type| types.scalar(ty) == Type::I32;
+        match (self, operands) {
+            (SpecConstant, &[Type::I32, default]) => is_scalar && default == ty,
+            (ConstantSampler, [Type::I32]) => is_handle(&ty),
+            (Element, [handle, index]) => is_handle(handle) && types.int_bits(*index).is_some() && types.is_pointer(ty),
+            (BufferSize | ImageLevels, [handle]) | (ImageSize, [handle, Type::I32]) => is_handle(handle),
+            (UpdateCounter, [handle, _]) => is_handle(handle) && ty == Type::I32,
+            (TexelLoad, [handle, at, Type::I32, _]) => is_handle(handle) && is_index(at),
+            (TexelStore, [handle, at, value, _]) => {
+                is_handle(handle) && is_index(at) && types.scalar_bits(*value) == Some(32)
+            }
+            (Sample, [handle, sampler, at, Type::F32, _, offset @ ..]) => {
+                is_handle(handle) && is_handle(sampler) && types.scalar(*at) == Type::F32 && offset.iter().all(is_index)
+            }
+            (Rsqrt, [Type::F16 | Type::F32]) | (FloatToHalf, [Type::F32]) | (HalfToFloat, [Type::I32]) => true,
+            (IsFirstLane, []) | (WaveAny | WaveAll, [Type::I1]) => ty == Type::I1,
+            (WaveCountBits | WavePrefixCountBits, [Type::I1]) => ty == Type::I32,
+            (WaveBallot, [Type::I1]) => true,
+            (WaveAllEqual, [value]) => types.scalar_bits(*value).is_some(),
+            (WaveReadFirst, [_]) | (WaveRead | WaveReduce | WavePrefix | QuadSwap, [_, Type::I32]) => is_scalar,
+            // The operands of these come from no call.
+            _ => {
+                self as u32 <= GlobalOffset as u32
+                    || matches!(self, LocalIndex | LaneIndex | LaneCount | WaveIndex | WaveCount | Barrier)
+            }
+        }
     }
 
     pub fn build(self, build: &mut Builder, ty: Type, operands: &[Value]) -> Value {

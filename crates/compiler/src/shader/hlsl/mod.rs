@@ -91,9 +91,7 @@ fn lower_wave<'c>(call: &Call<'c>, stem: &str) -> Option<Term<'c>> {
         ("wave.active.countbits", [_]) => whole(WaveCountBits),
         ("subgroup.prefix.bit.count" | "wave.prefix.bit.count", [_]) => whole(WavePrefixCountBits),
         ("wave.ballot" | "subgroup.ballot", &[x]) => {
-            let four = code.ask(|build| build.types().vector(Type::I32, 4));
-            let lanes: Vec<_> = code.shader(WaveBallot, four, &[x]).lanes().iter().map(|lane| lane.value).collect();
-            code.term(|build| build.compose(call.ty, &lanes))
+            code.compose(call.ty, &code.shader(WaveBallot, code.four(Type::I32), &[x]).lanes())
         }
         ("wave.all.equal", &[x]) => wave(WaveAllEqual, x, None),
         ("wave.readlane", &[x, lane]) => wave(WaveRead, x, Some(lane)),
@@ -138,7 +136,7 @@ fn lower_math<'c>(call: &Call<'c>, stem: &str, is_dx: bool) -> Option<Term<'c>> 
         ("isfinite", &[x]) => x.is_finite(),
         ("isnormal", &[x]) => x.is_normal(),
         ("sign", &[x]) => {
-            let zero = code.term(|build| build.edit.module.zero(build.edit.type_of(x.value)));
+            let zero = code.zero(x.ty());
             x.gt(zero).resize(call.ty, false) - x.lt(zero).resize(call.ty, false)
         }
         ("frac", &[x]) => x - x.floor(),
@@ -177,7 +175,7 @@ fn lower_math<'c>(call: &Call<'c>, stem: &str, is_dx: bool) -> Option<Term<'c>> 
             code.term(|build| build.compose(call.ty, &halves))
         }
         ("packhalf2x16", &[x]) if x.lane_count() == 2 => to_half(x.lane(0)) | (to_half(x.lane(1)) << 16),
-        ("unpackhalf2x16", &[x]) => code.vector(&[from_half(x), from_half(x >> 16)]),
+        ("unpackhalf2x16", &[x]) if x.ty() == Type::I32 => code.vector(&[from_half(x), from_half(x >> 16)]),
         ("lerp", _) => geometry::lower(call, "mix")?,
         ("length", _) => geometry::lower(call, "fast_length")?,
         ("distance", _) => geometry::lower(call, "fast_distance")?,

@@ -98,6 +98,9 @@ fn bind(
         (Resource { set, count, ..Resource::new(name, kind, slot, is_writable) }, arguments[3])
     };
     let number = *declared.entry(Declaration { is_implicit, slot, set, ty }).or_insert_with(|| interface.add(resource));
+    if edit.type_of(index) != Type::I32 || !edit.module.is_reference(ty) {
+        return Err(edit.error(call, "this call that makes a handle has the wrong types"));
+    }
     let mut build = edit.instead_of(call);
     let operands = [build.i32(number), index];
     let handle = ShaderOp::Handle.build(&mut build, ty, &operands);
@@ -145,7 +148,7 @@ fn kind_of(module: &Module, ty: Type) -> Option<(ResourceKind, bool)> {
             (ResourceKind::Image(image), writable != 0)
         }
         (name @ (b"spirv.Image" | b"spirv.SignedImage"), channel, &[dimension, _, is_array, 0, usage, format, ..]) => {
-            module.types.scalar_bits(channel)?;
+            matches!(channel, Type::I16 | Type::I32 | Type::I64 | Type::F16 | Type::F32 | Type::F64).then_some(())?;
             let image = Image {
                 dimension: Dimension::from_spirv(dimension)?,
                 is_array: is_array != 0,
@@ -226,10 +229,7 @@ pub(super) fn lower<'c>(call: &Call<'c>, name: &str) -> Option<Term<'c>> {
     let (kind, _) = code.ask(|build| kind_of(build.module(), handle_type))?;
     let element = |index: Term<'c>| code.shader(ShaderOp::Element, Type::PTR, &[handle, index]);
     let result_lanes = code.ask(|build| build.types().lanes(call.ty).unwrap_or(1));
-    let size_at = |level: Term<'c>| {
-        let ty = code.ask(|build| build.types().vector(Type::I32, 4));
-        code.shader(ShaderOp::ImageSize, ty, &[handle, level])
-    };
+    let size_at = |level: Term<'c>| code.shader(ShaderOp::ImageSize, code.four(Type::I32), &[handle, level]);
     Some(match (name, kind, rest) {
         ("getpointer", _, &[index]) => code.shader(ShaderOp::Element, call.ty, &[handle, index]),
         ("getbasepointer", _, []) => code.shader(ShaderOp::Element, call.ty, &[handle, code.i32(0)]),
@@ -237,9 +237,14 @@ pub(super) fn lower<'c>(call: &Call<'c>, name: &str) -> Option<Term<'c>> {
             element(index).load(call.ty, 4)
         }
         ("store.typedbuffer", _, &[index, value]) => element(index).store(value, 4),
-        ("updatecounter", _, &[step]) => {
-            code.shader(ShaderOp::UpdateCounter, call.ty, &[handle, code.i32(step.constant()? as i8 as u32)])
-        }
+        ("updatecounter", _, &[step]) => code.shader(
+            ShaderOp::UpdateCounter,
+            call.ty,
+            &[
+                handle,
+                code.int(Type::I32, step.constant().map(|step| step as i8).filter(|step| step.unsigned_abs() == 1)?),
+            ],
+        ),
         ("getdimensions.x", ResourceKind::Buffer { stride, .. }, []) => {
             code.shader(ShaderOp::BufferSize, Type::I32, &[handle]) / i128::from(stride.max(1))
         }
@@ -253,8 +258,7 @@ pub(super) fn lower<'c>(call: &Call<'c>, name: &str) -> Option<Term<'c>> {
             code.vector(&numbers)
         }
         (_, ResourceKind::Image(image), _) => {
-            let (four, texel) =
-                (code.ask(|build| build.types().vector(image.channel, 4)), code.i32(image.texel? as u32));
+            let (four, texel) = (code.four(image.channel), code.i32(image.texel? as u32));
             let is_zero = |term: Term| code.ask(|build| build.module().is_zero(term.value));
             let whole = match (name, rest) {
                 ("load.level", &[at, level, offset]) => {

@@ -4,6 +4,10 @@ use throughline_ir::{Access, Align, Op, Ordering, RmwOp, Type};
 
 use crate::shader::formula::{Call, Term};
 
+fn is_word(value: &Term) -> bool {
+    matches!(value.ty(), Type::I32 | Type::I64 | Type::F32 | Type::F64)
+}
+
 fn access(value: Term, ordering: Ordering) -> Access {
     Access { align: Align::new(value.width() as u64 / 8), ordering, ..Access::default() }
 }
@@ -15,17 +19,20 @@ pub(in crate::shader) fn update<'c>(
     ordering: Ordering,
     arguments: &[Term<'c>],
 ) -> Option<Term<'c>> {
-    let (&pointer, &value) = (arguments.first().filter(|first| first.is_pointer())?, arguments.get(1)?);
+    let (&pointer, &value) =
+        (arguments.first().filter(|first| first.is_pointer())?, arguments.get(1).filter(|value| is_word(value))?);
     let op = match name {
         "add" if value.is_float() => RmwOp::FAdd,
         "sub" if value.is_float() => RmwOp::FSub,
         "xchg" | "exchange" => RmwOp::Xchg,
+        "cmpxchg" | "compare.exchange" => return compare_exchange(pointer, value, *arguments.get(2)?, ordering),
+        _ if value.is_float() => return None,
         "min" if !signed => RmwOp::UMin,
         "max" if !signed => RmwOp::UMax,
         "smin" => RmwOp::Min,
         "smax" => RmwOp::Max,
-        "cmpxchg" | "compare.exchange" => return Some(compare_exchange(pointer, value, *arguments.get(2)?, ordering)),
-        _ => RmwOp::from_name(name).filter(|_| value.is_int())?,
+
+        _ => RmwOp::from_name(name).filter(|&op| op <= RmwOp::UMin)?,
     };
     let (op, ty) = (Op::AtomicRmw(op, access(value, ordering)), value.ty());
     Some(pointer.code.term(|build| {
@@ -34,7 +41,10 @@ pub(in crate::shader) fn update<'c>(
     }))
 }
 
-fn compare_exchange<'c>(pointer: Term<'c>, expected: Term<'c>, new: Term<'c>, ordering: Ordering) -> Term<'c> {
+fn compare_exchange<'c>(pointer: Term<'c>, expected: Term<'c>, new: Term<'c>, ordering: Ordering) -> Option<Term<'c>> {
+    if !is_word(&new) || expected.ty() != new.ty() {
+        return None;
+    }
     let op = Op::CmpXchg { access: access(new, ordering), failure: Ordering::Monotonic, weak: false };
     let [expected_bits, new_bits] = [expected, new].map(Term::bits);
     let ty = new_bits.ty();
@@ -44,7 +54,7 @@ fn compare_exchange<'c>(pointer: Term<'c>, expected: Term<'c>, new: Term<'c>, or
         let pair = build.inst(op, pair, &[address, expected_bits.value, new_bits.value]);
         build.extract_value(pair.into(), &[0])
     });
-    old.bitcast(new.ty())
+    Some(old.bitcast(new.ty()))
 }
 
 pub(super) fn lower<'c>(call: &Call<'c>, name: &str, signed: bool) -> Option<Term<'c>> {
@@ -61,14 +71,14 @@ pub(super) fn lower<'c>(call: &Call<'c>, name: &str, signed: bool) -> Option<Ter
         ("inc", []) => update("add", signed, Ordering::Monotonic, &[pointer, code.int(call.ty, 1)]),
         ("dec", []) => update("sub", signed, Ordering::Monotonic, &[pointer, code.int(call.ty, 1)]),
         ("init", &[value]) => Some(pointer.store(value, value.width() as u64 / 8)),
-        ("load", _) => {
-            let access = access(code.term(|build| build.module().zero(call.ty)), ordering(1));
+        ("load", _) if is_word(&code.zero(call.ty)) => {
+            let access = access(code.zero(call.ty), ordering(1));
             Some(code.term(|build| build.load(call.ty, pointer.value, access)))
         }
         ("store" | "exchange", _) => update("xchg", signed, ordering(2), arguments),
         ("compare_exchange_strong" | "compare_exchange_weak", &[slot, new, ..]) if slot.is_pointer() => {
             let expected = slot.load(new.ty(), new.width() as u64 / 8);
-            let old = compare_exchange(pointer, expected, new, ordering(3));
+            let old = compare_exchange(pointer, expected, new, ordering(3))?;
             slot.give(old);
             Some(old.bits().equals(expected.bits()))
         }

@@ -10,8 +10,8 @@ pub(super) fn lower<'c>(call: &Call<'c>, name: &str, signed: bool) -> Option<Ter
     let (Conversion { to_unsigned, saturate, rounding }, &[x]) = (Conversion::parse(name)?, &call.arguments[..]) else {
         return None;
     };
-    let model = call.code.term(|build| build.module().zero(call.ty));
-    if model.width() == 0 || x.width() == 0 || model.lane_count() != x.lane_count() {
+    let model = call.code.zero(call.ty);
+    if !(8..=64).contains(&model.width()) || x.width() < 8 || model.lane_count() != x.lane_count() {
         return None;
     }
     Some(match (x.is_float(), model.is_float()) {

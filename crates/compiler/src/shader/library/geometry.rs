@@ -50,7 +50,7 @@ pub(in crate::shader) fn lower<'c>(call: &Call<'c>, name: &str) -> Option<Term<'
         }
         ("sign", &[x]) => x.unless(x.gt(0.0), 1.0).unless(x.lt(0.0), -1.0).unless(x.is_nan(), 0.0),
         ("dot", &[x, y]) => dot(x, y),
-        ("cross", &[x, y]) if x.lane_count() >= 3 => {
+        ("cross", &[x, y]) if x.lane_count() >= 3 && x.ty() == y.ty() => {
             let (x, y) = (x.lanes(), y.lanes());
             let minor = |a: usize, b: usize| x[a] * y[b] - x[b] * y[a];
             call.code.vector(&[minor(1, 2), minor(2, 0), minor(0, 1), x[0].like(0.0)][..x.len().min(4)])

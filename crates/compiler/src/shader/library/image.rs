@@ -34,10 +34,10 @@ pub(super) fn lower<'c>(call: &Call<'c>, signature: &Signature) -> Result<Option
             });
         }
     };
-    let (texel, four) = (code.i32(texel as u32), code.ask(|build| build.types().vector(channel, 4)));
+    let (texel, four) = (code.i32(texel as u32), code.four(channel));
     let result = match (name.starts_with("read"), rest) {
         (false, &[at, value]) if value.lane_count() == 4 => {
-            let value = if value.is_float() { value.refloat(four) } else { value };
+            let value = if channel == Type::F32 { value.refloat(four) } else { value.resize(four, false) };
             return Ok(Some(code.shader(
                 ShaderOp::TexelStore,
                 Type::VOID,
@@ -47,7 +47,7 @@ pub(super) fn lower<'c>(call: &Call<'c>, signature: &Signature) -> Result<Option
         (true, &[at]) => code.shader(ShaderOp::TexelLoad, four, &[handle, at.leading(numbers), code.i32(0), texel]),
         (true, &[sampler, at]) => {
             let (sampler, at) = sampling(handle, image, sampler, at.leading(numbers))?;
-            let level = code.term(|build| build.float(Type::F32, 0.0));
+            let level = code.zero(Type::F32);
             code.shader(ShaderOp::Sample, four, &[handle, sampler, at, level, texel])
         }
         _ => return Ok(None),
@@ -56,8 +56,7 @@ pub(super) fn lower<'c>(call: &Call<'c>, signature: &Signature) -> Result<Option
 }
 
 fn size_of(handle: Term) -> Term {
-    let ty = handle.code.ask(|build| build.types().vector(Type::I32, 4));
-    handle.code.shader(ShaderOp::ImageSize, ty, &[handle, handle.code.i32(0)])
+    handle.code.shader(ShaderOp::ImageSize, handle.code.four(Type::I32), &[handle, handle.code.i32(0)])
 }
 
 /// The sampler and the float coordinates that read what OpenCL's would.

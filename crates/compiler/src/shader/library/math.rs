@@ -11,7 +11,7 @@ use crate::shader::formula::{Call, Term, Terms};
 pub(in crate::shader) fn lower<'c>(call: &Call<'c>, name: &str) -> Option<Term<'c>> {
     let &first = call.arguments.first()?;
     if name == "nan" {
-        return Some(call.code.term(|build| build.float(call.ty, f64::NAN)));
+        return Some(call.code.float(call.ty, f64::NAN));
     }
     if !first.is_float() {
         return None;

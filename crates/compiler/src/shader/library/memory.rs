@@ -40,11 +40,11 @@ fn pick<'c>(lanes: &[Term<'c>], mask: Term<'c>) -> Term<'c> {
 
 fn access_vector<'c>(call: &Call<'c>, access: VectorAccess) -> Option<Term<'c>> {
     let (value, index, pointer) = match (access.is_store, &call.arguments[..]) {
-        (false, &[index, pointer]) => (call.code.term(|build| build.module().zero(call.ty)), index, pointer),
+        (false, &[index, pointer]) => (call.code.zero(call.ty), index, pointer),
         (true, &[value, index, pointer]) => (value, index, pointer),
         _ => return None,
     };
-    if !pointer.is_pointer() || !index.is_int() || value.width() < 8 {
+    if value.width() < 8 {
         return None;
     }
     let scalar = if access.is_half {

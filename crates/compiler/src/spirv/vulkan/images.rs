@@ -1,7 +1,7 @@
 //! Images, texel buffers and samplers.
 
 use spirv::{Capability, ImageFormat, ImageOperands, Op, StorageClass};
-use throughline_ir::{Error, Module, Result, Type};
+use throughline_ir::{Error, Module, Result, Type, Value};
 
 use super::descriptors::Access;
 use super::{bitcast, number, result_type};
@@ -36,6 +36,7 @@ impl Access<'_, '_> {
     pub fn image_op(&mut self, op: ShaderOp, image: Image) -> Result<Typed> {
         let stated = texel_position(op).map(|position| Texel::ALL[number(self.emitter, self.inst, position) as usize]);
         let texel = stated.or(image.texel).unwrap_or(Texel::Float);
+        self.check_coordinates(op, image)?;
         let (ty, channel) = self.image_type(image, texel)?;
         let pointer = self.pointer(0, ty, &[], ty)?;
         if matches!(op, ShaderOp::Atomic | ShaderOp::CompareExchange) {
@@ -85,6 +86,22 @@ impl Access<'_, '_> {
         };
         let ty = result_type(self.emitter, self.inst)?;
         Ok(self.convert(read, ty, image, texel))
+    }
+
+    fn check_coordinates(&self, op: ShaderOp, image: Image) -> Result<()> {
+        let (operands, emitter) = (self.emitter.body().operands(self.inst), &*self.emitter);
+        let lanes = |&value: &Value| emitter.module.types.lanes(emitter.type_of(value)).unwrap_or(1);
+        let (axes, is_cube) = (image.dimension.axes(), image.dimension == Dimension::Cube);
+        let wanted = axes + u32::from(image.is_array) + u32::from(is_cube);
+        let fits = match (op, operands) {
+            (ShaderOp::ImageSize | ShaderOp::ImageLevels, _) => true,
+            (ShaderOp::Sample, [_, _, at, _, _, offset @ ..]) => {
+                lanes(at) == wanted && offset.iter().all(|offset| lanes(offset) == axes && !is_cube)
+            }
+            (_, [_, at, ..]) => lanes(at) == wanted && !is_cube,
+            _ => false,
+        };
+        if fits { Ok(()) } else { Err(Error::new("the coordinates are not those of this kind of image")) }
     }
 
     fn require_if(&mut self, is_needed: bool, capability: Capability) -> Result<()> {
