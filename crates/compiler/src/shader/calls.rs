@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use throughline_ir::edit::Editor;
-use throughline_ir::{Flags, GlobalId, Inst, Module, Op, Ordering, Result, Type};
+use throughline_ir::{BinaryOp, Flags, GlobalId, Inst, Module, Op, Ordering, Result, Type};
 
 use super::formula::Site;
 use super::{Interface, Platform, ShaderOp, barrier, hlsl, library};
@@ -53,8 +53,22 @@ pub(super) fn lower_calls(module: &mut Module, interface: &Interface, platform: 
         for (inst, function) in calls.into_iter().rev() {
             lower_call(&mut edit, inst, &callees[&function], entry.is_kernel, platform)?;
         }
+        if entry.is_kernel {
+            lower_remainders(&mut edit);
+        }
     }
     Ok(())
+}
+
+/// `frem` is exact, and a device's own remainder is not.
+fn lower_remainders(edit: &mut Editor) {
+    let is_remainder =
+        |&inst: &Inst| edit[inst].op == Op::Binary(BinaryOp::FRem) && is_plain(edit.module, edit[inst].ty);
+    for inst in edit.all_insts().filter(is_remainder).collect::<Vec<_>>().into_iter().rev() {
+        let site = Site::new(edit, inst, Flags::empty());
+        let exact = library::lower_math(&site.call(), "fmod").map(|term| term.value);
+        exact.into_iter().for_each(|exact| edit.replace(inst, exact));
+    }
 }
 
 fn lower_fence(edit: &mut Editor, inst: Inst) -> Result<()> {
@@ -103,7 +117,8 @@ fn lower_call(edit: &mut Editor, inst: Inst, callee: &Callee, is_kernel: bool, p
     let (ty, site) = (edit[inst].ty, Site::new(edit, inst, fast_math));
     let call = site.call();
     let result = match callee {
-        Callee::Hlsl { .. } | Callee::OpenCl(_) if !is_plain => None,
+        Callee::Intrinsic(_) if !is_plain => return Ok(()),
+        _ if !is_plain => None,
         Callee::Hlsl { stem, is_dx } => hlsl::lower(&call, stem, *is_dx),
         Callee::OpenCl(signature) => library::lower(&call, signature)?,
         Callee::Intrinsic(intrinsic) => {
@@ -111,6 +126,7 @@ fn lower_call(edit: &mut Editor, inst: Inst, callee: &Callee, is_kernel: bool, p
             let is_double = call.arguments.first().is_some_and(|first| first.is_double());
             // A device has none of these for `double`, and leaves the special cases of some undefined.
             let name = match intrinsic {
+                Sqrt if is_kernel => "sqrt",
                 Pow | Atan2 | Log | Log2 | Log10 | Asin | Acos | Sinh | Cosh | Tanh if is_kernel || is_double => {
                     &intrinsic.name()[5..]
                 }

@@ -78,6 +78,8 @@ pub(crate) struct Resource {
     pub is_writable: bool,
     /// Work-items see each other's writes to it while they run.
     pub is_coherent: bool,
+    /// Some access to it must happen each time that the code says so.
+    pub is_volatile: bool,
     /// Another resource may be the same memory.
     pub may_alias: bool,
     /// The lanes of a wave may pick different members of the array.
@@ -86,8 +88,8 @@ pub(crate) struct Resource {
 
 impl Resource {
     pub(super) fn new(name: String, kind: ResourceKind, binding: u32, is_writable: bool) -> Self {
-        let (is_coherent, may_alias, is_non_uniform) = (false, false, false);
-        Self { name, kind, set: 0, binding, count: 1, is_writable, is_coherent, may_alias, is_non_uniform }
+        let [is_coherent, is_volatile, may_alias, is_non_uniform] = [false; 4];
+        Self { name, kind, set: 0, binding, count: 1, is_writable, is_coherent, is_volatile, may_alias, is_non_uniform }
     }
 }
 

@@ -53,8 +53,7 @@ pub(crate) fn prepare(
     if module.layout.big_endian {
         return Err(throughline_ir::Error::new("a big-endian module cannot be a shader"));
     }
-    let mut interface = Interface::default();
-    interface.entries = entries::find(module, options)?;
+    let mut interface = Interface { entries: entries::find(module, options)?, ..Interface::default() };
     let functions: Vec<_> = interface.entries.iter().map(|entry| entry.function).collect();
     runner.run(module, "inline", |module| passes::inline::inline_all(module, &functions))?;
     runner.run(module, "promote-references", |module| {

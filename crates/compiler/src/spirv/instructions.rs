@@ -196,6 +196,13 @@ impl Emitter<'_> {
     }
 
     fn binary(&mut self, op: BinaryOp, data: &ir::InstData, left: Value, right: Value) -> Result<Typed> {
+        // Vulkan leaves `OpSRem` undefined for negative operands.
+        if op == BinaryOp::SRem && self.is_shader {
+            let (quotient, left, right) =
+                (self.simple(Op::SDiv, data.ty, &[left, right])?, self.id(left)?, self.id(right)?);
+            let whole = self.emit(Op::IMul, quotient.ty, &[quotient.id, right]);
+            return Ok(self.emit(Op::ISub, whole.ty, &[left, whole.id]));
+        }
         let opcode = match op {
             _ if self.module.types.scalar(data.ty) != Type::I1 => binary_opcode(op),
             BinaryOp::And => Op::LogicalAnd,

@@ -212,7 +212,7 @@ fn find_members(module: &Module, declared: &BTreeMap<Declaration, u32>, interfac
         interface.members.extend(placed);
     }
     for &global in module.globals().iter().filter(|&&global| module[global].space == PUSH_CONSTANT_SPACE) {
-        let kind = ResourceKind::PushConstants { bytes: module.size_of(module[global].ty) as u32 };
+        let kind = ResourceKind::PushConstants { bytes: module.size_of(module[global].ty).next_multiple_of(4) as u32 };
         let number = interface.add(Resource::new(module.name_of(global).into_owned(), kind, 0, false));
         interface.members.insert(global, (number, 0));
         interface.entries.iter_mut().for_each(|entry| entry.resources.push(number));

@@ -17,7 +17,7 @@ pub(super) fn factorial(n: u32) -> f64 {
 }
 
 pub(super) fn alternating(n: u32) -> f64 {
-    if n % 2 == 0 { 1.0 } else { -1.0 }
+    if n.is_multiple_of(2) { 1.0 } else { -1.0 }
 }
 
 impl Term<'_> {

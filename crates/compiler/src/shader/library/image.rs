@@ -46,6 +46,12 @@ pub(super) fn lower<'c>(call: &Call<'c>, signature: &Signature) -> Result<Option
         }
         (true, &[at]) => code.shader(ShaderOp::TexelLoad, four, &[handle, at.leading(numbers), code.i32(0), texel]),
         (true, &[sampler, at]) => {
+            // In SPIR 1.2 a sampler is its state.
+            let sampler = if sampler.constant().is_some() {
+                code.shader(ShaderOp::ConstantSampler, Type::PTR, &[sampler])
+            } else {
+                sampler
+            };
             let (sampler, at) = sampling(handle, image, sampler, at.leading(numbers))?;
             let level = code.zero(Type::F32);
             code.shader(ShaderOp::Sample, four, &[handle, sampler, at, level, texel])

@@ -117,7 +117,8 @@ impl Lowering<'_> {
         let cells = match self.places[number as usize] {
             Place::Resource(position) => {
                 let resource = &mut self.interface.resources[position as usize];
-                resource.is_coherent |= access.volatile && resource.is_writable;
+                resource.is_volatile |= access.volatile && matches!(resource.kind, ResourceKind::Buffer { .. });
+                resource.is_coherent |= resource.is_volatile;
                 let operands = [build.i32(position), pointer.index];
                 let handle = ShaderOp::Handle.build(build, Type::PTR, &operands);
                 match resource.kind {

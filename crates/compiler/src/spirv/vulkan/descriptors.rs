@@ -158,6 +158,9 @@ fn declare(emitter: &mut Emitter, resource: &Resource, descriptor: Id) -> Result
     if class == StorageClass::StorageBuffer && !resource.is_writable {
         writer.decorate(id, Decoration::NonWritable, &[]);
     }
+    if resource.is_volatile {
+        writer.decorate(id, Decoration::Volatile, &[]);
+    }
     if resource.is_coherent {
         writer.decorate(id, Decoration::Coherent, &[]);
     }
