@@ -5,7 +5,7 @@
 
 use rspirv::grammar::{self as tables, LogicalOperand, OperandKind, OperandQuantifier};
 use smallvec::SmallVec;
-use spirv::{BuiltIn, Capability, Decoration, GlslStd450Op, Op, OpenclStd100Op};
+use spirv::{BuiltIn, Capability, Decoration, Op, OpenclStd100Op};
 use throughline_ir as ir;
 use throughline_ir::{Error, Result, Type, Value};
 
@@ -16,8 +16,7 @@ use crate::builtins::Rounding;
 
 const CORE: u8 = 0;
 const OPENCL: u8 = 1;
-const GLSL: u8 = 2;
-const BUILTIN: u8 = 3;
+const BUILTIN: u8 = 2;
 
 /// Above the opcode, a conversion has its rounding mode plus one, and then whether it saturates.
 const ROUNDING_SHIFT: u32 = 16;
@@ -42,10 +41,6 @@ pub(super) fn opencl(op: OpenclStd100Op) -> ir::Op {
     ir::Op::Machine { set: OPENCL, code: op as u32, pure: false }
 }
 
-pub(super) fn glsl(op: GlslStd450Op) -> ir::Op {
-    ir::Op::Machine { set: GLSL, code: op as u32, pure: true }
-}
-
 /// Reads all of a builtin variable. It has no operands.
 pub(super) fn builtin(variable: BuiltIn) -> ir::Op {
     ir::Op::Machine { set: BUILTIN, code: variable as u32, pure: true }
@@ -53,7 +48,6 @@ pub(super) fn builtin(variable: BuiltIn) -> ir::Op {
 
 impl Emitter<'_> {
     /// Emits one of the operations above.
-
     pub fn machine(&mut self, set: u8, code: u32, result: Type, operands: &[Value]) -> Result<Typed> {
         if let Some(builtin) = BuiltIn::from_u32(code).filter(|_| set == BUILTIN) {
             let ty = self.value_type(result)?;
@@ -69,7 +63,7 @@ impl Emitter<'_> {
             }
         } else {
             self.require_format_string(set, syntax.code, operands)?;
-            words.extend([self.writer.import(if set == GLSL { "GLSL.std.450" } else { "OpenCL.std" }), syntax.code]);
+            words.extend([self.writer.import("OpenCL.std"), syntax.code]);
         }
         self.operands_by_grammar(syntax.name, syntax.inputs(), operands, &mut words)?;
         if set == CORE && !syntax.has_result_type() {
@@ -109,7 +103,7 @@ impl Emitter<'_> {
         let found = match set {
             CORE => tables::INSTRUCTION_TABLE.lookup_opcode(code.into()).map(Syntax::of),
             OPENCL => tables::OPENCL_STD_100_INSTRUCTION_TABLE.lookup_opcode(code.into()).map(Syntax::of),
-            _ => tables::GLSL_STD_450_INSTRUCTION_TABLE.lookup_opcode(code.into()).map(Syntax::of),
+            _ => None,
         };
         let syntax = found.ok_or_else(|| Error::new(format!("SPIR-V has no instruction {code}")))?;
         self.syntax.insert((set, code), syntax);

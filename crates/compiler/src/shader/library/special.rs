@@ -8,6 +8,32 @@ use crate::shader::formula::Term;
 /// The Bernoulli numbers B2, B4 and so on.
 const BERNOULLI: [f64; 8] =
     [1.0 / 6.0, -1.0 / 30.0, 1.0 / 42.0, -1.0 / 30.0, 5.0 / 66.0, -691.0 / 2730.0, 7.0 / 6.0, -3617.0 / 510.0];
+/// The power series of 1 / Γ(1 + x).
+const RECIPROCAL_GAMMA: [f64; 21] = [
+    1.0,
+    0.5772156649015329,
+    -0.6558780715202539,
+    -0.04200263503409524,
+    0.16653861138229148,
+    -0.04219773455554433,
+    -0.009621971527876973,
+    0.0072189432466631,
+    -0.0011651675918590652,
+    -0.00021524167411495098,
+    0.0001280502823881162,
+    -2.013485478078824e-05,
+    -1.2504934821426706e-06,
+    1.133027231981696e-06,
+    -2.056338416977607e-07,
+    6.116095104481416e-09,
+    5.002007644469223e-09,
+    -1.18127457048702e-09,
+    1.0434267116911005e-10,
+    7.782263439905071e-12,
+    -3.696805618642206e-12,
+];
+/// Past this, Γ overflows or underflows.
+const LAST_GAMMA: f64 = 200.0;
 /// Stirling's series is good from here on.
 const STIRLING_START: u32 = 8;
 
@@ -51,12 +77,23 @@ impl Term<'_> {
         (logarithm, product.unless(!is_small, 1.0))
     }
 
+    /// Steps from the nearest whole number to 1, with Γ(x + 1) = x Γ(x).
     pub fn tgamma(self) -> Self {
-        let (logarithm, divisor) = self.abs().stirling();
-        let positive = logarithm.exp_by_series() / divisor;
-        let reflected = -PI / (self * self.sin_pi(0.0) * positive);
+        let x = self.max(-LAST_GAMMA).min(LAST_GAMMA);
+        let (whole, one) = (x.rint(), x.like(1.0));
+        let goes_up = whole.lt(1.0);
+        let step = (-one).unless(goes_up, 1.0);
+        let near_one = 1.0 / (x - whole).series([11, 21], |n| RECIPROCAL_GAMMA[n as usize]);
+        let [result, ..] = self.code.repeat(
+            [near_one, (x - 1.0).unless(goes_up, x), (whole - 1.0).abs()],
+            |[.., left]| left.reduce(Self::max).gt(0.0),
+            |[result, factor, left]| {
+                let next = (result * factor).unless(goes_up, result / factor);
+                [result.unless(left.gt(0.0), next), factor + step, left - 1.0]
+            },
+        );
         let is_pole = self.lt(0.0) & self.floor().equals(self);
-        positive.unless(self.lt(0.0), reflected).unless(self.is_zero(), 1.0 / self).nan_if(is_pole)
+        result.unless(self.lt(-LAST_GAMMA), 0.0).nan_if(is_pole | self.is_nan())
     }
 
     /// The logarithm of the magnitude of Γ, and whether Γ is negative.
