@@ -1,5 +1,6 @@
 ; `verify` names each fault in the debug info.
 ; RUN: verify
+; ERROR: retains a node that is not its own
 ; ERROR: a location is in the scope of another function
 ; ERROR: a location does not lead to a subprogram
 ; ERROR: a record's variable and location are in different functions
@@ -32,5 +33,5 @@ define spir_func void @g() !dbg !8 {
 !5 = distinct !DISubprogram(name: "f", file: !1, line: 1, type: !4, spFlags: DISPFlagDefinition, unit: !0)
 !6 = !DILocalVariable(name: "x", scope: !5, file: !1, line: 2, type: !3)
 !7 = !DILocation(line: 2, scope: !5)
-!8 = distinct !DISubprogram(name: "g", file: !1, line: 19, type: !4, spFlags: DISPFlagDefinition, unit: !0)
+!8 = distinct !DISubprogram(name: "g", file: !1, line: 19, retainedNodes: !{!6}, type: !4, spFlags: DISPFlagDefinition, unit: !0)
 !9 = distinct !DILexicalBlock(scope: !9, file: !1)

@@ -45,6 +45,12 @@ impl Module {
             }
             (Remedy::MakeDistinct(node), _) => self.metadata.set_distinct(node, true),
             (Remedy::SetField(node, field, value), _) => self.metadata.set(node, field, value),
+            (Remedy::Unretain(subprogram, stray), _) => {
+                let mut nodes = self.metadata.list(subprogram, Field::RetainedNodes).to_vec();
+                nodes.retain(|&node| node != stray);
+                let nodes = self.metadata.tuple(&nodes);
+                self.metadata.set(subprogram, Field::RetainedNodes, nodes);
+            }
             (Remedy::Strip | Remedy::Discard, Some(id)) => self.strip_global(id, FAULTY),
             _ => {}
         }
@@ -69,7 +75,7 @@ fn outcome(remedy: Remedy) -> &'static str {
         Remedy::Rehome(..) => "it is now in its variable's scope",
         Remedy::EndCopies(_) | Remedy::EndRange(_) => "the variable is unavailable from there",
         Remedy::DropFragment(_) => "it now describes the variable itself",
-        Remedy::UnlistOthers | Remedy::Remove(_) => "it was removed",
+        Remedy::UnlistOthers | Remedy::Unretain(..) | Remedy::Remove(_) => "it was removed",
     }
 }
 

@@ -7,7 +7,7 @@ use crate::metadata::dwarf::op;
 use crate::metadata::{Field, Kind, Md, operations, split_fragment};
 use crate::*;
 
-/// How many calls to look through for a sound one.
+/// How many calls, or stray nodes, to go through one by one.
 const LONGEST_SEARCH: usize = 64;
 
 pub(crate) struct DebugFault {
@@ -24,6 +24,8 @@ pub(crate) enum Remedy {
     UnlistOthers,
     MakeDistinct(Md),
     SetField(Md, Field, Md),
+    /// Takes a node out of a subprogram's retained nodes.
+    Unretain(Md, Md),
     /// Removes all debug info of the function or variable.
     Strip,
     /// The same, for something that LLVM allows but that nothing can be made of.
@@ -140,6 +142,7 @@ impl<'m> Checker<'m> {
         if self.module.dialect.llvm_3_7 {
             return None;
         }
+        self.retained_nodes(subprogram);
         let unit = metadata.get(subprogram, Field::Unit);
         if !metadata.is(unit, Kind::CompileUnit) {
             let first = self.module.named_metadata("llvm.dbg.cu").iter().find(|unit| self.units.contains(unit));
@@ -155,6 +158,24 @@ impl<'m> Checker<'m> {
             self.note("the function's subprogram is not `distinct`", Remedy::MakeDistinct(subprogram));
         }
         None
+    }
+
+    fn retained_nodes(&mut self, subprogram: Md) {
+        let metadata = &self.module.metadata;
+        let is_stray = |&node: &Md| match metadata.kind(node) {
+            Some(Kind::LocalVariable | Kind::Label) => {
+                self.scopes.subprogram(metadata, metadata.get(node, Field::Scope)) != subprogram
+            }
+            Some(Kind::ImportedEntity | Kind::GlobalVariableExpression | Kind::Unknown) => false,
+            kind => !kind.is_some_and(Kind::is_type),
+        };
+        let strays: Vec<Md> =
+            metadata.list(subprogram, Field::RetainedNodes).iter().copied().filter(is_stray).collect();
+        let problem = "the function's subprogram retains a node that is not its own";
+        if strays.len() > LONGEST_SEARCH {
+            return self.note(problem, Remedy::SetField(subprogram, Field::RetainedNodes, Md::NULL));
+        }
+        strays.into_iter().for_each(|node| self.note(problem, Remedy::Unretain(subprogram, node)));
     }
 
     /// Checks a field that may be left out. Old modules name a type by a string.
