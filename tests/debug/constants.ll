@@ -10,6 +10,8 @@
 ; SHOWS: 3 later = 1
 ; SHOWS: 3 below = 0xFFFFFFFC
 ; SHOWS: 3 negative = ?
+; SHOWS: 3 positive = ?
+; SHOWS: 3 flag = 1
 ; EXPECT: 1
 target triple = "spir64"
 
@@ -24,6 +26,8 @@ define spir_kernel void @test(ptr addrspace(1) %out, ptr addrspace(1) %in) !dbg 
   %one = load i32, ptr addrspace(1) %in, !dbg !20
     #dbg_value(!DIArgList(i32 %one), !16, !DIExpression(DW_OP_LLVM_arg, 0, DW_OP_stack_value), !21)
     #dbg_value(i32 %one, !17, !DIExpression(DW_OP_constu, 18446744073709551611, DW_OP_plus, DW_OP_stack_value), !21)
+    #dbg_value(i64 u0x500000007, !11, !DIExpression(DW_OP_LLVM_convert, 64, DW_ATE_unsigned, DW_OP_LLVM_convert, 8, DW_ATE_unsigned, DW_OP_stack_value), !21)
+    #dbg_value(i32 257, !12, !DIExpression(DW_OP_LLVM_convert, 32, DW_ATE_unsigned, DW_OP_LLVM_convert, 8, DW_ATE_unsigned, DW_OP_stack_value), !21)
     #dbg_value(i32 %one, !10, !DIExpression(DW_OP_constu, 3, DW_OP_shl, DW_OP_stack_value), !21)
   store i32 %one, ptr addrspace(1) %out, !dbg !21
   ret void, !dbg !21

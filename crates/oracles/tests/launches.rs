@@ -215,10 +215,10 @@ fn volumes_and_arrays_are_read_at_whole_coordinates() -> Result<()> {
 
 #[test]
 fn the_example_host_runs_the_example_kernel() -> Result<()> {
-    let kernel = Kernel::new(&std::fs::read_to_string(tools::root().join("examples/saxpy.cl"))?, "-O2")?;
+    let kernel = Kernel::new(&std::fs::read_to_string(tools::root().join("examples/tonemap.cl"))?, "-O2")?;
     let module = kernel.compile(Target::Vulkan, &[])?;
     let mut host = Command::new(tools::built("vulkan-host"));
     let printed = run(vulkan::with_driver(&mut host).arg(&module).arg(vulkan::reflection_of(&module)))?;
-    assert_eq!(printed, "all 256 results are right\n");
+    assert_eq!(printed, "all 256 pixels are right\n");
     Ok(())
 }

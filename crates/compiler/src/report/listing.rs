@@ -167,7 +167,7 @@ fn value(module: &Module, record: &Record, fate: &Fate) -> Result<String, String
                 stack.push(top);
                 (number as i64).to_string()
             }
-            [op::STACK_VALUE] | [op::LLVM_ARG, 0] => top,
+            [op::STACK_VALUE] | [op::LLVM_ARG, 0] | [op::LLVM_CONVERT, ..] => top,
             _ => return Ok(format!("computed from {operand}")),
         };
         stack.push(result);

@@ -245,6 +245,11 @@ impl Describer<'_, '_> {
         };
         let translation = self.expression(record.expression, usage);
         let expression = translation.id?;
+        if let Some(low_bits) = translation.low_bits {
+            let bits =
+                translation.fragment.map(|fragment| fragment.bits).or(self.metadata.variable_bits(record.variable));
+            bits.filter(|&bits| bits <= low_bits).ok_or("its expression truncates the value, and SPIR-V cannot")?;
+        }
         let shown = if value.is_const() {
             let is_whole = translation.is_identity && translation.fragment.is_none() && !is_address;
             self.constant(value, is_whole.then(|| self.metadata.get(record.variable, Field::Type)))?

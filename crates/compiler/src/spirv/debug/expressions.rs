@@ -41,6 +41,8 @@ pub(super) struct Translation {
     /// Whether the variable's value is the record's own, with nothing computed.
     pub is_identity: bool,
     pub fragment: Option<Fragment>,
+    /// The bits of the result that are right, if the expression truncates and the translation does not.
+    pub low_bits: Option<u64>,
 }
 
 #[derive(Default)]
@@ -86,6 +88,20 @@ fn steps(words: &[u64], usage: Usage) -> Result<Steps, &'static str> {
     Ok(steps)
 }
 
+/// An expression without the truncation that may end it, and the width that that leaves. A debugger
+/// reads only as many of a value's low bits as the variable has.
+fn without_truncation(words: &[u64]) -> (Vec<u64>, Option<u64>) {
+    let operations: Vec<&[u64]> = without_address_space(words).map(|operation| operation.words).collect();
+    match operations[..] {
+        [ref first @ .., &[op::LLVM_CONVERT, from, _], &[op::LLVM_CONVERT, to, _], last @ &[op::STACK_VALUE]]
+            if to <= from =>
+        {
+            ([&first.concat(), last].concat(), Some(to))
+        }
+        _ => (words.to_vec(), None),
+    }
+}
+
 impl Describer<'_, '_> {
     #[inline]
     pub(super) fn expression(&mut self, node: Md, usage: Usage) -> Translation {
@@ -98,9 +114,14 @@ impl Describer<'_, '_> {
 
     fn translate(&mut self, node: Md, usage: Usage) -> Translation {
         let (words, fragment) = split_fragment(self.metadata.operations(node));
+        let (words, low_bits) = if usage == Usage::Ending || self.emitter.is_shader {
+            (words.into(), None)
+        } else {
+            without_truncation(words)
+        };
         let steps = match usage {
             Usage::Ending => Ok(Steps::new()),
-            _ if self.metadata.is(node, Kind::Expression) && words.len() <= 1024 => steps(words, usage),
+            _ if self.metadata.is(node, Kind::Expression) && words.len() <= 1024 => steps(&words, usage),
             _ => Err(UNKNOWN_OPERATION),
         };
         let is_identity = steps.as_ref().is_ok_and(|steps| steps.iter().all(|step| step[0] == STACK_VALUE));
@@ -120,7 +141,7 @@ impl Describer<'_, '_> {
             }
             Ok(self.write_expression(steps))
         });
-        Translation { id, is_identity, fragment }
+        Translation { id, is_identity, fragment, low_bits }
     }
 
     fn write_expression(&mut self, steps: Steps) -> Id {

@@ -1,5 +1,0 @@
-kernel void saxpy(global float *y, global const float *x, float a) {
-  size_t i = get_global_id(0);
-  float scaled = a * x[i];
-  y[i] += scaled;
-}
