@@ -1,4 +1,4 @@
-; Runs `test` from a DXIL module as one thread on the CPU, and prints its log, one word on each line.
+; Runs the entry point, `test`, of a DXIL module as one thread on the CPU, and prints its log, one word on each line.
 ; It has the operations that a kernel on two raw buffers needs. Any other fails to link.
 
 @watch.buffers = global [2 x [68 x i32]] zeroinitializer

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Editor, Operands, Origin};
-use crate::metadata::{Attachment, Attachments, Field, Kind};
+use crate::metadata::{Attachment, Attachments, Field, Kind, Metadata};
 use crate::*;
 
 /// What the callee's values and locations become in one copy.
@@ -128,24 +128,8 @@ impl Instance<'_> {
         old.as_param().map_or_else(|| self.locals[old].unwrap_or(old), |position| self.arguments[position])
     }
 
-    /// `old`, with this call at the outer end of its chain of calls.
     fn location(&mut self, module: &mut Module, old: Md) -> Md {
-        let metadata = &mut module.metadata;
-        let (mut chain, mut outer): (SmallVec<[Md; 4]>, _) = (SmallVec::new(), old);
-        while !outer.is_null() && !self.nodes.contains_key(&outer) {
-            // The entry also ends a walk that goes round in a circle.
-            self.nodes.insert(outer, self.call);
-            chain.push(outer);
-            outer = metadata.get(outer, Field::InlinedAt);
-        }
-        let start = self.nodes.get(&outer).copied().unwrap_or(if old.is_null() { old } else { self.call });
-        chain.into_iter().rfold(start, |call, inner| {
-            let [line, column] = [Field::Line, Field::Column].map(|field| metadata.uint(inner, field) as u32);
-            let new = metadata.location(line, column, metadata.get(inner, Field::Scope), call);
-            metadata.set_distinct(new, metadata.is_distinct(inner));
-            self.nodes.insert(inner, new);
-            new
-        })
+        inlined_through(&mut module.metadata, old, self.call, &mut self.nodes)
     }
 
     /// Each copy of a loop gets an identity of its own. Facts about aliasing held for one call only.
@@ -178,4 +162,23 @@ impl Instance<'_> {
         }
         *self.nodes.entry(old).or_insert(new)
     }
+}
+
+/// `old`, with `call` at the outer end of its chain of calls. `known` has the earlier answers for that call.
+pub(super) fn inlined_through(metadata: &mut Metadata, old: Md, call: Md, known: &mut FxHashMap<Md, Md>) -> Md {
+    let (mut chain, mut outer): (SmallVec<[Md; 4]>, _) = (SmallVec::new(), old);
+    while !outer.is_null() && !known.contains_key(&outer) {
+        // The entry also ends a walk that goes round in a circle.
+        known.insert(outer, call);
+        chain.push(outer);
+        outer = metadata.get(outer, Field::InlinedAt);
+    }
+    let start = known.get(&outer).copied().unwrap_or(if old.is_null() { old } else { call });
+    chain.into_iter().rfold(start, |call, inner| {
+        let [line, column] = [Field::Line, Field::Column].map(|field| metadata.uint(inner, field) as u32);
+        let new = metadata.location(line, column, metadata.get(inner, Field::Scope), call);
+        metadata.set_distinct(new, metadata.is_distinct(inner));
+        known.insert(inner, new);
+        new
+    })
 }

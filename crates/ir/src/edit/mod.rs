@@ -4,6 +4,7 @@
 //! ends their ranges and logs why. There is no default location to inherit by accident: each new
 //! instruction states its [`Origin`].
 
+mod adopt;
 mod assignments;
 mod blocks;
 mod branches;

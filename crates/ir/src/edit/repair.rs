@@ -18,6 +18,7 @@ impl Module {
     /// Says what it changed. Afterwards each location leads to its function's subprogram, and each
     /// record has a variable in the scope of its location, and a sound expression.
     pub fn repair_debug_info(&mut self) -> Vec<Error> {
+        self.adopt_shader_subprograms();
         let faults = faults(self);
         let describe = |fault: &DebugFault| fault.error(self, format!("{}; {}", fault.problem, outcome(fault.remedy)));
         let mut changes: Vec<Error> = faults.iter().take(MOST_LISTED).map(describe).collect();

@@ -2,8 +2,8 @@
 
 use super::Printer;
 use crate::{
-    AsmFlags, Attribute, AttributeSet, AttributeValue, Const, ConstData, Constant, Flags, FloatKind, GlobalId, Op,
-    StructId, Type, TypeKind, Value, ValueKind, sign_extend,
+    AsmFlags, Attribute, AttributeSet, AttributeValue, CastOp, Const, ConstData, Constant, Flags, FloatKind, GlobalId,
+    Op, StructId, Type, TypeKind, Value, ValueKind, sign_extend,
 };
 
 impl Printer<'_> {
@@ -181,6 +181,9 @@ impl Printer<'_> {
         if flags.contains(Flags::INBOUNDS) {
             flags.remove(Flags::NUSW);
         }
+        if self.modern && matches!(op, Op::Cast(CastOp::UiToFp | CastOp::SiToFp)) {
+            flags.remove(Flags::FAST);
+        }
         for (flag, word) in Flags::WORDS {
             if flags.contains(flag) {
                 flags.remove(flag);
@@ -281,6 +284,14 @@ impl Printer<'_> {
                 self.text("(");
                 self.ty(ty);
                 self.text(")");
+            }
+            AttributeValue::Arguments(arguments) if self.modern && strings[name] == *b"memory" => {
+                let text = strings.text(arguments);
+                let spelled_out = text.split(", ").map(|part| match part.strip_prefix("target_mem:") {
+                    Some(access) => format!("target_mem0:{access}, target_mem1:{access}"),
+                    None => part.to_owned(),
+                });
+                write!(self, "({})", spelled_out.collect::<Vec<_>>().join(", "));
             }
             AttributeValue::Arguments(arguments) => write!(self, "({})", strings.text(arguments)),
             AttributeValue::Quoted(text) if text.is_empty() => {}

@@ -16,7 +16,7 @@ const RUNTIME: &str = include_str!("../../drivers/watch-dxil.ll");
 
 /// The sites of a container, and the log of one run.
 pub fn sites_and_log(container: &Path) -> Result<(Vec<Site>, Vec<u32>)> {
-    let text = dxil::debug_module(container)?;
+    let text = dxil::debug_module(container)?.replace("@main", "@test");
     let nodes = text.lines().filter_map(|line| line.split_once(" = ")).filter(|node| node.0.starts_with('!')).collect();
     let mut rewriter = Rewriter { nodes, sites: Vec::new(), slots: Vec::new(), code: RUNTIME.to_owned() };
     text.lines().try_for_each(|line| rewriter.line(line))?;
