@@ -14,11 +14,6 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-/// Most kernels compile in a millisecond or two, of which the system's allocator spends a good part
-/// on page faults.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// Compiles LLVM IR, from any LLVM, to SPIR-V or DXIL with debug info that is never wrong.
 #[derive(Parser)]
 #[command(name = "throughline", version)]
