@@ -15,6 +15,9 @@
 ; CHECK: OpConvertFToBF16INTEL
 ; CHECK: OpCooperativeMatrixLoadKHR
 ; CHECK: OpRestoreMemoryINTEL
+; CHECK: OpAssumeTrueKHR
+; CHECK: OpExpectKHR
+; CHECK: OpLoopControlINTEL DontUnroll
 target triple = "spir64"
 
 define linkonce_odr spir_func i32 @callback(i32 %x) {
@@ -43,6 +46,20 @@ define spir_kernel void @everything(ptr addrspace(1) %cell, ptr addrspace(5) %de
   call void @llvm.stackrestore.p0(ptr %mark)
   ret void
 }
+
+define spir_func void @hinted(i1 %known, i1 %again) {
+  call void @llvm.assume(i1 %known)
+  %likely = call i1 @llvm.expect.i1(i1 %again, i1 true)
+  br i1 %likely, label %first, label %second
+first:
+  br i1 %again, label %second, label %done, !llvm.loop !0
+second:
+  br label %first, !llvm.loop !0
+done:
+  ret void
+}
+
+!0 = distinct !{!0, !{!"llvm.loop.unroll.disable"}}
 
 declare spir_func i32 @_Z23intel_sub_group_shufflejj(i32, i32)
 declare spir_func void @_Z31intel_work_group_barrier_arrivej(i32)

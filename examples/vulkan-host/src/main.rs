@@ -2,7 +2,7 @@
 //!
 //! ```sh
 //! throughline compile examples/tonemap.ll --target vulkan -o tonemap.spv --reflect tonemap.json
-//! cargo run -p vulkan-host -- tonemap.spv tonemap.json
+//! cargo run -p throughline-vulkan-host -- tonemap.spv tonemap.json
 //! ```
 
 use vulkan_host::{Data, Gpu, Launch, Result};

@@ -27,6 +27,8 @@ pub(super) enum Merge {
         continue_target: Block,
         control: SmallVec<[u32; 4]>,
     },
+    /// The same control for a loop that cannot have a merge instruction.
+    UnstructuredLoop(SmallVec<[u32; 4]>),
 }
 
 /// The order of a function's blocks, in which each comes after its dominators, and their merges.
@@ -313,6 +315,7 @@ impl Emitter<'_> {
             Merge::Selection { merge, control } => {
                 self.writer.code.push(Op::SelectionMerge, &[state.labels[*merge], control.bits()])
             }
+            Merge::UnstructuredLoop(control) => self.writer.code.push(Op::LoopControlINTEL, control),
             Merge::Loop { merge, continue_target, control } => {
                 let merge = merge.map(|merge| state.labels[merge]).unwrap_or_else(|| {
                     let label = self.writer.new_id();

@@ -47,6 +47,11 @@ pub(super) fn builtin(variable: BuiltIn) -> ir::Op {
 }
 
 impl Emitter<'_> {
+    /// Emits a core instruction that is not in the IR, with all that it needs.
+    pub fn machine_instruction(&mut self, op: Op, result: Type, operands: &[Value]) -> Result<Typed> {
+        self.machine(CORE, op as u32, result, operands)
+    }
+
     /// Emits one of the operations above.
     pub fn machine(&mut self, set: u8, code: u32, result: Type, operands: &[Value]) -> Result<Typed> {
         if let Some(builtin) = BuiltIn::from_u32(code).filter(|_| set == BUILTIN) {

@@ -64,7 +64,10 @@ fn library_instruction(intrinsic: Intrinsic) -> Option<(Library, usize)> {
     })
 }
 
-fn keeps_intrinsic(intrinsic: Intrinsic, scalar: TypeKind) -> bool {
+fn keeps_intrinsic<const HINTS: bool>(intrinsic: Intrinsic, scalar: TypeKind) -> bool {
+    if let (Intrinsic::Assume | Intrinsic::Expect, TypeKind::Int(1 | 8 | 16 | 32 | 64)) = (intrinsic, scalar) {
+        return HINTS;
+    }
     use FloatKind::{Double, Half, Single};
     let is_native = matches!(scalar, TypeKind::Int(8 | 16 | 32 | 64) | TypeKind::Float(Half | Single | Double));
     matches!(intrinsic, Intrinsic::StackSave | Intrinsic::StackRestore)
@@ -89,7 +92,7 @@ pub(crate) const LEGAL: Legal = Legal {
     vector_lengths: &[2, 3, 4, 8, 16],
     aggregates: true,
     memcpy: true,
-    intrinsic: keeps_intrinsic,
+    intrinsic: keeps_intrinsic::<false>,
     atomic: keeps_atomic::<false, false>,
 };
 
@@ -101,7 +104,8 @@ pub(super) fn legal(features: &Features) -> Legal {
         (true, false) => keeps_atomic::<true, false>,
         (true, true) => keeps_atomic::<true, true>,
     };
-    Legal { atomic, ..LEGAL }
+    let has_hints = features.can_have(Capability::ExpectAssumeKHR);
+    Legal { intrinsic: if has_hints { keeps_intrinsic::<true> } else { LEGAL.intrinsic }, atomic, ..LEGAL }
 }
 
 /// Emits a call of an intrinsic that the legaliser has kept.
@@ -110,6 +114,8 @@ pub(super) fn emit(emitter: &mut Emitter, inst: Inst, intrinsic: Intrinsic) -> R
     let has_arrays = emitter.writer.features.allows("SPV_INTEL_variable_length_array");
     Ok(Some(match (intrinsic, arguments) {
         (Intrinsic::Memcpy, [_, _, _, ..]) => copy_memory(emitter, inst)?,
+        (Intrinsic::Assume, [_]) => emitter.machine_instruction(Op::AssumeTrueKHR, Type::VOID, arguments)?,
+        (Intrinsic::Expect, [_, _, ..]) => emitter.machine_instruction(Op::ExpectKHR, result, &arguments[..2])?,
         (Intrinsic::StackSave, []) if has_arrays => {
             emitter.writer.features.require(Capability::VariableLengthArrayINTEL)?;
             let ty = emitter.pointer_type(super::space::PRIVATE, Type::I8)?;

@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
-use spirv::LoopControl;
+use spirv::{Capability, LoopControl};
 use throughline_ir::analysis::{Cfg, Dominators};
 use throughline_ir::{Block, Md, Op, Result};
 
@@ -21,8 +21,16 @@ pub(super) fn add_hints(emitter: &mut Emitter, cfg: &Cfg, layout: &mut Layout) -
             continue;
         };
         let dominators = dominators.get_or_insert_with(|| Dominators::new(cfg));
-        let Some(header) = body.successors(latch).find(|&target| dominators.dominates(target, latch)) else { continue };
+        let Some(header) = body.successors(latch).find(|&target| cfg.rank(target) <= cfg.rank(latch)) else { continue };
         if layout.merges[header].is_some() || !matches!(body[body.terminator(header)].op, Op::Br | Op::CondBr) {
+            continue;
+        }
+        // A loop with several entries has no header in SPIR-V's sense.
+        if !dominators.dominates(header, latch) {
+            if emitter.writer.features.require(Capability::UnstructuredLoopControlsINTEL).is_ok() {
+                emitter.writer.features.require_version(version, "a loop hint")?;
+                layout.merges[header] = Some(Box::new(Merge::UnstructuredLoop(control)));
+            }
             continue;
         }
         // A loop leaves from its end, or from its start into a block that comes after all of it.

@@ -6,6 +6,7 @@ use throughline_ir::edit::{Editor, Operands, Origin};
 use throughline_ir::entity::SideTable;
 use throughline_ir::*;
 
+use super::handles::Handle;
 use super::kernels::Kernels;
 use super::space;
 
@@ -19,6 +20,7 @@ pub(super) fn run(module: &mut Module) -> Result<()> {
     for &function in &functions {
         let mut edit = module.edit(function);
         simplify_spaces_and_callees(&mut edit);
+        branch_between_handles(&mut edit);
         if has_empty_arrays {
             step_over_empty_arrays(&mut edit, &mut holds_empty);
         }
@@ -68,6 +70,25 @@ fn simplify_spaces_and_callees(edit: &mut Editor) {
             edit.set_operand(inst, 0, halfway);
             pending.extend([halfway, inst]);
         }
+    }
+}
+
+/// Optimisers make selects of images and samplers, and SPIR-V has only phis of them.
+fn branch_between_handles(edit: &mut Editor) {
+    let is_affected = |data: &InstData| data.op == Op::Select && Handle::of(edit.module, data.ty).is_some();
+    if !edit.scan().any(|(_, data)| is_affected(data)) {
+        return;
+    }
+    let selects: Vec<Inst> = edit.all_insts().filter(|&inst| is_affected(&edit[inst])).collect();
+    for select in selects.into_iter().rev() {
+        let (head, operands, ty) = (edit.block_of(select), edit.copy_operands(select), edit[select].ty);
+        let (tail, detour) = (edit.split_before(select), edit.add_block(head));
+        let mut build = edit.at_end(head, Origin::Replaces(select));
+        build.cond_br(operands[0], detour, tail);
+        build.move_to_end(detour);
+        build.br(tail);
+        let phi = edit.instead_of(select).phi(ty, &[(operands[1], detour), (operands[2], head)]);
+        edit.replace(select, phi.into());
     }
 }
 

@@ -154,7 +154,9 @@ fn load(build: &mut Builder, builtin: BuiltIn, steps: &[GepStep], ty: Type) -> O
     let mut lane = build.i32(0);
     for &step in steps {
         let more = match step {
-            GepStep::Bytes(bytes) if (bytes as u64).is_multiple_of(lane_bytes) => build.int(Type::I32, bytes / lane_bytes as i64),
+            GepStep::Bytes(bytes) if (bytes as u64).is_multiple_of(lane_bytes) => {
+                build.int(Type::I32, bytes / lane_bytes as i64)
+            }
             GepStep::Scaled { index, stride } if stride == lane_bytes => build.resize(index, Type::I32, true),
             _ => return None,
         };
