@@ -17,7 +17,7 @@
 ; CHECK: OpRestoreMemoryINTEL
 ; CHECK: OpAssumeTrueKHR
 ; CHECK: OpExpectKHR
-; CHECK: OpLoopControlINTEL DontUnroll
+; CHECK: OpLoopControlINTEL 2
 target triple = "spir64"
 
 define linkonce_odr spir_func i32 @callback(i32 %x) {

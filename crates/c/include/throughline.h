@@ -2,7 +2,7 @@
  *
  * There is no global state. Any number of threads may compile at once, and may share options and
  * results as long as none of them changes or frees those meanwhile. No function aborts or unwinds
- * because of its input. A compile needs up to 1 MiB of stack.
+ * because of its input.
  */
 #ifndef THROUGHLINE_H
 #define THROUGHLINE_H

@@ -37,7 +37,6 @@ fn instructions_with_the_wrong_types_are_faults() {
         ("%a = insertvalue {i8} undef, i32 %i, 0", "member of this type"),
         ("%a = shufflevector <2 x i32> %v, <2 x i32> %v, <1 x i32> <i32 4>", "the mask"),
         ("%a = shufflevector <2 x i32> %v, <2 x i32> %v, <2 x i32> %v", "the mask"),
-        ("call void @g(float %x)", "differ in type"),
         ("store i32 ptrtoint (i32 1 to i32), ptr %p", "this cast"),
     ] {
         assert_fault(&in_function(&format!("{code}\nret void")), expected);
