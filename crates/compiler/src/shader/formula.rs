@@ -323,15 +323,16 @@ impl<'c> Term<'c> {
 
     pub fn cast(self, op: CastOp, ty: Type) -> Self {
         let (from, to) = (self, self.code.zero(ty));
-        let fits = from.ty() == ty
-            || (from.shaped(Type::I1) == to.shaped(Type::I1)
-                && match op {
-                    CastOp::Bitcast => from.width() == to.width() && to.width() > 1,
-                    CastOp::FpToSi | CastOp::FpToUi => from.is_float() && to.is_int(),
-                    CastOp::SiToFp | CastOp::UiToFp => from.is_int() && to.is_float(),
-                    CastOp::FpTrunc | CastOp::FpExt => from.is_float() && to.is_float(),
-                    _ => from.is_int() && to.is_int(),
-                });
+        let size = |term: Self| term.width() * i128::from(term.lane_count());
+        let fits = match op {
+            _ if from.ty() == ty => true,
+            CastOp::Bitcast => size(from) == size(to) && from.width() > 1 && to.width() > 1,
+            _ if from.shaped(Type::I1) != to.shaped(Type::I1) => false,
+            CastOp::FpToSi | CastOp::FpToUi => from.is_float() && to.is_int(),
+            CastOp::SiToFp | CastOp::UiToFp => from.is_int() && to.is_float(),
+            CastOp::FpTrunc | CastOp::FpExt => from.is_float() && to.is_float(),
+            _ => from.is_int() && to.is_int(),
+        };
         self.code.checked(fits, ty, |build| build.cast(op, self.value, ty))
     }
 
