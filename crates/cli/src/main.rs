@@ -28,7 +28,9 @@ struct Cli {
     command: Command,
 }
 
+// Only the subcommand that runs has its flags built.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Compile modules to SPIR-V or DXIL
     Compile(compile::Arguments),

@@ -8,7 +8,6 @@
 mod builtins;
 mod diagnostic;
 mod dxil;
-mod intrinsics;
 mod legalize;
 mod opt;
 mod options;

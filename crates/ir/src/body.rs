@@ -350,11 +350,16 @@ impl Body {
         }
     }
 
-    /// Gives back the spare capacity of a body that has been read.
-    pub(crate) fn shrink_to_fit(&mut self) {
-        self.insts.shrink_to_fit();
-        self.blocks.shrink_to_fit();
-        self.operands.shrink_to_fit();
-        self.records.shrink_to_fit();
+    /// A copy without spare capacity. This body is left empty, with its memory, for the next function.
+    pub(crate) fn take_compact(&mut self) -> Box<Self> {
+        let copy = Box::new(self.clone());
+        self.params.clear();
+        self.insts.clear();
+        self.blocks.clear();
+        self.operands.clear();
+        self.records.table.clear();
+        self.records.operands.clear();
+        (self.first_block, self.last_block, self.records.mentions, self.uses) = Default::default();
+        copy
     }
 }

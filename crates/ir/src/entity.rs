@@ -82,8 +82,8 @@ impl<K: Entity, V> Table<K, V> {
         self.rows.reserve(additional);
     }
 
-    pub fn shrink_to_fit(&mut self) {
-        self.rows.shrink_to_fit();
+    pub fn clear(&mut self) {
+        self.rows.clear();
     }
 
     pub fn keys(&self) -> impl DoubleEndedIterator<Item = K> + use<K, V> {
@@ -133,6 +133,11 @@ impl<K: Entity, V: Clone + Default> SideTable<K, V> {
     /// A table with room for `len` keys. It still grows on demand.
     pub fn with_len(len: usize) -> Self {
         Self { rows: vec![V::default(); len], ..Self::default() }
+    }
+
+    /// A table that can take `len` keys without moving, and touches no memory until it does.
+    pub fn with_capacity(len: usize) -> Self {
+        Self { rows: Vec::with_capacity(len), ..Self::default() }
     }
 
     /// Forgets every value, and keeps the memory for `len` new keys.

@@ -186,11 +186,6 @@ impl Records {
             mentions
         })
     }
-
-    pub fn shrink_to_fit(&mut self) {
-        self.table.shrink_to_fit();
-        self.operands.shrink_to_fit();
-    }
 }
 
 impl Index<RecordId> for Body {

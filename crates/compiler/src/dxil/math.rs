@@ -7,7 +7,7 @@ use throughline_ir::edit::{Builder, Editor};
 use throughline_ir::{BinaryOp, CastOp, FloatKind, FloatPredicate, Inst, IntPredicate, Result, Type, TypeKind, Value};
 
 use super::operations::*;
-use crate::intrinsics::Intrinsic;
+use throughline_ir::intrinsic::Intrinsic;
 
 /// The operation for an intrinsic on this type.
 pub(super) fn operation(intrinsic: Intrinsic, ty: TypeKind) -> Option<Operation> {

@@ -26,9 +26,9 @@ mod wide;
 use throughline_ir::edit::Editor;
 use throughline_ir::{GlobalId, Module, Result, RmwOp, TypeKind};
 
-use crate::intrinsics::Intrinsic;
 use crate::passes::{Runner, dce, simplify_cfg};
 use survey::{Needs, Survey};
+use throughline_ir::intrinsic::Intrinsic;
 
 /// What a target can do.
 #[derive(Clone, Copy)]

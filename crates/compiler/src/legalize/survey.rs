@@ -5,7 +5,7 @@ use throughline_ir::entity::SideTable;
 use throughline_ir::*;
 
 use super::{Legal, atomics, booleans, signatures, storage};
-use crate::intrinsics::Intrinsic;
+use throughline_ir::intrinsic::Intrinsic;
 
 bitflags::bitflags! {
     /// The steps that something needs.

@@ -8,7 +8,7 @@ use super::Legal;
 use super::parts::{MOST_PARTS, Outcome, Part, Rule, Splitter, access_parts};
 use super::rewrite::{Values, members};
 use super::survey::{Needs, Survey};
-use crate::intrinsics::Intrinsic;
+use throughline_ir::intrinsic::Intrinsic;
 
 pub(super) fn run(survey: &mut Survey, edit: &mut Editor) -> Result<()> {
     Splitter::<Lanes>::run(survey, edit)

@@ -3,7 +3,7 @@
 use throughline_ir::entity::SideTable;
 use throughline_ir::*;
 
-use crate::intrinsics::Intrinsic;
+use throughline_ir::intrinsic::Intrinsic;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Effect {

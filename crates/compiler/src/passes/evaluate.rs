@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use throughline_ir::edit::Editor;
 use throughline_ir::{BinaryOp::*, CastOp::*, *};
 
-use crate::intrinsics::Intrinsic;
+use throughline_ir::intrinsic::Intrinsic;
 
 /// Longer constant vectors are not worth building again for each lane that changes.
 const MOST_LANES: u32 = 16;

@@ -99,8 +99,7 @@ fn simplify(edit: &mut Editor, effects: &mut Effects, inst: Inst) -> Option<Valu
         (Op::ShuffleVector, _) => shuffle(edit, inst),
         (Op::ExtractValue(path), &[aggregate]) => extract_value(edit, inst, aggregate, path),
         (Op::Call { .. }, _) => {
-            let intrinsic =
-                effects.intrinsic(edit.module, edit, inst).filter(|kind| kind.fits(edit.module, edit, inst))?;
+            let intrinsic = effects.intrinsic(edit.module, edit, inst)?;
             evaluate::intrinsic(edit.module, intrinsic, ty, &operands[1..])
         }
         _ => None,

@@ -9,7 +9,7 @@ use throughline_ir::*;
 
 use super::effects::Effects;
 use super::{convergence, dce};
-use crate::intrinsics::Intrinsic;
+use throughline_ir::intrinsic::Intrinsic;
 
 /// A function of up to this many instructions is worth a copy at each call.
 const SMALL: u64 = 40;
@@ -177,7 +177,7 @@ fn copy_by_value_arguments(edit: &mut Editor, call: Inst, callee: GlobalId) {
         let (align, size) = (module.align_or_natural(stated, ty), module.size_of(ty));
         let slot = edit.at_entry(Origin::Prologue).alloca(ty, align);
         let build = &mut edit.instead_of(call);
-        crate::intrinsics::copy_memory(build, slot, argument, size, align);
+        throughline_ir::intrinsic::copy_memory(build, slot, argument, size, align);
         let copy = build.cast(CastOp::AddrSpaceCast, slot, pointer);
         edit.set_operand(call, position + 1, copy);
     }

@@ -11,7 +11,7 @@ use throughline_ir::*;
 
 use super::effects::Effects;
 use super::{fold, simplify_cfg};
-use crate::intrinsics::Intrinsic;
+use throughline_ir::intrinsic::Intrinsic;
 
 pub(crate) fn run(module: &mut Module) {
     module.lower_assignments();

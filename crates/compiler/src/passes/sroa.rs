@@ -9,7 +9,7 @@ use throughline_ir::*;
 
 use super::effects::Effects;
 use super::mem2reg::{self, Filter};
-use crate::intrinsics::{Intrinsic, MemoryCall};
+use throughline_ir::intrinsic::{Intrinsic, MemoryCall};
 
 /// A copy or a fill of more parts than this is better left in memory.
 const MOST_COPIED_PARTS: usize = 64;
@@ -94,9 +94,7 @@ fn usage(edit: &Editor, effects: &mut Effects, slot: Inst, size: u64) -> Option<
                 }
                 _ => match effects.intrinsic(module, edit, user)? {
                     Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd => usage.others.push(user),
-                    kind @ (Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset)
-                        if kind.fits(module, edit, user) =>
-                    {
+                    kind @ (Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset) => {
                         let call = MemoryCall::read(module, edit, user, kind);
                         let len = module.as_u64(call.length).filter(|_| !call.volatile)?;
                         let start = inside(len)?;

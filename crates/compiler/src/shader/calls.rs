@@ -7,7 +7,7 @@ use throughline_ir::{BinaryOp, Flags, GlobalId, Inst, Module, Op, Ordering, Resu
 use super::formula::Site;
 use super::{Interface, Platform, ShaderOp, barrier, hlsl, library};
 use crate::builtins::Signature;
-use crate::intrinsics::Intrinsic;
+use throughline_ir::intrinsic::Intrinsic;
 
 enum Callee {
     Intrinsic(Intrinsic),

@@ -8,7 +8,7 @@ use throughline_ir::edit::{Builder, Editor, Origin};
 use throughline_ir::*;
 
 use super::ShaderOp;
-use crate::intrinsics::Intrinsic;
+use throughline_ir::intrinsic::Intrinsic;
 
 pub(super) type Terms<'c> = SmallVec<[Term<'c>; 4]>;
 

@@ -111,7 +111,10 @@ pub(super) struct Emitter<'a> {
 }
 
 impl<'a> Emitter<'a> {
-    pub fn new(module: &'a Module, hooks: &'a dyn Hooks, writer: Writer) -> Self {
+    pub fn new(module: &'a Module, hooks: &'a dyn Hooks, mut writer: Writer) -> Self {
+        let bodies = module.globals().iter().filter_map(|&id| module.body(id));
+        let marks: usize = bodies.map(|body| 2 + body.params.len() + body.block_bound() + body.inst_bound()).sum();
+        writer.code.words.reserve(6 * marks);
         Self {
             module,
             hooks,
@@ -120,7 +123,7 @@ impl<'a> Emitter<'a> {
             imported_intrinsics: &[],
             forbids_contraction: SideTable::default(),
             writer,
-            marks: Vec::new(),
+            marks: Vec::with_capacity(marks + marks / 4),
             types: SideTable::with_len(module.types.count()),
             pointer_types: FxHashMap::default(),
             pointees: FxHashMap::default(),

@@ -160,7 +160,7 @@ impl Emitter<'_> {
             self.writer.code.push(Op::Unreachable, &[]);
         }
         for input in &self.function.inputs {
-            self.writer.code.words[input.offset] = input.id;
+            self.writer.code.words[input.offset] = input.id.to_le_bytes();
         }
         (self.function.cfg, self.function.layout) = (cfg, layout);
         Ok(())

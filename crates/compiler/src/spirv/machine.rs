@@ -37,6 +37,11 @@ pub(super) fn conversion(op: Op, rounding: Option<Rounding>, saturates: bool) ->
     ir::Op::Machine { set: CORE, code: op as u32 | options, pure: true }
 }
 
+/// The opcode of a core instruction.
+pub(super) fn opcode(op: ir::Op) -> Option<Op> {
+    if let ir::Op::Machine { set: CORE, code, .. } = op { Op::from_u32(u32::from(code as u16)) } else { None }
+}
+
 pub(super) fn opencl(op: OpenclStd100Op) -> ir::Op {
     ir::Op::Machine { set: OPENCL, code: op as u32, pure: false }
 }

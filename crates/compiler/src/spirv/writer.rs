@@ -8,6 +8,8 @@ use throughline_ir::{Error, List, ListPool, Result};
 use super::Features;
 
 pub(super) type Id = u32;
+/// A word as the file has it, so that the code's buffer can become the output without a copy.
+pub(super) type Word = [u8; 4];
 pub(super) type Words = SmallVec<[u32; 16]>;
 
 /// The ids up to this one are kept for the constants of the same value that number arguments in
@@ -17,14 +19,12 @@ pub(super) const ARGUMENT_NUMBERS: Id = 64;
 /// The longest string that fits an instruction with room for its other operands.
 pub(super) const LONGEST_STRING: usize = 4 * (u16::MAX as usize - 16);
 
-const SMALL_WORDS: u32 = 1 << 17;
-
 /// The bound that every consumer must accept.
 const HIGHEST_BOUND: Id = 0x3F_FFFF;
 
 #[derive(Default)]
 pub(super) struct Section {
-    pub words: Vec<u32>,
+    pub words: Vec<Word>,
     /// An instruction that had more words than its header can count.
     too_long: Option<Op>,
 }
@@ -42,10 +42,10 @@ impl Section {
             self.too_long = Some(op);
         }
         self.words.reserve(len);
-        self.words.push((len as u32) << 16 | op as u32);
+        self.words.push(((len as u32) << 16 | op as u32).to_le_bytes());
         // These are a few words, for which a call of `memcpy` costs more than the copy.
-        self.words.extend(first.iter().copied());
-        self.words.extend(rest.iter().copied());
+        self.words.extend(first.iter().map(|word| word.to_le_bytes()));
+        self.words.extend(rest.iter().map(|word| word.to_le_bytes()));
     }
 
     /// An instruction with a string between two runs of operands.
@@ -87,7 +87,7 @@ pub(super) struct Writer {
     keys: ListPool<u32>,
     ids: SideTable<List<u32>, Id>,
     word_type: Option<Id>,
-    /// The 32-bit constants below [`SMALL_WORDS`] by their values, or 0. Most are lines and columns.
+    /// A cache of the 32-bit constants by their values, or 0. Most are lines and columns.
     small_words: Vec<Id>,
 }
 
@@ -193,12 +193,13 @@ impl Writer {
 
     fn new_word(&mut self, value: u32) -> Id {
         let ty = self.word_type();
-        if value >= SMALL_WORDS {
-            return self.unique(Op::Constant, Some(ty), &[value]);
+        let id = self.unique(Op::Constant, Some(ty), &[value]);
+        // The cache grows with the module, so that one large number does not cost pages of zeros.
+        if value < self.bound + 1024 {
+            self.small_words.resize(self.small_words.len().max(value as usize + 1), 0);
+            self.small_words[value as usize] = id;
         }
-        self.small_words.resize(self.small_words.len().max(value as usize + 1), 0);
-        self.small_words[value as usize] = self.distinct_value(Op::Constant, ty, &[value]);
-        self.small_words[value as usize]
+        id
     }
 
     /// An integer or a float of a type that is `bits` wide.
@@ -229,7 +230,7 @@ impl Writer {
             return Err(Error::new(format!("the module needs {} ids, and SPIR-V allows {HIGHEST_BOUND}", self.bound)));
         }
         let mut head = Section::default();
-        head.words.extend([spirv::MAGIC_NUMBER, self.features.version.word(), 0, self.bound, 0]);
+        head.words.extend([spirv::MAGIC_NUMBER, self.features.version.word(), 0, self.bound, 0].map(u32::to_le_bytes));
         for &capability in &self.features.capabilities {
             if !(capability == Capability::Float16Buffer && self.features.has(Capability::Float16)) {
                 head.push(Op::Capability, &[capability as u32]);
@@ -245,14 +246,19 @@ impl Writer {
 
         let Self { entry_points, modes, strings, names, decorations, globals, debug_info, declarations, code, .. } =
             self;
-        let sections =
-            [head, entry_points, modes, strings, names, decorations, globals, debug_info, declarations, code];
-        if let Some(op) = sections.iter().find_map(|section| section.too_long) {
+        let sections = [head, entry_points, modes, strings, names, decorations, globals, debug_info, declarations];
+        if let Some(op) = sections.iter().find_map(|section| section.too_long).or(code.too_long) {
             return Err(Error::new(format!("an Op{op:?} needs more than the {} words that SPIR-V allows", u16::MAX)));
         }
-        let mut words = Vec::with_capacity(sections.iter().map(|section| section.words.len()).sum());
+        // The code is most of the module, and fresh pages cost more than moving it up in its own.
+        let mut words = code.words;
+        let (code_len, before) = (words.len(), sections.iter().map(|section| section.words.len()).sum());
+        words.resize(before + code_len, Word::default());
+        words.copy_within(..code_len, before);
+        let mut start = 0;
         for section in sections {
-            words.extend(section.words.iter().map(|word| word.to_le_bytes()));
+            words[start..][..section.words.len()].copy_from_slice(&section.words);
+            start += section.words.len();
         }
         Ok(words.into_flattened())
     }

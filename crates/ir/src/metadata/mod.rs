@@ -212,6 +212,14 @@ impl Metadata {
         self.nodes.push(NodeData { run, distinct, ..data }).into()
     }
 
+    /// Makes room for about this many nodes, so that the tables need not move while a file is read.
+    pub(crate) fn expect_nodes(&mut self, count: usize) {
+        // Past this size, growing remaps pages and copies nothing.
+        let count = count.min(1 << 16);
+        self.nodes.reserve(count);
+        self.fields.reserve(6 * count);
+    }
+
     /// An empty tuple that stands in for a node that is used ahead of its definition.
     pub(crate) fn reserve(&mut self) -> Md {
         self.tuple(&[])

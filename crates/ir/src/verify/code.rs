@@ -1,9 +1,10 @@
 //! Checks all but debug info: types, globals, constants, instructions, control flow and dominance.
 
 use super::operations::{Check, Rules, require};
-use super::{intrinsics, types};
+use super::types;
 use crate::analysis::{Cfg, Dominators};
 use crate::entity::SideTable;
+use crate::intrinsic::Intrinsic;
 use crate::{
     Block, Body, Const, ConstData, Constant, Error, GlobalId, GlobalKind, Inst, Module, Op, Printer, Type, TypeKind,
     Value, ValueKind,
@@ -95,7 +96,7 @@ impl<'a> Verifier<'a> {
                     matches!(types[global.ty], TypeKind::Function { .. }),
                     "a function must have a function's type",
                 )?;
-                let fits = intrinsics::signature_fits(module, &module.strings[global.name], global.ty);
+                let fits = Intrinsic::of(module, id).is_none_or(|intrinsic| intrinsic.can_have(types, global.ty));
                 require(fits, "this intrinsic cannot have this signature")?;
                 let params = module.body(id).map(|body| body.params.iter().map(|param| &param.ty));
                 require(params.is_none_or(|params| params.eq(types.params(global.ty))), "the parameters do not fit")

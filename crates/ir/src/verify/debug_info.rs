@@ -63,7 +63,7 @@ pub(crate) fn faults(module: &Module) -> Vec<DebugFault> {
     let listed = module.named_metadata("llvm.dbg.cu");
     let mut checker = Checker {
         module,
-        scopes: Scopes::default(),
+        scopes: Scopes::new(&module.metadata),
         faults: Vec::new(),
         global: None,
         units: listed.iter().copied().filter(|&unit| module.metadata.is(unit, Kind::CompileUnit)).collect(),

@@ -2,7 +2,6 @@
 
 mod code;
 pub(crate) mod debug_info;
-mod intrinsics;
 mod operations;
 mod scopes;
 mod types;

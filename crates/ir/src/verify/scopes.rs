@@ -6,13 +6,16 @@ use crate::entity::SideTable;
 use crate::metadata::dwarf::subprogram_flag;
 use crate::metadata::{Field, Kind, Md, Metadata, Node};
 
-#[derive(Default)]
 pub(super) struct Scopes {
     /// Null for a node whose chain is broken, and for one that is being walked, which ends a cycle.
     roots: SideTable<Node, Option<Md>>,
 }
 
 impl Scopes {
+    pub fn new(metadata: &Metadata) -> Self {
+        Self { roots: SideTable::with_capacity(metadata.node_count()) }
+    }
+
     /// The subprogram definition that a local scope is in, or null.
     #[inline]
     pub fn subprogram(&mut self, metadata: &Metadata, scope: Md) -> Md {
@@ -34,10 +37,14 @@ impl Scopes {
     pub fn owner(&mut self, metadata: &Metadata, location: Md) -> Md {
         if !metadata.is(location, Kind::Location) {
             return Md::NULL;
-        } else if metadata.get(location, Field::InlinedAt).is_null() {
-            return self.subprogram(metadata, metadata.get(location, Field::Scope));
         }
-        self.follow(location, |scopes, at| {
+        // Few locations are used twice, so only the calls that they share are remembered.
+        let own = self.subprogram(metadata, metadata.get(location, Field::Scope));
+        let Some(call) = metadata.get(location, Field::InlinedAt).some().filter(|_| !own.is_null()) else { return own };
+        if !metadata.is(call, Kind::Location) {
+            return Md::NULL;
+        }
+        self.follow(call, |scopes, at| {
             let own = scopes.subprogram(metadata, metadata.get(at, Field::Scope));
             match metadata.get(at, Field::InlinedAt).some() {
                 Some(call) if !own.is_null() => {
@@ -53,8 +60,13 @@ impl Scopes {
     }
 
     /// Takes steps from `start` until one gives the root instead of the next node.
-    #[inline]
+    #[inline(always)]
     fn follow(&mut self, start: Md, step: impl Fn(&mut Self, Md) -> Result<Md, Md>) -> Md {
+        start.as_node().and_then(|node| self.roots[node]).unwrap_or_else(|| self.walk(start, step))
+    }
+
+    #[inline(never)]
+    fn walk(&mut self, start: Md, step: impl Fn(&mut Self, Md) -> Result<Md, Md>) -> Md {
         let (mut path, mut at) = (SmallVec::<[Node; 8]>::new(), start);
         let root = loop {
             let Some(node) = at.as_node() else { break Md::NULL };

@@ -4,9 +4,9 @@ use throughline_ir::edit::Builder;
 use throughline_ir::{BinaryOp::*, CastOp::*, FloatPredicate::*, *};
 
 use super::integer::{all_ones, largest_signed};
-use crate::intrinsics::Intrinsic::{self, Trunc, *};
 use crate::legalize::Legal;
 use crate::legalize::rewrite::{int_like, repeat, width};
+use throughline_ir::intrinsic::Intrinsic::{self, Trunc, *};
 
 /// The fields of an IEEE float.
 #[derive(Clone, Copy)]

@@ -3,9 +3,9 @@
 use throughline_ir::edit::Builder;
 use throughline_ir::{BinaryOp::*, IntPredicate::*, *};
 
-use crate::intrinsics::Intrinsic::{self, *};
 use crate::legalize::Legal;
 use crate::legalize::rewrite::{int_like, width};
+use throughline_ir::intrinsic::Intrinsic::{self, *};
 
 pub(super) fn expand(
     legal: &Legal,

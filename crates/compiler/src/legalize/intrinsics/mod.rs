@@ -4,22 +4,21 @@ pub(super) mod float;
 mod integer;
 mod vector;
 
+use smallvec::SmallVec;
 use throughline_ir::edit::{Builder, Editor};
 use throughline_ir::*;
 
 use super::memory;
 use super::rewrite::{Values, finish, for_each, int_like, replace_by_blocks};
 use super::survey::{Needs, Survey};
-use crate::intrinsics::Intrinsic::{self, *};
 use crate::passes::convergence;
+use throughline_ir::intrinsic::Intrinsic::{self, *};
 
 pub(super) fn run(survey: &mut Survey, edit: &mut Editor) -> Result<()> {
     for_each(survey, edit, Needs::INTRINSICS, |survey, edit, inst| {
         let Some(intrinsic) = survey.intrinsic(edit.module, edit, inst) else { return Ok(()) };
         let (InstData { ty, flags, .. }, arguments) = (edit[inst], edit.copy_arguments(inst));
-        if !intrinsic.fits(edit.module, edit, inst) {
-            return Err(edit.error(inst, format!("this call of `{}` has the wrong types", intrinsic.name())));
-        }
+
         match intrinsic {
             Memcpy | Memmove | Memset => memory::expand(&survey.legal, edit, inst, intrinsic),
             MaskedLoad | MaskedStore | MaskedGather | MaskedScatter => vector::masked(edit, inst, intrinsic),
@@ -96,8 +95,12 @@ fn unconstrain(build: &mut Builder, inst: Inst, arguments: &[Value]) -> Option<V
     };
     Some(match op {
         Some(op) => build.value(op, ty, &values),
-        None => Intrinsic::from_name(&format!("llvm.{name}"))
-            .filter(|plain| plain.is_elementwise())?
-            .call(build, ty, &values),
+        None => {
+            let params: SmallVec<[Type; 3]> = values.iter().map(|&value| build.type_of(value)).collect();
+            let (plain, signature) =
+                (Intrinsic::from_name(&format!("llvm.{name}"))?, build.types().function(ty, &params, false));
+            (plain.is_elementwise() && plain.can_have(build.types(), signature))
+                .then(|| plain.call(build, ty, &values))?
+        }
     })
 }

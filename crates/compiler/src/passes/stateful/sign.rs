@@ -2,7 +2,7 @@
 
 use throughline_ir::{BinaryOp::*, *};
 
-use crate::intrinsics::Intrinsic;
+use throughline_ir::intrinsic::Intrinsic;
 
 /// How many values one proof may look at.
 const BUDGET: u32 = 64;

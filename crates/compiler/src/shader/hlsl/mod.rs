@@ -12,7 +12,7 @@ use super::library::geometry::{self, dot};
 use super::library::work_item::{by_axis, sync, wave};
 use super::library::{rsqrt, update};
 use super::{Reduction, ShaderOp, barrier};
-use crate::intrinsics::Intrinsic;
+use throughline_ir::intrinsic::Intrinsic;
 
 /// The name of one of HLSL's intrinsics, without its prefix and the types of its overloads.
 pub(super) fn stem(name: &str) -> Option<&str> {

@@ -3,8 +3,8 @@
 use throughline_ir::{CastOp, IntPredicate, Type};
 
 use crate::builtins::{Conversion, Rounding};
-use crate::intrinsics::Intrinsic;
 use crate::shader::formula::{Call, Term};
+use throughline_ir::intrinsic::Intrinsic;
 
 pub(super) fn lower<'c>(call: &Call<'c>, name: &str, signed: bool) -> Option<Term<'c>> {
     let (Conversion { to_unsigned, saturate, rounding }, &[x]) = (Conversion::parse(name)?, &call.arguments[..]) else {

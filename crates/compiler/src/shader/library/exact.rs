@@ -2,8 +2,8 @@
 
 use throughline_ir::{CastOp, IntPredicate, Type};
 
-use crate::intrinsics::Intrinsic;
 use crate::shader::formula::{Operand, Term};
+use throughline_ir::intrinsic::Intrinsic;
 
 impl<'c> Term<'c> {
     /// The bits of a float's significand that are stored.

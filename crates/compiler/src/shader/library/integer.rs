@@ -2,8 +2,8 @@
 
 use throughline_ir::FloatPredicate;
 
-use crate::intrinsics::Intrinsic::{self, *};
 use crate::shader::formula::{Call, Term};
+use throughline_ir::intrinsic::Intrinsic::{self, *};
 
 pub(super) fn lower<'c>(call: &Call<'c>, name: &str, signed: bool) -> Option<Term<'c>> {
     if !call.arguments.iter().all(|argument| argument.is_int()) {

@@ -15,7 +15,7 @@ use crate::passes::is_entry_point;
 use crate::report::{Event, Fate, Trace};
 use crate::spirv::emitter::{Mark, Marked};
 use crate::spirv::text::Listing;
-use crate::spirv::writer::{Section, Words};
+use crate::spirv::writer::{Section, Word, Words};
 use crate::spirv::{Emitter, Id};
 
 /// The state of the copy.
@@ -50,19 +50,19 @@ enum Outcome {
 }
 
 /// Notes the words from one mark to the next.
-fn trace_code(trace: &mut Trace, listing: &Listing, mark: Mark, words: &[u32], location: Md) {
+fn trace_code(trace: &mut Trace, listing: &Listing, mark: Mark, words: &[Word], location: Md) {
     match mark.what {
         Marked::Function(function) => trace.events.push(Event::Function(function)),
         Marked::Block(Some(block)) => trace.events.push(Event::Block(block, format!("%{}", mark.id))),
         Marked::Param(_) | Marked::Leading(_) | Marked::Inst(_) => {
-            trace.events.extend(listing.instructions(words).map(|text| Event::Code { location, text }));
+            trace.events.extend(listing.instructions(words).into_iter().map(|text| Event::Code { location, text }));
         }
         Marked::Block(None) | Marked::FunctionEnd => {}
     }
 }
 
 /// Each mark with its words.
-fn runs<'w>(marks: &'w [Mark], code: &'w [u32]) -> impl Iterator<Item = (Mark, &'w [u32])> {
+fn runs<'w>(marks: &'w [Mark], code: &'w [Word]) -> impl Iterator<Item = (Mark, &'w [Word])> {
     let ends = marks.iter().skip(1).map(|next| next.offset as usize).chain([code.len()]);
     marks.iter().zip(ends).map(|(&mark, end)| (mark, &code[mark.offset as usize..end]))
 }
@@ -79,7 +79,8 @@ impl Describer<'_, '_> {
         let (marks, code) =
             (std::mem::take(&mut self.emitter.marks), std::mem::take(&mut self.emitter.writer.code.words));
         let (mut walk, mut current) = (Walk::default(), None);
-        walk.output.words.reserve(4 * code.len());
+        // Room for the lines and records, and for the rest of the module. What stays untouched is free.
+        walk.output.words.reserve(8 * code.len());
         for (mark, words) in runs(&marks, &code) {
             let mut location = Md::NULL;
             match (mark.what, current) {
@@ -154,7 +155,7 @@ impl Describer<'_, '_> {
 
     /// Locates an instruction that became `words`, and returns the location that it has.
     #[inline]
-    fn instruction(&mut self, walk: &mut Walk, body: &Body, inst: Inst, id: Id, words: &[u32]) -> Md {
+    fn instruction(&mut self, walk: &mut Walk, body: &Body, inst: Inst, id: Id, words: &[Word]) -> Md {
         if id != 0 {
             walk.values[inst.into()] = (id, false);
         }
@@ -185,7 +186,7 @@ impl Describer<'_, '_> {
         }
         let mut line = None;
         if !location.is_null() {
-            let nodes = [Field::Scope, Field::InlinedAt].map(|field| self.metadata.get(location, field));
+            let nodes = [self.metadata.get(location, Field::Scope), self.metadata.get(location, Field::InlinedAt)];
             if std::mem::replace(&mut walk.scope_nodes, nodes) != nodes || walk.scope.is_none() {
                 let scope = (self.scope(nodes[0]), self.inlined_at(nodes[1]));
                 self.enter_scope(walk, scope);

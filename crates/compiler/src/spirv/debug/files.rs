@@ -61,8 +61,8 @@ impl Describer<'_, '_> {
     /// The same for a node whose file is known.
     #[inline(always)]
     pub(super) fn place_in(&self, file: File, node: Md) -> (File, u32, u32) {
-        let [line, column] =
-            [Field::Line, Field::Column].map(|field| u32::try_from(self.metadata.uint(node, field)).unwrap_or(0));
+        let number = |field: Field| u32::try_from(self.metadata.uint(node, field)).unwrap_or(0);
+        let (line, column) = (number(Field::Line), number(Field::Column));
         let Some(text) = file.text else { return (file, line, column) };
         let length = self.files.line_lengths[text as usize].get((line as usize).wrapping_sub(1));
         (file, line, if length.is_some_and(|&length| column <= length) { column } else { 0 })

@@ -7,7 +7,7 @@ use throughline_ir::{Align, AttributeValue, Error, GlobalId, Linkage, Md, Result
 
 use super::kernels::Kernels;
 use crate::spirv::memory::alignment_word;
-use crate::spirv::writer::{Words, append_string};
+use crate::spirv::writer::{Word, Words, append_string};
 use crate::spirv::{Emitter, Id, Typed, grammar};
 
 pub(super) fn linkage(emitter: &mut Emitter, global: GlobalId, id: Id) -> Result<()> {
@@ -136,7 +136,8 @@ fn add_unless_present(emitter: &mut Emitter, target: Id, decoration: Md, start: 
         return Ok(());
     }
     let (words, takes_ids) = enumerant_with_operands(emitter, OperandKind::Decoration, target, elements)?;
-    if !emitter.writer.decorations.words[start..].windows(words.len()).any(|written| *written == *words) {
+    let is_same = |written: &[Word]| written.iter().copied().map(u32::from_le_bytes).eq(words.iter().copied());
+    if !emitter.writer.decorations.words[start..].windows(words.len()).any(is_same) {
         emitter.writer.decorations.push(if takes_ids { Op::DecorateId } else { Op::Decorate }, &words);
     }
     Ok(())

@@ -2,15 +2,13 @@
 
 use spirv::{Capability, MemoryAccess, Op, OpenclStd100Op as Library};
 use throughline_ir as ir;
-use throughline_ir::{
-    AsmFlags, AttributeValue, CallSite, Constant, Error, FloatKind, Inst, Result, RmwOp, Slot, Type, TypeKind,
-};
+use throughline_ir::{AsmFlags, CallSite, Constant, Error, FloatKind, Inst, Result, RmwOp, Type, TypeKind};
 
-use crate::intrinsics::Intrinsic;
 use crate::legalize::Legal;
 use crate::spirv::memory::alignment_word;
 use crate::spirv::writer::{Words, append_string};
 use crate::spirv::{Emitter, Features, Typed};
+use throughline_ir::intrinsic::{Intrinsic, MemoryCall};
 
 /// The instruction of OpenCL.std that does just what an intrinsic does, and how many of the
 /// intrinsic's arguments it takes.
@@ -171,22 +169,14 @@ fn library_call(emitter: &mut Emitter, instruction: Library, result: Type, argum
 
 fn copy_memory(emitter: &mut Emitter, inst: Inst) -> Result<Typed> {
     let (module, body) = (emitter.module, emitter.body());
-    let (arguments, ir::Op::Call { site, .. }) = (body.arguments(inst), body[inst].op) else {
-        return Ok(Typed::default());
-    };
-    let alignment =
-        |position: usize| match module.attribute(module.call_sites[site].attributes, Slot::Param(position), "align") {
-            Some(AttributeValue::Int(bytes)) => ir::Align::new(bytes),
-            _ => ir::Align::ONE,
-        };
-    let is_volatile = arguments.len() > 3 && arguments.last().is_some_and(|&flag| !module.is_zero(flag));
-    let mask = if is_volatile { MemoryAccess::ALIGNED | MemoryAccess::VOLATILE } else { MemoryAccess::ALIGNED };
+    let call = MemoryCall::read(module, body, inst, Intrinsic::Memcpy);
+    let mask = if call.volatile { MemoryAccess::ALIGNED | MemoryAccess::VOLATILE } else { MemoryAccess::ALIGNED };
     let operands = [
-        emitter.pointer_as(arguments[0], Type::I8)?,
-        emitter.pointer_as(arguments[1], Type::I8)?,
-        emitter.id(arguments[2])?,
+        emitter.pointer_as(call.target, Type::I8)?,
+        emitter.pointer_as(call.source, Type::I8)?,
+        emitter.id(call.length)?,
         mask.bits(),
-        alignment_word(alignment(0).min(alignment(1))).unwrap_or(1),
+        alignment_word(call.target_align.min(call.source_align)).unwrap_or(1),
     ];
     emitter.writer.code.push(Op::CopyMemorySized, &operands);
     Ok(Typed::default())

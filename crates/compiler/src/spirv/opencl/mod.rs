@@ -20,8 +20,8 @@ use self::handles::HandleTypes;
 use super::emitter::Reference;
 use super::{Emitter, Features, Hooks, Id, Layout, Typed, Version, Writer, debug};
 use crate::Options;
-use crate::intrinsics::Intrinsic;
 pub(crate) use intrinsics::LEGAL;
+use throughline_ir::intrinsic::Intrinsic;
 
 use crate::legalize::legalize;
 use crate::passes::Runner;

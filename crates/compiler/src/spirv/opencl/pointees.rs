@@ -153,7 +153,10 @@ impl Solver {
             });
             let declared =
                 mangled.params.get(position).filter(|param| param.pointers == 0).and_then(|param| param.name());
-            let handle = kernels.argument_handle(module, function, position).or(declared.map(str::to_owned));
+            let is_pointer = is_opaque(&module.types, module.types.params(ty)[position]);
+            let handle = is_pointer
+                .then(|| kernels.argument_handle(module, function, position).or(declared.map(str::to_owned)))
+                .flatten();
             let pointee = passed.or_else(|| handles.marker(module, &handle?));
             self.class(pointee);
         }

@@ -125,17 +125,8 @@ fn step_over_empty_arrays(edit: &mut Editor, known: &mut SideTable<Type, Option<
         let bits = edit.module.layout.index_bits(edit.module.types.space(ty).unwrap_or(0));
         let mut build = edit.instead_of(inst);
         let index_type = build.types().int(bits);
-        let mut offset = build.int(index_type, 0);
-        for step in steps {
-            let bytes = match step {
-                GepStep::Bytes(bytes) => build.int(index_type, bytes),
-                GepStep::Scaled { index, stride } => {
-                    let index = build.resize(index, index_type, true);
-                    build.binary_imm(BinaryOp::Mul, index, stride)
-                }
-            };
-            offset = build.add(offset, bytes);
-        }
+        let zero = build.int(index_type, 0);
+        let offset = build.add_steps(zero, steps);
         let address = build.gep(Type::I8, operands[0], &[offset], Flags::empty());
         let address = build.bitcast(address, ty);
         edit.replace(inst, address);

@@ -10,12 +10,13 @@ use rustc_hash::FxHashMap;
 use spirv::Op;
 
 use self::decode::{Decoder, Instruction, Item, instructions};
+use super::writer::Word;
 use super::{Id, Writer};
 
 const HEADER_WORDS: usize = 5;
 
-fn words(binary: &[u8]) -> Vec<u32> {
-    binary.chunks_exact(4).map(|bytes| u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]])).collect()
+fn numbers(words: &[Word]) -> Vec<u32> {
+    words.iter().copied().map(u32::from_le_bytes).collect()
 }
 
 /// Writes an instruction without its result. `name` spells an id.
@@ -35,7 +36,7 @@ fn write_assembly(text: &mut String, instruction: &Instruction, name: impl Fn(Id
 
 /// A module that this crate wrote, as assembly.
 pub(crate) fn assembly(binary: &[u8]) -> Vec<u8> {
-    let words = words(binary);
+    let words = numbers(binary.as_chunks().0);
     let (minor, bound) = (words[1] >> 8 & 0xFF, words[3]);
     let mut text = format!("; SPIR-V\n; Version: 1.{minor}\n; Generator: Khronos; 0\n; Bound: {bound}\n; Schema: 0\n");
     let mut decoder = Decoder::default();
@@ -51,7 +52,7 @@ pub(crate) fn assembly(binary: &[u8]) -> Vec<u8> {
 
 /// The same in the format of `llvm-spirv -spirv-text`, which is the binary's words in order.
 pub(crate) fn translator_text(binary: &[u8]) -> Vec<u8> {
-    let words = words(binary);
+    let words = numbers(binary.as_chunks().0);
     let mut text: String =
         words[..HEADER_WORDS].iter().map(|word| format!("{word} ")).chain(["\n".to_owned()]).collect();
     let (mut decoder, mut has_left_globals) = (Decoder::default(), false);
@@ -86,15 +87,13 @@ impl Listing {
     pub fn new(writer: &Writer) -> Self {
         let mut listing = Self { decoder: Decoder::with_imports(&writer.imports), names: FxHashMap::default() };
         let mut given_names = FxHashMap::default();
-        for words in instructions(&writer.names.words) {
+        for words in instructions(&numbers(&writer.names.words)) {
             if let [Item::Id(id), Item::String(name)] = &listing.decoder.decode(words).items[..] {
                 given_names.insert(*id, name.clone());
             }
         }
-        for words in [&writer.globals, &writer.declarations, &writer.code]
-            .into_iter()
-            .flat_map(|section| instructions(&section.words))
-        {
+        let sections = [&writer.globals, &writer.declarations, &writer.code].map(|section| numbers(&section.words));
+        for words in sections.iter().flat_map(|section| instructions(section)) {
             let instruction = listing.decoder.learn(words);
             let Some(id) = instruction.result() else { continue };
             let is_global = instruction.op == Op::Variable && words[3] != spirv::StorageClass::Function as u32;
@@ -132,8 +131,8 @@ impl Listing {
     }
 
     /// One line for each instruction in `words`.
-    pub fn instructions(&self, words: &[u32]) -> impl Iterator<Item = String> {
-        instructions(words).map(|words| {
+    pub fn instructions(&self, words: &[Word]) -> Vec<String> {
+        let line = |words: &[u32]| {
             let mut instruction = self.decoder.decode(words);
             if instruction.op == Op::ExtInst {
                 // The set is plain from the instruction's name.
@@ -142,6 +141,7 @@ impl Listing {
             let mut text = instruction.result().map_or(String::new(), |id| format!("%{id} = "));
             write_assembly(&mut text, &instruction, |id| self.name(id));
             text
-        })
+        };
+        instructions(&numbers(words)).map(line).collect()
     }
 }

@@ -16,7 +16,6 @@ use throughline_ir::entity::SideTable;
 use throughline_ir::{Block, Error, GlobalId, Inst, Module, Result, RmwOp, Type, TypeKind};
 
 use super::{Emitter, Features, Hooks, Id, Layout, Merge, Typed, Version, Writer, debug};
-use crate::intrinsics::Intrinsic;
 use crate::legalize::{Legal, legalize};
 use crate::passes::{self, Runner};
 use crate::report::Trace;
@@ -24,6 +23,7 @@ use crate::shader::flow::{self, Construct};
 use crate::shader::{self, Interface, MemoryRules, Platform, SHARED_SPACE, ShaderOp};
 use crate::{Options, Output, reflect};
 use descriptors::Descriptors;
+use throughline_ir::intrinsic::Intrinsic;
 
 /// The address space of the globals that each work-item has its own copy of. It is HLSL's.
 const PRIVATE_SPACE: u32 = 10;

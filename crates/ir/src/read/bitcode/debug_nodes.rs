@@ -48,7 +48,7 @@ impl Reader<'_> {
     #[inline]
     pub(super) fn location(&mut self, distinct: bool, place: [u64; 2], links: [Md; 2], rest: &[u64]) -> Md {
         let metadata = &mut self.module.metadata;
-        let [line, column] = place.map(|number| metadata.int(number as u32));
+        let (line, column) = (metadata.int(place[0] as u32), metadata.int(place[1] as u32));
         let (mut fields, mut len) = ([line, column, links[0], links[1], Md::NULL, Md::NULL, Md::NULL], 4);
         for (position, &number) in (4..fields.len()).zip(rest).filter(|entry| *entry.1 != 0) {
             (fields[position], len) = (metadata.int(number), position + 1);

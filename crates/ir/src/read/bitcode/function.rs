@@ -21,7 +21,7 @@ enum Item {
     Record(RecordId),
 }
 
-/// All but the body keeps its memory from one function to the next.
+/// It keeps its memory from one function to the next.
 #[derive(Default)]
 pub(super) struct State {
     pub body: Body,
@@ -82,9 +82,7 @@ impl Reader<'_> {
         }
         self.values.truncate(global_values);
         self.metadata.truncate(global_metadata);
-        let mut body = Box::new(std::mem::take(&mut self.function.body));
-        body.shrink_to_fit();
-        self.module.set_body(id, body);
+        self.module.set_body(id, self.function.body.take_compact());
         Ok(())
     }
 

@@ -35,6 +35,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Module> {
     let find = |id: u32| blocks.iter().copied().filter(move |block| block.id == id);
 
     let mut reader = Reader::default();
+    reader.module.metadata.expect_nodes(bytes.len() / 8);
     match find(block::IDENTIFICATION).next() {
         Some(block) => reader.identification(&mut stream, block)?,
         None => reader.module.dialect.llvm_3_7 = true,

@@ -323,21 +323,18 @@ impl<'a> Stream<'a> {
         if id == entry::UNABBREVIATED {
             code = bits.vbr6();
             let count = bits.count(6, end)?;
-            operands.resize(count, 0);
-            operands.iter_mut().for_each(|operand| *operand = bits.vbr6());
+            operands.extend((0..count).map(|_| bits.vbr6()));
         } else {
             let abbreviation = self.abbreviations.get(self.scope.first_abbreviation + (id as usize - 4));
             let abbreviation = abbreviation.ok_or_else(|| damaged("a record has an unknown abbreviation"))?;
             code = bits.operand(abbreviation.code);
-            for &encoding in &self.encodings[abbreviation.scalars.range()] {
-                operands.push(bits.operand(encoding));
-            }
+            operands
+                .extend(self.encodings[abbreviation.scalars.range()].iter().map(|&encoding| bits.operand(encoding)));
             match abbreviation.tail {
                 Tail::None => {}
                 Tail::Array(element) => {
-                    for _ in 0..bits.count(1, end)? {
-                        operands.push(bits.operand(element));
-                    }
+                    let count = bits.count(1, end)?;
+                    operands.extend((0..count).map(|_| bits.operand(element)));
                 }
                 Tail::Blob => {
                     let len = bits.count(8, end)?;

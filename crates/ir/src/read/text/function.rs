@@ -22,8 +22,9 @@ pub(super) struct Locals {
 
 impl Locals {
     pub fn reset(&mut self) {
-        // Clearing would cost the capacity of the largest function so far, for each small one.
-        *self = Self::default();
+        // Clearing the maps would cost the capacity of the largest function so far, for each small one.
+        self.body.params.clear();
+        *self = Self { body: std::mem::take(&mut self.body), ..Self::default() };
     }
 
     pub fn is_in_body(&self) -> bool {
@@ -114,8 +115,7 @@ impl Parser<'_> {
         if let Some(span) = first_undefined(&self.locals.values) {
             return Err(self.undefined(span));
         }
-        self.locals.body.shrink_to_fit();
-        Ok(std::mem::take(&mut self.locals.body))
+        Ok(self.locals.body.take_compact())
     }
 
     fn block(&mut self) -> Result<()> {

@@ -6,7 +6,7 @@ use spirv::{Op as Spirv, OpenclStd100Op as Library};
 use throughline_ir::edit::Operands;
 use throughline_ir::{Access, Result, Type, Value};
 
-use super::{Call, groups, library};
+use super::{Call, forms, groups, library};
 use crate::builtins::Rounding;
 use crate::spirv::opencl::handles::Handle;
 use crate::spirv::{grammar, machine};
@@ -30,14 +30,7 @@ pub(super) fn lower(call: &mut Call) -> Result<Option<Value>> {
         return Ok(None);
     };
     let has_result = call.result != Type::VOID || call.indirect_result.is_some();
-    let is_declaration = (op < Spirv::Load
-        && !matches!(
-            op,
-            Spirv::SpecConstant | Spirv::SpecConstantComposite | Spirv::ConstantSampler | Spirv::ImageTexelPointer
-        ))
-        || (Spirv::Decorate..=Spirv::GroupMemberDecorate).contains(&op)
-        || (Spirv::Phi..=Spirv::Unreachable).contains(&op);
-    if is_declaration {
+    if !forms::is_callable(op) {
         return Err(call.build.error(format!("`Op{}` cannot be called as a function", syntax.name)));
     }
     call.require(has_result == syntax.has_result_type())?;
@@ -94,7 +87,7 @@ fn type_pointers(call: &mut Call, op: Spirv, name: &str, result: Type, operands:
             Spirv::SubgroupBlockWriteINTEL => stored.map(|data| call.types().scalar(data)),
             Spirv::SubgroupBlockReadINTEL => Some(call.types().scalar(result)),
             _ if position == 0 && (op == Spirv::Load || name.starts_with("Atomic")) => Some(result),
-            Spirv::PtrEqual | Spirv::PtrNotEqual | Spirv::PtrDiff | Spirv::CopyMemory => {
+            Spirv::PtrEqual | Spirv::PtrNotEqual | Spirv::PtrDiff => {
                 Some(*first.get_or_insert(call.pointee(position).unwrap_or(Type::I8)))
             }
             _ => call.pointee(position + skipped),

@@ -3,9 +3,9 @@
 
 use spirv::OpenclStd100Op as Library;
 use throughline_ir::edit::Operands;
-use throughline_ir::{Result, Type, Value};
+use throughline_ir::{Result, Type, TypeKind, Value};
 
-use super::Call;
+use super::{Call, Given, forms};
 use crate::builtins::VectorAccess;
 use crate::spirv::grammar::{self, Syntax};
 use crate::spirv::machine;
@@ -60,73 +60,47 @@ fn vector_access(call: &mut Call, access: VectorAccess) -> Result<Option<Value>>
 
 /// Adds `instruction`, once its operands have the types that it wants. `None` if they cannot.
 pub(super) fn apply(call: &mut Call, instruction: Library, mut operands: Operands) -> Result<Option<Value>> {
-    use Library::*;
-    let result = call.result;
-    let Some(&first) = operands.first() else { return Ok(None) };
-    match instruction {
-        printf if call.is_pointer(first) && result == Type::I32 => {
-            for operand in &mut operands {
-                if call.is_pointer(*operand) {
-                    *operand = call.typed(*operand, Type::I8)?;
-                }
-            }
-        }
-        printf => return Ok(None),
-        prefetch => {
-            let pointee = call.pointee(0).unwrap_or(Type::I8);
-            operands[0] = call.typed(first, pointee)?;
-        }
-        _ if (vloadn..=vstorea_halfn_r).contains(&instruction) => {
-            let (data, position) = if result == Type::VOID { (call.type_of(first), 2) } else { (result, 1) };
-            if !operands
-                .get(position)
-                .is_some_and(|&address| call.is_pointer(address) && call.is_int(operands[position - 1]))
-            {
-                return Ok(None);
-            }
-            let element = if matches!(instruction, vloadn | vstoren) { call.types().scalar(data) } else { Type::F16 };
-            let size = call.size_type();
-            operands[position - 1] = call.build.resize(operands[position - 1], size, false);
-            operands[position] = call.typed(operands[position], element)?;
-        }
-        _ if !fits(call, instruction, &operands) => return Ok(None),
-        _ => {
-            for operand in &mut operands {
-                if call.is_pointer(*operand) {
-                    let counts = matches!(instruction, frexp | lgamma_r | remquo);
-                    let pointee = if counts { call.build.types().shaped_like(result, Type::I32) } else { result };
-                    *operand = call.typed(*operand, pointee)?;
-                } else {
-                    // OpenCL C lets one scalar stand for every lane.
-                    *operand = call.build.splat(result, *operand);
-                }
-            }
-        }
+    let mut given = Given::from_slice(&[call.result]);
+    given.extend((0..operands.len()).map(|position| wanted_type(call, instruction, &operands, position)));
+    if !forms::fits_library(call.build.edit.module, instruction, &given) {
+        return Ok(None);
     }
-    Ok(Some(call.machine(machine::opencl(instruction), result, &operands)))
+    if let (Library::vloadn | Library::vload_halfn | Library::vloada_halfn, &[.., lanes]) = (instruction, &operands[..])
+    {
+        call.require(call.constant(lanes) == call.types().lanes(call.result).map(u64::from))?;
+    }
+    for (operand, &ty) in operands.iter_mut().zip(&given[1..]) {
+        *operand = match call.types().lanes(ty) {
+            _ if call.types().is_pointer(ty) => call.build.bitcast(*operand, ty),
+            Some(_) => call.build.splat(ty, *operand),
+            None => call.build.resize(*operand, ty, false),
+        };
+    }
+    Ok(Some(call.build.inst(machine::opencl(instruction), call.result, &operands).into()))
 }
 
-/// Whether the operands of an instruction that computes have the types that it is defined on.
-fn fits(call: &Call, instruction: Library, operands: &[Value]) -> bool {
+/// The type that an operand can be given, and that `instruction` is likeliest to want.
+fn wanted_type(call: &mut Call, instruction: Library, operands: &[Value], position: usize) -> Type {
     use Library::*;
-    let types = call.types();
-    let (result, on_floats) = (types.scalar(call.result), instruction <= fast_normalize);
-    let is_ordinary = |position: usize, scalar: Type| match (instruction, position) {
-        (fract | modf | sincos | frexp | lgamma_r, 1) | (remquo, 2) => types.is_pointer(scalar),
-        (ldexp | pown | rootn, 1) => scalar == Type::I32,
-        (ilogb, _) => types.float_kind(scalar).is_some(),
-        (nan | u_upsample | s_upsample, _) | (select | shuffle2, 2) | (shuffle, 1) => types.int_bits(scalar).is_some(),
-        _ => scalar == result,
-    };
-    let has_result = match instruction {
-        ilogb => result == Type::I32,
-        shuffle | shuffle2 | bitselect | select => types.scalar_bits(result).is_some(),
-        _ if on_floats => types.float_kind(result).is_some(),
-        _ => types.int_bits(result).is_some(),
-    };
-    has_result
-        && operands
-            .iter()
-            .enumerate()
-            .all(|(position, &operand)| is_ordinary(position, types.scalar(call.type_of(operand))))
+    let (ty, result) = (call.type_of(operands[position]), call.result);
+    let moves_vectors = (vloadn..=vstorea_halfn_r).contains(&instruction);
+    if let TypeKind::Pointer { space, .. } = call.types()[ty] {
+        let pointee = match instruction {
+            printf => Type::I8,
+            prefetch => call.pointee(0).unwrap_or(Type::I8),
+            vloadn => call.types().scalar(result),
+            vstoren => call.types().scalar(call.type_of(operands[0])),
+            _ if moves_vectors => Type::F16,
+            frexp | lgamma_r | remquo => call.build.types().shaped_like(result, Type::I32),
+            _ => result,
+        };
+        return if pointee == Type::VOID { ty } else { call.build.types().pointer(space, Some(pointee)) };
+    }
+    let is_offset = position == usize::from(result == Type::VOID) && (moves_vectors || instruction == prefetch);
+    match call.types()[ty] {
+        TypeKind::Int(2..) if is_offset => call.size_type(),
+        // OpenCL C lets one scalar stand for every lane.
+        TypeKind::Int(_) | TypeKind::Float(_) if !moves_vectors => call.build.types().shaped_like(result, ty),
+        _ => ty,
+    }
 }

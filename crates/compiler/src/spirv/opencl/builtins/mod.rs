@@ -7,6 +7,7 @@ mod atomics;
 mod conversions;
 mod direct;
 mod enqueue;
+mod forms;
 mod groups;
 mod images;
 mod library;
@@ -39,6 +40,9 @@ const FAMILIES: [Family; 9] = [
     library::lower,
 ];
 
+/// The types of a result and then of the operands.
+type Given = smallvec::SmallVec<[Type; 8]>;
+
 /// What is known about a declared function, so that its name is read only once.
 #[derive(Clone)]
 struct Declared {
@@ -62,6 +66,8 @@ struct Call<'a, 'm> {
     features: &'a Features,
     kernels: &'a Kernels,
     handles: &'a mut HandleTypes,
+    /// Whether one of SPIR-V's instructions has been given types that it does not take.
+    is_misfit: bool,
 }
 
 pub(super) fn lower(module: &mut Module, features: &Features, handles: &mut HandleTypes) -> Result<()> {
@@ -125,11 +131,13 @@ fn lower_call(
         features,
         kernels,
         handles,
+        is_misfit: false,
     };
     call.build.set_fast_math(flags);
     for (position, family) in families.iter().enumerate() {
         let Some(mut value) = family(&mut call)? else { continue };
         *families = &families[position..];
+        call.require(!call.is_misfit)?;
         if result == Type::VOID {
             edit.erase(inst);
             return Ok(());
@@ -185,8 +193,11 @@ impl Call<'_, '_> {
         if holds { Ok(()) } else { Err(self.misfit()) }
     }
 
-    /// Adds one of SPIR-V's instructions.
+    /// Adds one of SPIR-V's core instructions, as made by [`machine`].
     fn machine(&mut self, op: Op, result: Type, operands: &[Value]) -> Value {
+        let given: Given = [result].into_iter().chain(operands.iter().map(|&operand| self.type_of(operand))).collect();
+        let module = &*self.build.edit.module;
+        self.is_misfit |= !machine::opcode(op).is_some_and(|op| forms::fits_core(module, op, &given));
         self.build.inst(op, result, operands).into()
     }
 

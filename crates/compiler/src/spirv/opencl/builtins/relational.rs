@@ -4,7 +4,7 @@ use spirv::{Capability, Op as Spirv};
 use throughline_ir::{BinaryOp, FloatPredicate, IntPredicate, Result, Type, Value};
 
 use super::Call;
-use crate::intrinsics::Intrinsic;
+use throughline_ir::intrinsic::Intrinsic;
 
 pub(super) fn lower(call: &mut Call) -> Result<Option<Value>> {
     let arguments = call.arguments.clone();

@@ -1,0 +1,60 @@
+//! The types that each intrinsic can have. The verifier holds every declaration to them.
+
+use smallvec::SmallVec;
+
+use super::Intrinsic;
+use crate::{Type, Types};
+
+impl Intrinsic {
+    /// Whether a function of this type can be the intrinsic.
+    pub fn can_have(self, types: &Types, signature: Type) -> bool {
+        let given: SmallVec<[Type; 8]> = types.parts(signature).collect();
+        self.forms().iter().any(|form| types.have_form(&given, form, |_, _, _| false))
+    }
+
+    /// In the letters of [`Types::have_form`](crate::Types::have_form).
+    fn forms(self) -> &'static [&'static str] {
+        use Intrinsic::*;
+        match self {
+            Atan2 | Pow | CopySign | MinNum | MaxNum | Minimum | Maximum | MinimumNum | MaximumNum => &["FFF"],
+            Fma | FMulAdd => &["FFFF"],
+            Powi => &["FFn"],
+            Ldexp => &["FFi", "FFn"],
+            Lround | Lrint | FpToSiSat | FpToUiSat | ToFp16 => &["iF"],
+            FromFp16 => &["fI"],
+            IsFpClass => &["mFn"],
+            Ctlz | Cttz | Abs => &["II", "IIn"],
+            Ctpop | BitReverse | Bswap => &["II"],
+            SCmp | UCmp => &["iII"],
+            Fshl | Fshr => &["IIII"],
+            _ if self <= IsFpClass => &["FF"],
+            _ if self <= FpToUiSat => &["III"],
+            Frexp => &["xF"],
+            Modf | SinCos => &["2F"],
+            _ if self <= UMulOverflow => &["oII"],
+            ReduceFAdd | ReduceFMul => &["eeF"],
+            _ if (ReduceAdd..=ReduceUMax).contains(&self) => &["eI"],
+            _ if (ReduceFMin..=ReduceFMaximum).contains(&self) => &["eF"],
+            VectorReverse => &["VV"],
+            VectorExtract => &["Vvn"],
+            VectorInsert => &["VVvn"],
+            MatrixMultiply => &["Vvvnnn"],
+            MatrixTranspose => &["VVnn"],
+            MaskedLoad => &["VpnmV", "VpmV"],
+            MaskedStore => &["-Vpnm", "-Vpm"],
+            MaskedGather => &["VqnmV", "VqmV"],
+            MaskedScatter => &["-Vqnm", "-Vqm"],
+            Memcpy | Memmove => &["-ppnn", "-ppnnn"],
+            Memset => &["-pbnn", "-pbnnn"],
+            PtrMask => &["PPi"],
+            ObjectSize => &["npn*"],
+            IsConstant => &["nT"],
+            _ if self.returns_first_argument() => &["TT*"],
+            StackSave => &["p"],
+            StackRestore => &["-p"],
+            Assume => &["-k"],
+            Trap | DebugTrap | LifetimeStart | LifetimeEnd => &["-*"],
+            _ => &["*"],
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Calls of `memcpy`, `memmove` and `memset`.
+
+use super::Intrinsic;
+use crate::edit::Builder;
+use crate::{Align, AttributeValue, Body, Inst, Module, Op, Slot, Type, Value};
+
+/// The `align` attribute of an argument of a call, or 1.
+pub fn argument_align(module: &Module, body: &Body, call: Inst, position: usize) -> Align {
+    let Op::Call { site, .. } = body[call].op else { return Align::ONE };
+    match module.attribute(module.call_sites[site].attributes, Slot::Param(position), "align") {
+        Some(AttributeValue::Int(bytes)) => Align::new(bytes).max(Align::ONE),
+        _ => Align::ONE,
+    }
+}
+
+/// Adds a call of `memcpy`. Both sides have this alignment.
+pub fn copy_memory(build: &mut Builder, target: Value, source: Value, bytes: u64, align: Align) {
+    let [target, source] = [target, source].map(|side| build.pointer_as(side, Type::I8));
+    let arguments = [target, source, build.int(Type::I32, bytes), build.module().bool(false)];
+    let overloads = [build.type_of(target), build.type_of(source), Type::I32];
+    let call = build.intrinsic(Intrinsic::Memcpy.name(), &overloads, Type::VOID, &arguments).inst();
+    if let Op::Call { site, bundled } = build.edit[call].op {
+        let (module, align) = (build.module(), align.bytes().map(AttributeValue::Int));
+        let mut info = module.call_sites[site];
+        for position in 0..2 {
+            info.attributes = module.with_attribute(info.attributes, Slot::Param(position), "align", align);
+        }
+        let site = module.call_sites.intern(info);
+        build.edit.set_op(call, Op::Call { site, bundled });
+    }
+}
+
+/// A call of `memcpy`, `memmove` or `memset`.
+pub struct MemoryCall {
+    pub target: Value,
+    /// An address, or the byte to fill with.
+    pub source: Value,
+    pub length: Value,
+    pub target_align: Align,
+    pub source_align: Align,
+    pub is_fill: bool,
+    pub volatile: bool,
+}
+
+impl MemoryCall {
+    pub fn read(module: &Module, body: &Body, call: Inst, intrinsic: Intrinsic) -> Self {
+        let (arguments, is_fill) = (body.arguments(call), intrinsic == Intrinsic::Memset);
+        // Before LLVM 7, an argument gives one alignment for both sides.
+        let shared = module.as_u64(arguments[3]).filter(|_| arguments.len() == 5).map_or(Align::ONE, Align::new);
+        let [target_align, source_align] =
+            [0, usize::from(!is_fill)].map(|position| argument_align(module, body, call, position).max(shared));
+        let volatile = !module.is_zero(arguments[arguments.len() - 1]);
+        let (target, source, length) = (arguments[0], arguments[1], arguments[2]);
+        Self { target, source, length, target_align, source_align, is_fill, volatile }
+    }
+}

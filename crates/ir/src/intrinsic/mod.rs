@@ -1,0 +1,171 @@
+//! LLVM's target-independent intrinsics, by name.
+
+mod forms;
+mod memory;
+mod overloads;
+
+pub use memory::{MemoryCall, argument_align, copy_memory};
+use smallvec::SmallVec;
+
+use crate::edit::Builder;
+use crate::{GlobalId, Module, Type, Value};
+
+macro_rules! intrinsics {
+    ($($(#[$doc:meta])* $variant:ident = $name:literal $(| $other:literal)*,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Intrinsic { $($(#[$doc])* $variant,)* }
+
+        impl Intrinsic {
+            /// The name without the types of its overloads.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => concat!("llvm.", $name),)* }
+            }
+
+            fn from_stem(stem: &str) -> Option<Self> {
+                match stem { $($name $(| $other)* => Some(Self::$variant),)* _ => None }
+            }
+        }
+    };
+}
+
+intrinsics! {
+    // Those that work lane by lane come first, up to `FpToUiSat`.
+    Sqrt = "sqrt", Sin = "sin", Cos = "cos", Tan = "tan", Asin = "asin", Acos = "acos", Atan = "atan",
+    Atan2 = "atan2", Sinh = "sinh", Cosh = "cosh", Tanh = "tanh", Pow = "pow", Powi = "powi",
+    Exp = "exp", Exp2 = "exp2", Exp10 = "exp10", Log = "log", Log2 = "log2", Log10 = "log10", Ldexp = "ldexp",
+    Fabs = "fabs", CopySign = "copysign", Floor = "floor", Ceil = "ceil", Trunc = "trunc", Rint = "rint",
+    NearbyInt = "nearbyint", Round = "round", RoundEven = "roundeven", Canonicalize = "canonicalize",
+    Lround = "lround" | "llround", Lrint = "lrint" | "llrint", Fma = "fma", FMulAdd = "fmuladd",
+    MinNum = "minnum", MaxNum = "maxnum", Minimum = "minimum", Maximum = "maximum",
+    MinimumNum = "minimumnum", MaximumNum = "maximumnum", IsFpClass = "is.fpclass",
+    Ctlz = "ctlz", Cttz = "cttz", Ctpop = "ctpop", BitReverse = "bitreverse", Bswap = "bswap",
+    SMin = "smin", SMax = "smax", UMin = "umin", UMax = "umax", Abs = "abs", SCmp = "scmp", UCmp = "ucmp",
+    Fshl = "fshl", Fshr = "fshr", Clmul = "clmul",
+    SAddSat = "sadd.sat", UAddSat = "uadd.sat", SSubSat = "ssub.sat", USubSat = "usub.sat",
+    SShlSat = "sshl.sat", UShlSat = "ushl.sat", FpToSiSat = "fptosi.sat", FpToUiSat = "fptoui.sat",
+
+    Frexp = "frexp", Modf = "modf", SinCos = "sincos",
+    SAddOverflow = "sadd.with.overflow", UAddOverflow = "uadd.with.overflow",
+    SSubOverflow = "ssub.with.overflow", USubOverflow = "usub.with.overflow",
+    SMulOverflow = "smul.with.overflow", UMulOverflow = "umul.with.overflow",
+    FromFp16 = "convert.from.fp16", ToFp16 = "convert.to.fp16",
+    /// Any of the family. The rest of its name says which operation it is.
+    Constrained = "experimental.constrained",
+
+    ReduceAdd = "vector.reduce.add" | "experimental.vector.reduce.add",
+    ReduceMul = "vector.reduce.mul" | "experimental.vector.reduce.mul",
+    ReduceAnd = "vector.reduce.and" | "experimental.vector.reduce.and",
+    ReduceOr = "vector.reduce.or" | "experimental.vector.reduce.or",
+    ReduceXor = "vector.reduce.xor" | "experimental.vector.reduce.xor",
+    ReduceSMin = "vector.reduce.smin" | "experimental.vector.reduce.smin",
+    ReduceSMax = "vector.reduce.smax" | "experimental.vector.reduce.smax",
+    ReduceUMin = "vector.reduce.umin" | "experimental.vector.reduce.umin",
+    ReduceUMax = "vector.reduce.umax" | "experimental.vector.reduce.umax",
+    ReduceFAdd = "vector.reduce.fadd" | "experimental.vector.reduce.v2.fadd",
+    ReduceFMul = "vector.reduce.fmul" | "experimental.vector.reduce.v2.fmul",
+    ReduceFMin = "vector.reduce.fmin" | "experimental.vector.reduce.fmin",
+    ReduceFMax = "vector.reduce.fmax" | "experimental.vector.reduce.fmax",
+    ReduceFMinimum = "vector.reduce.fminimum", ReduceFMaximum = "vector.reduce.fmaximum",
+    VectorReverse = "vector.reverse" | "experimental.vector.reverse",
+    VectorExtract = "vector.extract" | "experimental.vector.extract",
+    VectorInsert = "vector.insert" | "experimental.vector.insert",
+    MatrixMultiply = "matrix.multiply", MatrixTranspose = "matrix.transpose",
+    MaskedLoad = "masked.load", MaskedStore = "masked.store",
+    MaskedGather = "masked.gather", MaskedScatter = "masked.scatter",
+
+    /// Also `memcpy.inline`.
+    Memcpy = "memcpy",
+    Memmove = "memmove",
+    /// Also `memset.inline`.
+    Memset = "memset",
+    PtrMask = "ptrmask", ObjectSize = "objectsize", IsConstant = "is.constant",
+    StackSave = "stacksave", StackRestore = "stackrestore",
+    Trap = "trap" | "ubsantrap", DebugTrap = "debugtrap",
+    ConvergenceEntry = "experimental.convergence.entry", ConvergenceAnchor = "experimental.convergence.anchor",
+    ConvergenceLoop = "experimental.convergence.loop",
+
+    // These give their first argument back.
+    /// Also `expect.with.probability`.
+    Expect = "expect",
+    Annotation = "annotation", PtrAnnotation = "ptr.annotation", ArithmeticFence = "arithmetic.fence",
+    Copy = "ssa.copy" | "launder.invariant.group" | "strip.invariant.group" | "threadlocal.address",
+
+    // These are hints, whose removal changes no result.
+    LifetimeStart = "lifetime.start", LifetimeEnd = "lifetime.end",
+    InvariantStart = "invariant.start", InvariantEnd = "invariant.end",
+    Assume = "assume", Prefetch = "prefetch", VarAnnotation = "var.annotation",
+    NoAliasScope = "experimental.noalias.scope.decl",
+    DoNothing = "donothing" | "sideeffect" | "fake.use" | "pseudoprobe" | "codeview.annotation"
+        | "instrprof.increment" | "instrprof.value.profile",
+}
+
+impl Intrinsic {
+    /// The intrinsic with this full name, such as `llvm.fabs.v4f32`.
+    pub fn from_name(name: &str) -> Option<Self> {
+        let name = name.strip_prefix("llvm.")?;
+        // These only look like overloads of shorter names.
+        if name.starts_with("memset.pattern") || name.contains(".element.unordered.") || name.contains(".last.active") {
+            return None;
+        }
+        // No stem is the start of another, and none has more than five parts.
+        let ends = name.match_indices('.').map(|(end, _)| end).chain([name.len()]);
+        ends.take(5).find_map(|end| Self::from_stem(&name[..end]))
+    }
+
+    /// The intrinsic that this function is.
+    pub fn of(module: &Module, function: GlobalId) -> Option<Self> {
+        let name = &module.strings[module[function].name];
+        if name.starts_with(b"llvm.") { Self::from_name(std::str::from_utf8(name).ok()?) } else { None }
+    }
+
+    /// Whether each lane of its result depends only on the same lane of its arguments.
+    pub fn is_elementwise(self) -> bool {
+        self <= Self::FpToUiSat
+    }
+
+    /// Whether it only computes a value from its arguments.
+    pub fn is_pure(self) -> bool {
+        (self <= Self::MatrixTranspose && self != Self::Constrained)
+            || matches!(self, Self::PtrMask | Self::ObjectSize | Self::IsConstant | Self::Expect)
+    }
+
+    pub fn returns_first_argument(self) -> bool {
+        (Self::Expect..=Self::Copy).contains(&self)
+    }
+
+    pub fn is_hint(self) -> bool {
+        self >= Self::LifetimeStart
+    }
+
+    pub fn is_convergence_token(self) -> bool {
+        matches!(self, Self::ConvergenceEntry | Self::ConvergenceAnchor | Self::ConvergenceLoop)
+    }
+
+    /// Adds a call of an element-wise intrinsic, or of another that is overloaded on its first argument.
+    pub fn call(self, build: &mut Builder, result: Type, arguments: &[Value]) -> Value {
+        let first = build.type_of(arguments[0]);
+        let overloads: SmallVec<[Type; 2]> = match self {
+            Self::Powi | Self::Ldexp => [first, build.type_of(arguments[1])].into(),
+            Self::Lround | Self::Lrint | Self::SCmp | Self::UCmp | Self::FpToSiSat | Self::FpToUiSat => {
+                [result, first].into()
+            }
+            _ => SmallVec::from_slice(&[first]),
+        };
+        build.intrinsic(self.name(), &overloads, result, arguments)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Intrinsic;
+
+    #[test]
+    fn names_are_found_without_their_overloads() {
+        assert_eq!(Intrinsic::from_name("llvm.exp2.v4f32"), Some(Intrinsic::Exp2));
+        assert_eq!(Intrinsic::from_name("llvm.trap"), Some(Intrinsic::Trap));
+        assert_eq!(Intrinsic::from_name("llvm.memcpy.inline.p1.p1.i64"), Some(Intrinsic::Memcpy));
+        assert_eq!(Intrinsic::from_name("llvm.experimental.vector.reduce.v2.fadd.f32"), Some(Intrinsic::ReduceFAdd));
+        assert_eq!(Intrinsic::from_name("llvm.memcpy.element.unordered.atomic.p0.p0.i32"), None);
+        assert_eq!(Intrinsic::from_name("llvm.spv.thread.id"), None);
+    }
+}
