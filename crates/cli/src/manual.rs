@@ -17,9 +17,12 @@ pub fn completions(shell: Shell) -> Result<(), Failure> {
 
 /// One page, with the options of each subcommand after the overview.
 pub fn page() -> Result<(), Failure> {
-    let (command, mut page) = (Cli::command().disable_help_subcommand(true), Vec::new());
+    let (mut command, mut page) = (Cli::command().disable_help_subcommand(true), Vec::new());
+    command.build();
     Man::new(command.clone()).render(&mut page).map_err(Failure::new)?;
-    for subcommand in command.get_subcommands().filter(|subcommand| subcommand.get_arguments().next().is_some()) {
+    for subcommand in
+        command.get_subcommands().filter(|subcommand| subcommand.get_arguments().any(|flag| flag.get_id() != "help"))
+    {
         let mut options = Vec::new();
         Man::new(subcommand.clone()).render_options_section(&mut options).map_err(Failure::new)?;
         let heading = format!(".SH \"THROUGHLINE {}\"", subcommand.get_name().to_uppercase());

@@ -1,5 +1,6 @@
 //! `--reflect`: all that a host needs to launch each entry point, as JSON. `docs/reflection.md` is its manual.
 
+use rustc_hash::FxHashMap;
 use serde_json::{Map, Value, json};
 use throughline_ir::{GlobalId, Module, Result};
 
@@ -42,7 +43,8 @@ fn opencl_argument(module: &Module, kernel: GlobalId, position: usize) -> Value 
 /// Describes a shader. `more` holds the fields that only its target has.
 pub(crate) fn shader(module: &Module, interface: &Interface, platform: Platform, more: Map<String, Value>) -> String {
     let describe = |entry: &EntryPoint| {
-        let position = |number: u32| entry.resources.iter().position(|&other| other == number);
+        let positions: FxHashMap<u32, usize> = entry.resources.iter().copied().zip(0..).collect();
+        let position = |number: u32| positions.get(&number).copied();
         let argument = |argument: &shader::Argument| {
             let details = match argument.passing {
                 Passing::Resource(number) => {

@@ -5,13 +5,13 @@
 
 use rspirv::grammar::{self as tables, LogicalOperand, OperandKind, OperandQuantifier};
 use smallvec::SmallVec;
-use spirv::{BuiltIn, Capability, Decoration, Op, OpenclStd100Op};
+use spirv::{BuiltIn, Capability, Decoration, Op, OpenclStd100Op, Scope};
 use throughline_ir as ir;
 use throughline_ir::{Error, Result, Type, Value};
 
 use super::grammar::{self, Syntax};
 use super::writer::Words;
-use super::{Emitter, Typed};
+use super::{Emitter, Typed, Version};
 use crate::builtins::Rounding;
 
 const CORE: u8 = 0;
@@ -51,6 +51,17 @@ pub(super) fn builtin(variable: BuiltIn) -> ir::Op {
     ir::Op::Machine { set: BUILTIN, code: variable as u32, pure: true }
 }
 
+/// Whether a kernel can give an operand of this kind this constant.
+fn is_allowed(kind: OperandKind, number: u32) -> bool {
+    const ORDERS: u32 = 0x1E;
+    const MEMORIES: u32 = 0xB80;
+    match kind {
+        OperandKind::IdScope => number <= Scope::Invocation as u32,
+        OperandKind::IdMemorySemantics => number & !(ORDERS | MEMORIES) == 0 && (number & ORDERS).count_ones() <= 1,
+        _ => true,
+    }
+}
+
 impl Emitter<'_> {
     /// Emits a core instruction that is not in the IR, with all that it needs.
     pub fn machine_instruction(&mut self, op: Op, result: Type, operands: &[Value]) -> Result<Typed> {
@@ -75,7 +86,11 @@ impl Emitter<'_> {
             self.require_format_string(set, syntax.code, operands)?;
             words.extend([self.writer.import("OpenCL.std"), syntax.code]);
         }
-        self.operands_by_grammar(syntax.name, syntax.inputs(), operands, &mut words)?;
+        match (op, operands) {
+            // It takes a type, for which LLVM IR has to give a value.
+            (Op::CooperativeMatrixLengthKHR, &[matrix]) => words.push(self.value(matrix)?.ty),
+            _ => self.operands_by_grammar(syntax.name, syntax.inputs(), operands, &mut words)?,
+        }
         if set == CORE && !syntax.has_result_type() {
             self.writer.code.push(op, &words);
             return Ok(Typed::default());
@@ -126,6 +141,9 @@ impl Emitter<'_> {
             let held = operands.last().filter(|_| result == Type::VOID).map_or(result, |&value| self.type_of(value));
             self.require_atomic(op, held).map_err(needs)?;
         }
+        if op == Op::Dot && self.module.types.float_kind(result) == Some(ir::FloatKind::BFloat) {
+            self.writer.features.require(Capability::BFloat16DotProductKHR).map_err(needs)?;
+        }
         if (Op::SDot..=Op::SUDotAccSat).contains(&op) {
             let input = operands.first().map_or(Type::VOID, |&first| self.type_of(first));
             let capability = match (self.module.types.lanes(input), self.module.types.scalar(input)) {
@@ -136,6 +154,11 @@ impl Emitter<'_> {
             self.writer.features.require(capability).map_err(needs)?;
         }
         let features = &mut self.writer.features;
+        if let (Op::GroupNonUniformBroadcast | Op::GroupNonUniformQuadBroadcast, [.., lane]) = (op, operands)
+            && !lane.is_const()
+        {
+            features.require_version(Version(5), "a broadcast from a lane that is not constant")?;
+        }
         // The grammar lets any of several capabilities do here, but each belongs to some operations.
         if syntax.capabilities.contains(&Capability::GroupNonUniformClustered) {
             let is_clustered = operands.get(1).and_then(|&operation| self.module.as_u64(operation)) == Some(3);
@@ -225,6 +248,9 @@ impl Emitter<'_> {
             if grammar::is_id(kind) {
                 if kind != OperandKind::IdRef && self.type_of(value) != Type::I32 {
                     return Err(misfit("a scope or memory semantics must be an `i32`"));
+                }
+                if self.module.as_u64(value).is_some_and(|number| !is_allowed(kind, number as u32)) {
+                    return Err(misfit("a scope or memory semantics has a value that is not allowed"));
                 }
                 words.push(self.operand_id(value)?);
             } else {

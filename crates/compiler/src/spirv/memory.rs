@@ -187,6 +187,7 @@ impl Emitter<'_> {
     #[inline]
     pub fn store(&mut self, inst: Inst, value: Value, pointer: Value, access: Access) -> Result<Typed> {
         let held = self.type_of(value);
+        self.require_writable(pointer)?;
         if access.is_atomic() {
             return self.atomic(Op::AtomicStore, access, held, pointer, None, &[value]);
         }
@@ -199,6 +200,14 @@ impl Emitter<'_> {
         self.memory_operands(inst, access, &mut words);
         self.writer.code.push(Op::Store, &words);
         Ok(Typed::default())
+    }
+
+    #[inline]
+    pub fn require_writable(&self, pointer: Value) -> Result<()> {
+        match self.module.types.space(self.type_of(pointer)).and_then(|space| self.hooks.storage_class(space)) {
+            Some(StorageClass::UniformConstant) => Err(Error::new("constant memory cannot be written, or be atomic")),
+            _ => Ok(()),
+        }
     }
 
     /// The address and the value for a store of a pointer. If the slot holds pointers of that kind,
@@ -293,6 +302,7 @@ impl Emitter<'_> {
             Type::I32
         };
         self.require_atomic(op, number)?;
+        self.require_writable(pointer)?;
         let ty = self.value_type(number)?;
         // The ordering on success may not be the weaker one.
         let ordering = match (access.ordering, failure) {

@@ -49,6 +49,7 @@ impl Intrinsic {
             PtrMask => &["PPi"],
             ObjectSize => &["npn*"],
             IsConstant => &["nT"],
+            Expect => &["III*"],
             _ if self.returns_first_argument() => &["TT*"],
             StackSave => &["p"],
             StackRestore => &["-p"],

@@ -171,8 +171,7 @@ fn lower_math<'c>(call: &Call<'c>, stem: &str, is_dx: bool) -> Option<Term<'c>> 
         }
         ("splitdouble", &[x]) if x.is_double() => {
             let words = code.ask(|build| build.types().vector(Type::I32, 2));
-            let halves = [0, 1].map(|half| x.map_lanes(|x| x.bitcast(words).lane(half)).value);
-            code.term(|build| build.compose(call.ty, &halves))
+            code.compose(call.ty, &[0, 1].map(|half| x.map_lanes(|x| x.bitcast(words).lane(half))))
         }
         ("packhalf2x16", &[x]) if x.lane_count() == 2 => to_half(x.lane(0)) | (to_half(x.lane(1)) << 16),
         ("unpackhalf2x16", &[x]) if x.ty() == Type::I32 => code.vector(&[from_half(x), from_half(x >> 16)]),

@@ -1,6 +1,7 @@
 //! HLSL's resources: their bindings, and the intrinsics that use them.
 
 use std::collections::BTreeMap;
+use std::ops::ControlFlow::{Break, Continue};
 
 use rustc_hash::FxHashMap;
 use throughline_ir::edit::Editor;
@@ -172,6 +173,7 @@ fn kind_of(module: &Module, ty: Type) -> Option<(ResourceKind, bool)> {
 
 /// Gives each resource without a binding the lowest that is free, in the order of their declarations.
 fn assign_implicit(declared: &BTreeMap<Declaration, u32>, interface: &mut Interface, platform: Platform) {
+    // The runs of bindings that are taken, from their starts to their ends. Runs that touch are one.
     let mut taken = FxHashMap::<(u32, u8), BTreeMap<u64, u64>>::default();
     for (declaration, &number) in declared {
         let resource = &mut interface.resources[number as usize];
@@ -183,21 +185,30 @@ fn assign_implicit(declared: &BTreeMap<Declaration, u32>, interface: &mut Interf
         };
         let (ranges, length) = (taken.entry((resource.set, class)).or_default(), u64::from(length.wrapping_sub(1)) + 1);
         if declaration.is_implicit {
-            let after =
-                |free: u64, (&start, &end): (&u64, &u64)| if free + length <= start { free } else { free.max(end) };
-            resource.binding = ranges.iter().fold(0, after) as u32;
+            let pass = |free: u64, (&start, &end): (&u64, &u64)| {
+                if free + length <= start { Break(free) } else { Continue(free.max(end)) }
+            };
+            let (Break(free) | Continue(free)) = ranges.iter().try_fold(0, pass);
+            resource.binding = free as u32;
         }
-        ranges.insert(resource.binding.into(), u64::from(resource.binding) + length);
+        let (mut start, mut end) = (u64::from(resource.binding), u64::from(resource.binding) + length);
+        while let Some((&other, &other_end)) = ranges.range(..=end).next_back().filter(|run| *run.1 >= start) {
+            ranges.remove(&other);
+            (start, end) = (start.min(other), end.max(other_end));
+        }
+        ranges.insert(start, end);
     }
 }
 
 /// Finds the globals that stand for the members of constant buffers, and for push constants.
 fn find_members(module: &Module, declared: &BTreeMap<Declaration, u32>, interface: &mut Interface) {
     let global_in = |node: &throughline_ir::Md| module.as_global(node.as_value()?);
+    let by_type: FxHashMap<Type, u32> =
+        declared.iter().rev().map(|(declaration, &number)| (declaration.ty, number)).collect();
     for &node in module.named_metadata("hlsl.cbs") {
         let Some((buffer, members)) = module.metadata.elements(node).split_first() else { continue };
         let Some(ty) = global_in(buffer).map(|buffer| module[buffer].ty) else { continue };
-        let Some((_, &number)) = declared.iter().find(|(declaration, _)| declaration.ty == ty) else { continue };
+        let Some(&number) = by_type.get(&ty) else { continue };
         let layout = parameters(module, ty).map_or(Type::VOID, |(_, layout, _)| layout);
         let offsets: Vec<u32> = match parameters(module, layout) {
             Some((_, _, numbers)) => numbers.iter().skip(1).copied().collect(),

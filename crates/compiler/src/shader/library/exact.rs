@@ -12,7 +12,8 @@ impl<'c> Term<'c> {
     }
 
     fn bias(self) -> i128 {
-        (1 << (self.width() - self.fraction_bits() - 2)) - 1
+        // What is no float is refused, and only has to get that far.
+        (1 << (self.width() - self.fraction_bits() - 2).max(0)) - 1
     }
 
     fn magnitude_bits(self) -> Self {

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 use spirv::{AccessQualifier, Capability, Dim, ImageFormat, Op};
-use throughline_ir::{Error, Module, Result, Type, TypeKind};
+use throughline_ir::{Error, FloatKind, Module, Result, Type, TypeKind};
 
 use crate::spirv::{Emitter, Id};
 
@@ -143,6 +143,11 @@ impl Handle {
         }
     }
 
+    /// What a cooperative matrix holds.
+    pub fn element_of_matrix(module: &Module, ty: Type) -> Option<Type> {
+        if let Self::Matrix(element, _) = Self::of(module, ty)? { Some(element) } else { None }
+    }
+
     fn from_target_type(name: &str, types: &[Type], ints: &[u32]) -> Option<Self> {
         let image = || {
             let mut operands = [0; 7];
@@ -204,6 +209,16 @@ impl Handle {
             Self::Pipe(_) => return Err(malformed("a pipe")),
             Self::Matrix(element, shape) => {
                 emitter.writer.features.require(Capability::CooperativeMatrixKHR)?;
+                let types = &emitter.module.types;
+                if types.scalar_bits(element) <= Some(1)
+                    || types.lanes(element).is_some()
+                    || shape[0] > 4
+                    || shape[3] > 2
+                {
+                    return Err(malformed("a cooperative matrix"));
+                } else if types.float_kind(element) == Some(FloatKind::BFloat) {
+                    emitter.writer.features.require(Capability::BFloat16CooperativeMatrixKHR)?;
+                }
                 let [scope, rows, columns, usage] = shape.map(|number| emitter.writer.word(number));
                 let element = emitter.value_type(element)?;
                 (emitter.writer.ty(Op::TypeCooperativeMatrixKHR, &[element, scope, rows, columns, usage]), true)

@@ -170,6 +170,7 @@ fn library_call(emitter: &mut Emitter, instruction: Library, result: Type, argum
 fn copy_memory(emitter: &mut Emitter, inst: Inst) -> Result<Typed> {
     let (module, body) = (emitter.module, emitter.body());
     let call = MemoryCall::read(module, body, inst, Intrinsic::Memcpy);
+    emitter.require_writable(call.target)?;
     let mask = if call.volatile { MemoryAccess::ALIGNED | MemoryAccess::VOLATILE } else { MemoryAccess::ALIGNED };
     let operands = [
         emitter.pointer_as(call.target, Type::I8)?,

@@ -4,7 +4,7 @@
 
 use spirv::{Op as Spirv, OpenclStd100Op as Library};
 use throughline_ir::edit::Operands;
-use throughline_ir::{Access, Result, Type, Value};
+use throughline_ir::{Access, CastOp, Result, Type, Value};
 
 use super::{Call, forms, groups, library};
 use crate::builtins::Rounding;
@@ -30,6 +30,12 @@ pub(super) fn lower(call: &mut Call) -> Result<Option<Value>> {
         return Ok(None);
     };
     let has_result = call.result != Type::VOID || call.indirect_result.is_some();
+    if let (Spirv::PtrCastToGeneric | Spirv::GenericCastToPtr, &[pointer, ..]) = (op, &call.arguments[..]) {
+        let spaces = [call.type_of(pointer), call.result]
+            .map(|ty| call.types().space(ty).filter(|_| call.types().is_pointer(ty)));
+        call.require(matches!(spaces, [Some(from), Some(to)] if from != to))?;
+        return Ok(Some(call.build.cast(CastOp::AddrSpaceCast, pointer, call.result)));
+    }
     if !forms::is_callable(op) {
         return Err(call.build.error(format!("`Op{}` cannot be called as a function", syntax.name)));
     }
@@ -86,8 +92,13 @@ fn type_pointers(call: &mut Call, op: Spirv, name: &str, result: Type, operands:
             Spirv::Store | Spirv::AtomicStore if position == 0 => stored,
             Spirv::SubgroupBlockWriteINTEL => stored.map(|data| call.types().scalar(data)),
             Spirv::SubgroupBlockReadINTEL => Some(call.types().scalar(result)),
+            Spirv::CooperativeMatrixLoadKHR | Spirv::CooperativeMatrixStoreKHR => {
+                let matrix = if result == Type::VOID { stored } else { Some(result) };
+                let element = matrix.and_then(|matrix| Handle::element_of_matrix(module, matrix));
+                call.pointee(position + skipped).or(element)
+            }
             _ if position == 0 && (op == Spirv::Load || name.starts_with("Atomic")) => Some(result),
-            Spirv::PtrEqual | Spirv::PtrNotEqual | Spirv::PtrDiff => {
+            Spirv::PtrEqual | Spirv::PtrNotEqual | Spirv::PtrDiff | Spirv::CopyMemory => {
                 Some(*first.get_or_insert(call.pointee(position).unwrap_or(Type::I8)))
             }
             _ => call.pointee(position + skipped),
@@ -101,7 +112,9 @@ fn type_pointers(call: &mut Call, op: Spirv, name: &str, result: Type, operands:
 
 /// The type of a result that LLVM spells as a plain pointer.
 fn result_type(call: &mut Call, op: Spirv, result: Type, operands: &[Value]) -> Result<Type> {
-    let Some(space) = call.types().space(result).filter(|_| call.types().pointee(result).is_none()) else {
+    let is_element = matches!(op, Spirv::AccessChain | Spirv::InBoundsAccessChain);
+    let Some(space) = call.types().space(result).filter(|_| is_element || call.types().pointee(result).is_none())
+    else {
         return Ok(result);
     };
     let handle = match op {
@@ -109,15 +122,16 @@ fn result_type(call: &mut Call, op: Spirv, result: Type, operands: &[Value]) -> 
         Spirv::CreateUserEvent => "ocl_clkevent",
         Spirv::GetDefaultQueue => "ocl_queue",
         // An element of a cooperative matrix.
-        Spirv::AccessChain | Spirv::InBoundsAccessChain => {
+        _ if is_element => {
             let edit = &*call.build.edit;
             let whole = operands.first().and_then(|&base| match edit.op_of(base) {
                 Some(throughline_ir::Op::Alloca { ty, .. }) => Some(ty),
                 _ => edit.module.types.pointee(edit.type_of(base)),
             });
-            let Some(Handle::Matrix(element, _)) = whole.and_then(|whole| Handle::of(edit.module, whole)) else {
-                return Err(call.misfit());
-            };
+            let is_same_space =
+                operands.first().is_some_and(|&base| call.types().space(call.type_of(base)) == Some(space));
+            let element = whole.and_then(|whole| Handle::element_of_matrix(edit.module, whole));
+            let element = element.filter(|_| is_same_space).ok_or_else(|| call.misfit())?;
             return Ok(call.build.types().pointer(space, Some(element)));
         }
         _ => return Ok(result),

@@ -197,7 +197,7 @@ impl Call<'_, '_> {
     fn machine(&mut self, op: Op, result: Type, operands: &[Value]) -> Value {
         let given: Given = [result].into_iter().chain(operands.iter().map(|&operand| self.type_of(operand))).collect();
         let module = &*self.build.edit.module;
-        self.is_misfit |= !machine::opcode(op).is_some_and(|op| forms::fits_core(module, op, &given));
+        self.is_misfit |= !machine::opcode(op).is_some_and(|op| forms::fits_core(module, op, &given, operands));
         self.build.inst(op, result, operands).into()
     }
 
