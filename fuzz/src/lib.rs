@@ -1,5 +1,6 @@
 //! What the fuzz targets share.
 
+mod declarations;
 pub mod findings;
 pub mod mutate;
 pub mod validator;

@@ -16,16 +16,61 @@ pub fn mutate(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize
 }
 
 const TYPES: &[&str] = &[
-    "i1", "i8", "i16", "i32", "i64", "i7", "i48", "i128", "half", "float", "double", "bfloat", "fp128", "ptr", "void",
-    "<2 x i1>", "<4 x i8>", "<3 x float>", "<5 x i32>", "<1 x i64>", "<8 x half>", "[0 x i32]", "[3 x i16]", "{}",
+    "i1",
+    "i8",
+    "i16",
+    "i32",
+    "i64",
+    "i7",
+    "i48",
+    "i128",
+    "half",
+    "float",
+    "double",
+    "bfloat",
+    "fp128",
+    "ptr",
+    "void",
+    "<2 x i1>",
+    "<4 x i8>",
+    "<3 x float>",
+    "<5 x i32>",
+    "<1 x i64>",
+    "<8 x half>",
+    "[0 x i32]",
+    "[3 x i16]",
+    "{}",
     "{ i32, float }",
+    "ptr addrspace(1)",
+    "ptr addrspace(2)",
 ];
 const NUMBERS: &[&str] = &[
-    "0", "1", "2", "3", "4", "5", "7", "16", "33", "64", "255", "65536", "-1", "2147483648", "4294967295",
-    "9223372036854775807", "undef", "poison", "null", "zeroinitializer",
+    "0",
+    "1",
+    "2",
+    "3",
+    "4",
+    "5",
+    "7",
+    "16",
+    "33",
+    "64",
+    "255",
+    "65536",
+    "-1",
+    "2147483648",
+    "4294967295",
+    "9223372036854775807",
+    "undef",
+    "poison",
+    "null",
+    "zeroinitializer",
 ];
 
 fn changed(text: &str, rng: &mut Rng) -> Option<String> {
+    if rng.u8(..16) == 0 {
+        return crate::declarations::miscalled(text, TYPES, rng);
+    }
     if rng.u8(..4) == 0 {
         let mut lines: Vec<&str> = text.split_inclusive('\n').collect();
         let (from, to) = (rng.usize(..lines.len()), rng.usize(..lines.len()));

@@ -21,7 +21,7 @@ mod spirv;
 
 pub use diagnostic::{Diagnostic, Error};
 pub use opt::{OptOptions, opt, passes};
-pub use options::*;
+pub use options::{Contraction, DebugInfo, Emit, InvalidOption, Options, Target};
 pub use pipeline::compile;
 pub use report::{Style, explain};
 

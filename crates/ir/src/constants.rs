@@ -3,9 +3,11 @@
 use rustc_apfloat::{Float, FloatConvert, ieee};
 use smallvec::SmallVec;
 
+use crate::error::{Error, Result};
 use crate::global::GlobalId;
 use crate::instruction::{Flags, Op};
 use crate::intern::{List, Str};
+use crate::limits::SPELLED_OUT_PARTS;
 use crate::metadata::Md;
 use crate::module::Module;
 use crate::types::{FloatKind, Type, TypeKind};
@@ -129,6 +131,7 @@ impl Module {
         let width = self.types.scalar_bits(ty).unwrap_or(128);
         let mut words = SmallVec::<[u64; 2]>::from_slice(words);
         words.resize(width.div_ceil(64) as usize, fill);
+        self.spelled_out_parts += if width > 1024 { words.len() } else { 0 };
         if let Some(top) = words.last_mut() {
             *top = truncate((*top).into(), (width - 1) % 64 + 1) as u64;
         }
@@ -189,7 +192,19 @@ impl Module {
     /// The vector of type `ty` with the constant `lane` in every lane, or `lane` if `ty` is no vector.
     pub fn splat(&mut self, ty: Type, lane: Value) -> Value {
         let Some(len) = self.types.lanes(ty) else { return lane };
+        self.spelled_out_parts += if len > 16 { len as usize } else { 0 };
         self.aggregate(ty, &SmallVec::<[Value; 16]>::from_elem(lane, len as usize))
+    }
+
+    /// For readers: a few bytes of input must not ask for any amount of memory.
+    #[inline]
+    pub(crate) fn check_constant_sizes(&self) -> Result<()> {
+        if self.spelled_out_parts <= SPELLED_OUT_PARTS {
+            return Ok(());
+        }
+        Err(Error::new(format!(
+            "the long vectors and wide integers have more than {SPELLED_OUT_PARTS} lanes and words"
+        )))
     }
 
     pub fn bytes(&mut self, bytes: &[u8]) -> Value {

@@ -200,6 +200,13 @@ impl Module {
         }
     }
 
+    /// The last field of a struct that starts at or before `offset`.
+    pub fn field_at(&self, ty: Type, offset: u64) -> Option<u64> {
+        let (count, first) = (self.types.fields(ty)?.len(), self.struct_layout(ty).first_offset);
+        let passed = self.layout.structs.borrow().offsets[first..][..count].partition_point(|&start| start <= offset);
+        (passed as u64).checked_sub(1)
+    }
+
     /// The size of a `dx.Padding` or `spirv.Padding`, which HLSL puts between the fields of a struct.
     pub fn padding_bytes(&self, ty: Type) -> Option<u32> {
         let TypeKind::Target { name, ints, .. } = self.types[ty] else { return None };

@@ -14,3 +14,12 @@ pub const VECTOR_LANES: u32 = 1 << 16;
 
 /// The width of an integer type, as in LLVM.
 pub const INTEGER_BITS: u32 = 1 << 23;
+
+/// The lanes and words that the short forms of constants, such as `splat`, may stand for in one module.
+pub const SPELLED_OUT_PARTS: usize = 1 << 24;
+
+/// The instructions that inlining, legalising or lowering pointers may each add to a module.
+pub const ADDED_INSTRUCTIONS: usize = 1 << 22;
+
+/// The objects that one pointer may lead to, on a target that has to tell them apart.
+pub const ROOTS: usize = 1024;

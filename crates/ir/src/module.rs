@@ -59,6 +59,8 @@ pub struct Module {
     /// The globals that exist, in the order of their definitions.
     order: Vec<GlobalId>,
     names: FxHashMap<Str, GlobalId>,
+    /// How many lanes and words have been written out for constants that the input gives in short.
+    pub(crate) spelled_out_parts: usize,
     /// Reused, so that naming an intrinsic allocates nothing.
     pub(crate) scratch_name: Vec<u8>,
 }

@@ -11,7 +11,7 @@ use crate::shader::flow::{make_reducible, structure};
 const LONGEST_CHAIN: usize = 4;
 
 pub(super) fn run(edit: &mut Editor) -> Result<()> {
-    make_reducible(edit);
+    make_reducible(edit)?;
     let switches = edit.blocks().map(|block| edit.terminator(block)).filter(|&last| edit[last].op == Op::Switch);
     for switch in switches.collect::<Vec<_>>() {
         lower_switch(edit, switch);

@@ -17,7 +17,7 @@ mod select;
 use rustc_hash::FxHashSet;
 use serde_json::Map;
 use throughline_ir::metadata::Kind;
-use throughline_ir::{self as ir, Error, GlobalId, Md, Module, Printer, Result, RmwOp, Type, TypeKind, legacy};
+use throughline_ir::{self as ir, Error, GlobalId, Md, Module, Printer, Result, Type, legacy};
 
 use self::describe::Launch;
 use self::model::{Choice, Features, ShaderModel};
@@ -31,14 +31,7 @@ use crate::sources::{self, Embedder};
 use crate::{Emit, Options, Output, reflect};
 
 /// Until the operations are selected, short vectors stay whole, so that a buffer can move one at once.
-const LEGAL: Legal = Legal {
-    int_widths: &[32, 64],
-    vector_lengths: &[2, 3, 4],
-    aggregates: false,
-    memcpy: false,
-    intrinsic: |intrinsic, ty| math::operation(intrinsic, ty).is_some(),
-    atomic: |op, ty| matches!(ty, TypeKind::Int(32 | 64)) && op <= RmwOp::UMin && op != RmwOp::Nand,
-};
+const LEGAL: Legal = Legal { intrinsic: |intrinsic, ty| math::operation(intrinsic, ty).is_some(), ..shader::LEGAL };
 
 pub(crate) fn compile(
     module: &mut Module,

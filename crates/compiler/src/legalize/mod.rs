@@ -24,7 +24,7 @@ mod vectors;
 mod wide;
 
 use throughline_ir::edit::Editor;
-use throughline_ir::{GlobalId, Module, Result, RmwOp, TypeKind};
+use throughline_ir::{GlobalId, Module, Result, RmwOp, TypeKind, limits};
 
 use crate::passes::{Runner, dce, simplify_cfg};
 use survey::{Needs, Survey};
@@ -124,13 +124,15 @@ pub(crate) fn legalize_through(module: &mut Module, legal: &Legal, runner: &mut 
 struct Legalizer {
     survey: Survey,
     functions: Vec<(GlobalId, Needs)>,
+    /// How many more instructions may be added.
+    room: usize,
 }
 
 impl Legalizer {
     fn new(module: &Module, legal: &Legal) -> Self {
         let mut survey = Survey::new(*legal);
         let functions = module.defined_functions().into_iter().map(|id| (id, survey.function(module, id))).collect();
-        Self { survey, functions }
+        Self { survey, functions, room: limits::ADDED_INSTRUCTIONS }
     }
 
     fn is_needed(&mut self, module: &Module, step: &Step) -> bool {
@@ -141,7 +143,11 @@ impl Legalizer {
     fn run(&mut self, module: &mut Module, step: &Step) -> Result<()> {
         let mut changed = false;
         for (function, needs) in self.functions.iter_mut().filter(|function| function.1.intersects(step.needs)) {
-            (step.run)(&mut self.survey, &mut module.edit(*function))?;
+            let mut edit = module.edit(*function);
+            self.survey.bound = edit.inst_bound() + self.room;
+            (step.run)(&mut self.survey, &mut edit)?;
+            self.room = self.survey.bound.saturating_sub(edit.inst_bound());
+            drop(edit);
             *needs = self.survey.function(module, *function);
             changed = true;
         }

@@ -69,6 +69,8 @@ impl<'s, R: Rule> Splitter<'s, R> {
         insts.retain(|&inst| splitter.survey.inst(edit.module, edit, inst).contains(R::NEEDS));
         for &inst in &insts {
             splitter.visit(edit, inst).map_err(|error| error.at(edit.module, edit.function(), edit[inst].source))?;
+            // A list of parts costs memory too, about a sixteenth of an instruction for each.
+            edit.check_growth(inst, splitter.survey.bound.saturating_sub(splitter.part_pool.len() / 16))?;
         }
         insts.retain(|&inst| splitter.is_replaced[inst.into()]);
         for &inst in &insts {

@@ -20,6 +20,7 @@ pub(super) fn for_each(
     while let Some(inst) = pending.pop() {
         if edit.contains(inst) && survey.inst(edit.module, edit, inst).intersects(needs) {
             rewrite(survey, edit, inst)?;
+            edit.check_growth(inst, survey.bound)?;
             pending.extend((known..edit.inst_bound()).map(Inst::new));
             known = edit.inst_bound();
         }

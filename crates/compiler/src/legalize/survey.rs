@@ -28,6 +28,8 @@ bitflags::bitflags! {
 
 pub(super) struct Survey {
     pub legal: Legal,
+    /// How many instructions the function that is being legalised may grow to.
+    pub bound: usize,
     types: SideTable<Type, Option<Needs>>,
     expressions: SideTable<Const, Option<bool>>,
     intrinsics: SideTable<GlobalId, Option<Option<Intrinsic>>>,
@@ -37,7 +39,7 @@ pub(super) struct Survey {
 impl Survey {
     pub fn new(legal: Legal) -> Self {
         let (types, expressions, intrinsics, cfg) = Default::default();
-        Self { legal, types, expressions, intrinsics, cfg }
+        Self { legal, bound: 0, types, expressions, intrinsics, cfg }
     }
 
     /// What a value of this type needs. `BOOLEANS` says that it holds an `i1`, `SIGNATURES` that it

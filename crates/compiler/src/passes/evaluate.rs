@@ -102,7 +102,7 @@ pub(super) fn load(edit: &mut Editor, mut pointer: Value, ty: Type) -> Option<Va
             return module.types.scalar_bits(ty).map(|_| value);
         }
         let index = match module.types.fields(found) {
-            Some(fields) => (0..fields.len() as u64).rfind(|&field| module.member_offset(found, field) <= offset)?,
+            Some(_) => module.field_at(found, offset)?,
             None if module.types.is_aggregate(found) => offset.checked_div(module.member_offset(found, 1))?,
             None => return None,
         };

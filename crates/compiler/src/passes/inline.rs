@@ -16,7 +16,7 @@ const SMALL: u64 = 40;
 /// The limit for a function that is called once, but stays because other modules can name it.
 const SMALL_IF_CALLED_ONCE: u64 = 400;
 /// Inlining can double a function at each level of calls, so it needs a limit.
-const LARGEST_RESULT: u64 = 1 << 22;
+const LARGEST_RESULT: u64 = limits::ADDED_INSTRUCTIONS as u64;
 
 /// Inlines small functions, and those that are called once.
 pub(crate) fn run(module: &mut Module) {
@@ -41,8 +41,14 @@ pub(crate) fn run(module: &mut Module) {
             && !graph.is_recursive[function]
             && !module.types.is_variadic(global.ty);
     }
-    let stays = |&&function: &&GlobalId| (is_kept[function] || !inlined[function]) && sizes[function] <= LARGEST_RESULT;
-    let callers: Vec<GlobalId> = graph.postorder.iter().filter(stays).copied().collect();
+    let mut room = LARGEST_RESULT;
+    let takes_copies = |&&function: &&GlobalId| {
+        let added = sizes[function] - graph.size(module, function, |_| 0);
+        let fits = (is_kept[function] || !inlined[function]) && added <= room;
+        room -= if fits { added } else { 0 };
+        fits
+    };
+    let callers: Vec<GlobalId> = graph.postorder.iter().filter(takes_copies).copied().collect();
     inline_into(module, &callers, |callee| inlined[callee]);
     dce::remove_dead_globals(module, "its function was inlined, or is never called");
 }
@@ -64,11 +70,14 @@ pub(crate) fn inline_all(module: &mut Module, entries: &[GlobalId]) -> Result<()
             return Err(module.error_at(function, body, call, message));
         }
         sizes[function] = graph.size(module, function, |callee| sizes[callee]);
-        if sizes[function] > LARGEST_RESULT && !graph.callees[function].is_empty() {
+    }
+    let mut room = LARGEST_RESULT;
+    for &entry in entries {
+        room = room.checked_sub(sizes[entry] - graph.size(module, entry, |_| 0)).ok_or_else(|| {
             let message =
-                format!("inlining, which this target needs, would give more than {LARGEST_RESULT} instructions");
-            return Err(Error::new(message).in_function(module, function));
-        }
+                format!("inlining, which this target needs, would add more than {LARGEST_RESULT} instructions");
+            Error::new(message).in_function(module, entry)
+        })?;
     }
     inline_into(module, entries, |_| true);
     let functions = module.globals().iter().copied().filter(|&id| !module[id].has_body());
@@ -177,7 +186,7 @@ fn copy_by_value_arguments(edit: &mut Editor, call: Inst, callee: GlobalId) {
         let (align, size) = (module.align_or_natural(stated, ty), module.size_of(ty));
         let slot = edit.at_entry(Origin::Prologue).alloca(ty, align);
         let build = &mut edit.instead_of(call);
-        throughline_ir::intrinsic::copy_memory(build, slot, argument, size, align);
+        Intrinsic::Memcpy.call_on_memory(build, slot, argument, size, align);
         let copy = build.cast(CastOp::AddrSpaceCast, slot, pointer);
         edit.set_operand(call, position + 1, copy);
     }

@@ -7,6 +7,7 @@
 mod arguments;
 mod calls;
 mod entries;
+mod first_values;
 pub(crate) mod flow;
 mod formula;
 mod hlsl;
@@ -16,7 +17,7 @@ mod memory;
 mod op;
 mod slots;
 
-use throughline_ir::{Module, Result};
+use throughline_ir::{Module, Result, RmwOp, TypeKind};
 
 pub(crate) use arguments::{NORMALIZED_COORDINATES, argument_name, by_value, opaque_kind};
 pub(crate) use entries::find as find_entries;
@@ -27,6 +28,16 @@ pub(crate) use op::{Reduction, ShaderOp, Texel, barrier};
 use crate::Options;
 use crate::legalize::{Legal, legalize};
 use crate::passes::{self, Runner};
+
+/// The values that both platforms can hold, and the atomics that both have. Each adds its intrinsics.
+pub(crate) const LEGAL: Legal = Legal {
+    int_widths: &[32, 64],
+    vector_lengths: &[2, 3, 4],
+    aggregates: false,
+    memcpy: false,
+    intrinsic: |_, _| false,
+    atomic: |op, ty| matches!(ty, TypeKind::Int(32 | 64)) && op <= RmwOp::UMin && op != RmwOp::Nand,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Platform {
@@ -57,7 +68,7 @@ pub(crate) fn prepare(
     let functions: Vec<_> = interface.entries.iter().map(|entry| entry.function).collect();
     runner.run(module, "inline", |module| passes::inline::inline_all(module, &functions))?;
     runner.run(module, "promote-references", |module| {
-        functions.iter().for_each(|&function| slots::localize_handles(&mut module.edit(function)));
+        slots::localize_handles(module, &functions);
         // Without optimisation, Clang passes even the bindings of HLSL's resources through slots.
         let is_hlsl = interface.entries.iter().any(|entry| !entry.is_kernel);
         if options.optimize || is_hlsl {
@@ -68,6 +79,7 @@ pub(crate) fn prepare(
         Ok(())
     })?;
     runner.run(module, "lower-builtins", |module| {
+        first_values::clear_shared_variables(module, &functions);
         hlsl::bind_resources(module, &mut interface, platform)?;
         calls::lower_calls(module, &interface, platform)
     })?;

@@ -3,9 +3,9 @@
 
 use std::cell::RefCell;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use throughline_ir::edit::{Editor, Origin};
-use throughline_ir::{Access, Flags, Inst, Module, Type, TypeKind, Value};
+use throughline_ir::{Access, Flags, GlobalId, Inst, Module, Type, TypeKind, Value};
 
 use crate::passes::sroa;
 
@@ -27,23 +27,26 @@ pub(super) fn promote_references(module: &mut Module) {
 }
 
 /// Clang keeps HLSL's handles in globals, which each entry point fills in for itself. They become slots.
-pub(super) fn localize_handles(edit: &mut Editor) {
-    let mut known = FxHashMap::default();
-    let mut holds_handle =
-        |module: &Module, ty| holds(module, ty, |kind| matches!(kind, TypeKind::Target { .. }), &mut known);
-    let mut slots: FxHashMap<Value, Option<Value>> = FxHashMap::default();
-    for &global in edit.module.globals() {
-        let variable = &edit.module[global];
-        if variable.is_variable() && variable.initializer.is_some() && holds_handle(edit.module, variable.ty) {
-            slots.insert(variable.address, None);
-        }
+pub(super) fn localize_handles(module: &mut Module, entries: &[GlobalId]) {
+    let (mut known, is_handle) = (FxHashMap::default(), |kind| matches!(kind, TypeKind::Target { .. }));
+    let is_holder = |&id: &GlobalId| {
+        module[id].is_variable()
+            && module[id].initializer.is_some()
+            && holds(module, module[id].ty, is_handle, &mut known)
+    };
+    let holders: FxHashSet<GlobalId> = module.globals().iter().copied().filter(is_holder).collect();
+    if !holders.is_empty() {
+        entries.iter().for_each(|&entry| localize(&mut module.edit(entry), &holders));
     }
-    let users: Vec<Inst> = if slots.is_empty() { Vec::new() } else { edit.all_insts().collect() };
-    for user in users {
+}
+
+fn localize(edit: &mut Editor, holders: &FxHashSet<GlobalId>) {
+    let mut slots = FxHashMap::<GlobalId, Value>::default();
+    for user in edit.all_insts().collect::<Vec<Inst>>() {
         for position in 0..edit.operands(user).len() {
             let (base, offset) = edit.module.constant_base(edit.operand(user, position));
-            let (Some(slot), Some(global)) = (slots.get_mut(&base), edit.module.as_global(base)) else { continue };
-            let slot = *slot.get_or_insert_with(|| {
+            let Some(global) = edit.module.as_global(base).filter(|global| holders.contains(global)) else { continue };
+            let slot = *slots.entry(global).or_insert_with(|| {
                 let (ty, align, first) =
                     (edit.module[global].ty, edit.module[global].align, edit.module[global].initializer);
                 let mut build = edit.at_entry(Origin::Synthetic);

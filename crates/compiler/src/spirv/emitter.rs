@@ -12,6 +12,9 @@ use super::{Id, Layout, Writer};
 
 pub(super) const WRAPPING_EXTENSION: &str = "SPV_KHR_no_integer_wrap_decoration";
 
+/// Each entry point lists all that it reaches, so shared code costs once for each.
+const MOST_REFERENCES: usize = 1 << 24;
+
 /// A SPIR-V value and its SPIR-V type. For a pointer, that may differ from the IR's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Typed {
@@ -103,6 +106,7 @@ pub(super) struct Emitter<'a> {
     pub references: SideTable<GlobalId, Vec<Reference>>,
     pub referrer: Option<GlobalId>,
     pub reference_count: usize,
+    references_followed: usize,
     /// The functions with float arithmetic that must not be fused.
     pub forbids_contraction: SideTable<GlobalId, bool>,
     pub body: Option<&'a Body>,
@@ -135,6 +139,7 @@ impl<'a> Emitter<'a> {
             references: SideTable::default(),
             referrer: None,
             reference_count: 0,
+            references_followed: 0,
             nullable: FxHashMap::default(),
             specialisations: FxHashMap::default(),
             handles: FxHashSet::default(),
@@ -246,17 +251,22 @@ impl<'a> Emitter<'a> {
     }
 
     /// `entry`, and all that it names directly or not, once each.
-    pub fn reachable_from(&self, entry: GlobalId) -> Vec<Reference> {
+    pub fn reachable_from(&mut self, entry: GlobalId) -> Result<Vec<Reference>> {
         let mut found = vec![Reference::Global(entry)];
         let mut seen: FxHashSet<Reference> = found.iter().copied().collect();
         let mut next = 0;
         while let Some(&reference) = found.get(next) {
             if let Reference::Global(global) = reference {
                 found.extend(self.references[global].iter().filter(|&&other| seen.insert(other)));
+                self.references_followed += self.references[global].len();
             }
             next += 1;
         }
-        found
+        if self.references_followed > MOST_REFERENCES {
+            let message = format!("the entry points reach more than {MOST_REFERENCES} calls and variables in all");
+            return Err(Error::new(message).in_function(self.module, entry));
+        }
+        Ok(found)
     }
 
     /// The variables that an entry point which reaches `reached` must list.

@@ -7,7 +7,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use crate::{Body, CastOp, Constant, Inst, List, ListPool, LocalTable, Module, Op, Type, TypeKind, Value};
+use crate::{Body, CastOp, Constant, Inst, List, ListPool, LocalTable, Module, Op, Type, TypeKind, Value, limits};
 
 /// OpenCL's generic address space, whose pointers may point into any other.
 const GENERIC_SPACE: u32 = 4;
@@ -45,6 +45,8 @@ pub struct Roots {
     sets: ListPool<Value>,
     locals: LocalTable<List<Value>>,
     constants: FxHashMap<Value, List<Value>>,
+    /// An instruction with more than [`limits::ROOTS`] roots. If there is one, sets may be incomplete.
+    pub overflow: Option<Inst>,
 }
 
 impl Roots {
@@ -92,7 +94,7 @@ impl Roots {
                 }
             };
             let candidates = || escaped.iter().copied().filter(fits).collect::<Vec<_>>();
-            roots.locals[inst.into()] = *by_type.entry(ty).or_insert_with(|| roots.sets.intern(&candidates()));
+            roots.locals[inst.into()] = *by_type.entry(ty).or_insert_with(|| roots.bounded_set(&candidates(), inst));
             waiting.extend(body.uses(inst).map(|used| used.user));
         }
         roots.propagate(module, body, &is_step, &mut waiting);
@@ -108,6 +110,13 @@ impl Roots {
         if value.is_const() { self.constants.get(&value).copied().unwrap_or_default() } else { self.locals[value] }
     }
 
+    fn bounded_set(&mut self, roots: &[Value], inst: Inst) -> List<Value> {
+        if roots.len() > limits::ROOTS {
+            self.overflow.get_or_insert(inst);
+        }
+        self.sets.intern(&roots[..roots.len().min(limits::ROOTS)])
+    }
+
     fn note_constant(&mut self, module: &Module, value: Value) {
         let is_reference = value.as_const().is_some_and(|constant| module.is_reference(module.constants[constant].ty));
         if is_reference && !module.is_undefined(value) {
@@ -118,7 +127,7 @@ impl Roots {
     fn propagate(&mut self, module: &Module, body: &Body, is_step: &impl Fn(Inst) -> bool, waiting: &mut Vec<Inst>) {
         let mut is_waiting = LocalTable::<bool>::default();
         waiting.retain(|&inst| !std::mem::replace(&mut is_waiting[inst.into()], true));
-        while let Some(inst) = waiting.pop() {
+        while let Some(inst) = waiting.pop().filter(|_| self.overflow.is_none()) {
             is_waiting[inst.into()] = false;
             let set = match body[inst].op {
                 _ if !module.is_reference(body[inst].ty) => continue,
@@ -129,7 +138,7 @@ impl Roots {
                     let mut union: SmallVec<[Value; 8]> = operands.flat_map(|&value| self.of(value)).copied().collect();
                     union.sort_unstable();
                     union.dedup();
-                    self.sets.intern(&union)
+                    self.bounded_set(&union, inst)
                 }
                 _ if is_step(inst) => self.set(body.operand(inst, 0)),
                 _ => self.sets.intern(&[inst.into()]),

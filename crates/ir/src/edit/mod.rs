@@ -26,8 +26,9 @@ pub use builder::Builder;
 pub use describe::Piece;
 pub use slots::Promotion;
 
+use crate::limits::ADDED_INSTRUCTIONS;
 use crate::metadata::{Attachments, Md};
-use crate::{Block, Body, Error, Flags, GlobalId, Inst, Module, Op, Source, Str, Type, Value};
+use crate::{Block, Body, Error, Flags, GlobalId, Inst, Module, Op, Result, Source, Str, Type, Value};
 
 /// A copy of an instruction's operands, which stays valid across edits.
 pub type Operands = SmallVec<[Value; 8]>;
@@ -117,6 +118,18 @@ impl Editor<'_> {
     /// An error that names this function and the source line of `inst`.
     pub fn error(&self, inst: Inst, message: impl Into<String>) -> Error {
         self.module.error_at(self.function, self, inst, message)
+    }
+
+    /// Refuses, at `inst`, to go on with a function that has grown past `bound` instructions.
+    #[inline]
+    pub fn check_growth(&self, inst: Inst, bound: usize) -> Result<()> {
+        if self.inst_bound() <= bound {
+            return Ok(());
+        }
+        Err(self.error(
+            inst,
+            format!("spelling out the code for this target takes more than {ADDED_INSTRUCTIONS} instructions"),
+        ))
     }
 
     #[inline]

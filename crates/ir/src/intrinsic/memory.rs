@@ -1,5 +1,7 @@
 //! Calls of `memcpy`, `memmove` and `memset`.
 
+use smallvec::SmallVec;
+
 use super::Intrinsic;
 use crate::edit::Builder;
 use crate::{Align, AttributeValue, Body, Inst, Module, Op, Slot, Type, Value};
@@ -13,20 +15,25 @@ pub fn argument_align(module: &Module, body: &Body, call: Inst, position: usize)
     }
 }
 
-/// Adds a call of `memcpy`. Both sides have this alignment.
-pub fn copy_memory(build: &mut Builder, target: Value, source: Value, bytes: u64, align: Align) {
-    let [target, source] = [target, source].map(|side| build.pointer_as(side, Type::I8));
-    let arguments = [target, source, build.int(Type::I32, bytes), build.module().bool(false)];
-    let overloads = [build.type_of(target), build.type_of(source), Type::I32];
-    let call = build.intrinsic(Intrinsic::Memcpy.name(), &overloads, Type::VOID, &arguments).inst();
-    if let Op::Call { site, bundled } = build.edit[call].op {
-        let (module, align) = (build.module(), align.bytes().map(AttributeValue::Int));
-        let mut info = module.call_sites[site];
-        for position in 0..2 {
-            info.attributes = module.with_attribute(info.attributes, Slot::Param(position), "align", align);
+impl Intrinsic {
+    /// Adds a call of `memcpy`, or of `memset` if `source` is a byte. Each address has this alignment.
+    pub fn call_on_memory(self, build: &mut Builder, target: Value, source: Value, bytes: u64, align: Align) {
+        let [target, source] = [target, source].map(|side| build.pointer_as(side, Type::I8));
+        let arguments = [target, source, build.int(Type::I32, bytes), build.module().bool(false)];
+        let addresses = if self == Self::Memset { 1 } else { 2 };
+        let mut overloads: SmallVec<[Type; 3]> =
+            arguments[..addresses].iter().map(|&side| build.type_of(side)).collect();
+        overloads.push(Type::I32);
+        let call = build.intrinsic(self.name(), &overloads, Type::VOID, &arguments).inst();
+        if let Op::Call { site, bundled } = build.edit[call].op {
+            let (module, align) = (build.module(), align.bytes().map(AttributeValue::Int));
+            let mut info = module.call_sites[site];
+            for position in 0..addresses {
+                info.attributes = module.with_attribute(info.attributes, Slot::Param(position), "align", align);
+            }
+            let site = module.call_sites.intern(info);
+            build.edit.set_op(call, Op::Call { site, bundled });
         }
-        let site = module.call_sites.intern(info);
-        build.edit.set_op(call, Op::Call { site, bundled });
     }
 }
 

@@ -4,7 +4,7 @@ mod forms;
 mod memory;
 mod overloads;
 
-pub use memory::{MemoryCall, argument_align, copy_memory};
+pub use memory::{MemoryCall, argument_align};
 use smallvec::SmallVec;
 
 use crate::edit::Builder;

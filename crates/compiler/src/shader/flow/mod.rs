@@ -17,6 +17,16 @@ pub(crate) use structure::{Construct, structure};
 use super::ShaderOp;
 use crate::passes::Runner;
 
+/// SPIR-V's limit on constructs inside one another.
+const DEEPEST_NESTING: usize = 1023;
+
+fn check_nesting(edit: &Editor, block: Block, depth: usize) -> Result<()> {
+    if depth < DEEPEST_NESTING {
+        return Ok(());
+    }
+    Err(edit.error(edit.terminator(block), format!("control flow is nested more than {DEEPEST_NESTING} deep")))
+}
+
 /// Erases the convergence tokens. Returns `(header, block)` for each block that must run inside the
 /// loop with that header, so that only the lanes of one iteration run it together.
 pub(crate) fn take_convergence(edit: &mut Editor) -> Vec<(Block, Block)> {
@@ -30,8 +40,7 @@ pub(crate) fn take_convergence(edit: &mut Editor) -> Vec<(Block, Block)> {
 
 /// `opt --passes make-reducible`
 pub(crate) fn make_reducible_pass(module: &mut Module, _: &mut Runner) -> Result<()> {
-    module.defined_functions().into_iter().for_each(|function| make_reducible(&mut module.edit(function)));
-    Ok(())
+    module.defined_functions().into_iter().try_for_each(|function| make_reducible(&mut module.edit(function)))
 }
 
 /// `opt --passes structurize`

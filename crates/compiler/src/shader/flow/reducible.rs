@@ -4,38 +4,40 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use throughline_ir::analysis::{Cfg, Dominators, Loops};
 use throughline_ir::edit::{Editor, Origin};
 use throughline_ir::entity::SideTable;
-use throughline_ir::{Block, Body, Inst, Type};
+use throughline_ir::{Block, Body, Inst, Result, Type};
 
 use super::repair::{repair_ssa, settle_records};
 
 /// Afterwards every loop is reducible, and every block can be reached.
-pub(crate) fn make_reducible(edit: &mut Editor) {
+pub(crate) fn make_reducible(edit: &mut Editor) -> Result<()> {
     crate::passes::simplify_cfg::remove_unreachable(edit);
     let cfg = Cfg::new(edit);
     let dominators = Dominators::new(&cfg);
     if Loops::are_reducible(&cfg, &dominators) {
-        return;
+        return Ok(());
     }
     settle_records(edit, &dominators);
     // An order that is the same whatever form the module was read from.
     let order =
         |&block: &Block| if cfg.is_reachable(block) { (0, cfg.rank(block) as usize) } else { (1, block.index()) };
     let mut headers = FxHashSet::default();
-    let mut regions = vec![cfg.reverse_postorder().to_vec()];
+    let mut regions = vec![(cfg.reverse_postorder().to_vec(), 0)];
     let mut search = CycleSearch::default();
-    while let Some(region) = regions.pop() {
+    while let Some((region, depth)) = regions.pop() {
         for mut cycle in search.cycles(edit, &region) {
             cycle.sort_unstable_by_key(order);
+            super::check_nesting(edit, cycle[0], depth)?;
             let inside: FxHashSet<Block> = cycle.iter().copied().collect();
             let is_entry = |block: &mut Block| edit.predecessors(*block).any(|from| !inside.contains(&from));
             let entries: Vec<Block> = cycle.extract_if(.., is_entry).collect();
             if entries.len() > 1 {
                 headers.insert(add_header(edit, &entries, order));
             }
-            regions.push(cycle);
+            regions.push((cycle, depth + 1));
         }
     }
     repair_ssa(edit, |block| headers.contains(&block));
+    Ok(())
 }
 
 /// Sends every edge into one of `entries` through one new block.

@@ -14,8 +14,6 @@ use throughline_ir::{Block, Inst, IntPredicate, Op, Result, Value};
 use super::repair::{repair_ssa, settle_records};
 use super::routes::{End, Graph, Route, arrive};
 
-/// SPIR-V's limit on constructs inside one another.
-const DEEPEST_NESTING: usize = 1023;
 /// Inside this many selections, blocks are left for the code after them, which places them under guards.
 const DEEPEST_SELECTIONS: usize = 64;
 
@@ -29,7 +27,7 @@ pub(crate) enum Construct {
 /// Structures a function, and returns the construct that each header starts. Every block can be
 /// reached, and comes after its dominators.
 pub(crate) fn structure(edit: &mut Editor) -> Result<SideTable<Block, Option<Construct>>> {
-    super::make_reducible(edit);
+    super::make_reducible(edit)?;
     let ties = super::take_convergence(edit);
     let entry = edit.entry();
     if edit.next_block(entry).is_none() {
@@ -125,9 +123,7 @@ impl Layout<'_, '_> {
             self.edit.move_block(block, Some(std::mem::replace(&mut self.last, block)));
         }
         let branch = self.edit.terminator(block);
-        if self.selections.len() + self.loops.len() >= DEEPEST_NESTING {
-            return Err(self.edit.error(branch, format!("control flow is nested more than {DEEPEST_NESTING} deep")));
-        }
+        super::check_nesting(self.edit, block, self.selections.len() + self.loops.len())?;
         let operands = self.edit.operands(branch).iter().enumerate();
         let mut edges: SmallVec<[_; 4]> =
             operands.filter_map(|(at, operand)| Some((operand.as_block()?, at))).collect();

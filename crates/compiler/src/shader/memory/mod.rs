@@ -21,7 +21,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use throughline_ir::analysis::{Cfg, Roots};
 use throughline_ir::edit::{Builder, Editor, Origin};
-use throughline_ir::{Constant, GlobalId, Inst, LocalTable, Op, Result, Type, Value};
+use throughline_ir::{Constant, GlobalId, Inst, LocalTable, Op, Result, Type, Value, limits};
 
 pub(crate) use offset::divide_offset;
 use pointers::Pointer;
@@ -77,12 +77,16 @@ pub(crate) fn lower_pointers(
     interface: &mut Interface,
     rules: MemoryRules,
 ) -> Result<()> {
-    let mut globals = FxHashMap::default();
+    let (mut globals, mut room) = (FxHashMap::default(), limits::ADDED_INSTRUCTIONS);
     for entry in 0..interface.entries.len() {
         let mut edit = module.edit(interface.entries[entry].function);
         crate::passes::simplify_cfg::remove_unreachable(&mut edit);
         let is_element = |inst: Inst| ShaderOp::of(edit[inst].op) == Some(ShaderOp::Element);
         let roots = Roots::with_steps(edit.module, &edit, is_element);
+        if let Some(inst) = roots.overflow {
+            return Err(edit.error(inst, format!("this pointer may lead to more than {} objects", limits::ROOTS)));
+        }
+        let bound = edit.inst_bound() + room;
         let mut lowering = Lowering {
             entry,
             is_kernel: interface.entries[entry].is_kernel,
@@ -96,7 +100,8 @@ pub(crate) fn lower_pointers(
             layouts: FxHashMap::default(),
             globals: &mut globals,
         };
-        lowering.run(&mut edit)?;
+        lowering.run(&mut edit, bound)?;
+        room = bound.saturating_sub(edit.inst_bound());
     }
     Ok(())
 }
@@ -118,7 +123,8 @@ struct Lowering<'a> {
 }
 
 impl Lowering<'_> {
-    fn run(&mut self, edit: &mut Editor) -> Result<()> {
+    /// The function may grow to `bound` instructions.
+    fn run(&mut self, edit: &mut Editor, bound: usize) -> Result<()> {
         let first_new = edit.inst_bound();
         let plain = variables::gather_slots(edit)?;
         let order: Vec<Inst> = Cfg::new(edit).reverse_postorder().iter().flat_map(|&block| edit.insts(block)).collect();
@@ -132,6 +138,7 @@ impl Lowering<'_> {
                 Some(position) => self.lower_access(edit, user, edit.operand(user, position))?,
                 None => self.lower_handle_user(edit, user)?,
             }
+            edit.check_growth(user, bound)?;
         }
         for &inst in order.iter().rev() {
             let is_slot = matches!(edit[inst].op, Op::Alloca { .. });

@@ -48,7 +48,7 @@ pub(super) fn declarable(module: &mut Module, ty: Type) -> Option<Type> {
 pub(super) fn member_at(module: &Module, ty: Type, offset: u64) -> Option<(u64, Type, u64)> {
     let count = room(module, ty)?;
     let index = match module.types.fields(ty) {
-        Some(_) => (0..count).take_while(|&index| module.member_offset(ty, index) <= offset).last()?,
+        Some(_) => module.field_at(ty, offset)?,
         None => offset.checked_div(module.member_offset(ty, 1)).filter(|&index| index < count)?,
     };
     Some((index, module.types.member(ty, index)?, offset - module.member_offset(ty, index)))

@@ -242,7 +242,7 @@ impl Lowering<'_> {
         let name = module.name_of(old).into_owned();
         let refuse = |edit: &Editor, why: &str| Err(edit.error(user, format!("the variable `{name}` {why}")));
         let initializer = match initializer {
-            // Old Clangs wrote zero for a local variable, although it starts undefined.
+            // The entry point has cleared one that starts as zero.
             Some(value) if space == SHARED_SPACE && !module.is_undefined(value) && !module.is_zero(value) => {
                 return refuse(edit, "is shared by a group, so it cannot have a first value");
             }

@@ -92,15 +92,10 @@ impl<'a> Describer<'_, 'a> {
         id
     }
 
-    /// The bits that a member or a base class takes.
-    pub(super) fn member_bits(&self, member: Md) -> u64 {
-        self.metadata.type_bits(member).unwrap_or(0)
-    }
-
     fn member(&mut self, node: Md, id: Id, class: Id) {
         let (metadata, base) = (self.metadata, self.metadata.get(node, Field::BaseType));
         let ty = self.type_field(node, Field::BaseType);
-        let bits = u32::try_from(self.member_bits(node)).unwrap_or(0);
+        let bits = u32::try_from(metadata.type_bits(node).unwrap_or(0)).unwrap_or(0);
         let place =
             [self.word(metadata.uint(node, Field::Offset) as u32), self.word(bits), self.literal(self.flags(node))];
         let is_base = metadata.uint(node, Field::Tag) == tag::INHERITANCE;

@@ -20,6 +20,8 @@ pub(super) struct TypeState {
     pub stubs: FxHashMap<Md, Id>,
     /// The names that structs without one take from their typedefs.
     pub borrowed_names: FxHashMap<Md, Str>,
+    /// The end in bits, the index and the node of each member of a struct, sorted.
+    pub members_by_end: FxHashMap<Md, Vec<(u64, u32, Md)>>,
     /// The type of a function that states none.
     unknown_function: Option<Id>,
 }

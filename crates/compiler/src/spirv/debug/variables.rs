@@ -78,7 +78,7 @@ impl Describer<'_, '_> {
 
     /// The indexes that lead to the member, element or lane that is exactly `fragment` of a variable.
     /// They go as deep as they can, since a debugger shows only scalars and vectors.
-    pub(super) fn indexes(&self, variable: Md, fragment: Fragment) -> Option<SmallVec<[u32; 4]>> {
+    pub(super) fn indexes(&mut self, variable: Md, fragment: Fragment) -> Option<SmallVec<[u32; 4]>> {
         let metadata = self.metadata;
         let (mut ty, mut offset, mut indexes) =
             (metadata.underlying_type(metadata.get(variable, Field::Type)), fragment.offset, SmallVec::new());
@@ -101,13 +101,19 @@ impl Describer<'_, '_> {
     }
 
     /// The index, the type and the offset of the member that holds these bits.
-    fn member_holding(&self, class: Md, offset: u64, bits: u64) -> Option<(SmallVec<[u32; 4]>, Md, u64)> {
-        self.members(class).zip(0..).find_map(|(member, index)| {
-            let start = self.metadata.uint(member, Field::Offset);
-            let holds =
-                start <= offset && offset.saturating_add(bits) <= start.saturating_add(self.member_bits(member));
-            holds.then(|| (SmallVec::from_slice(&[index]), self.metadata.get(member, Field::BaseType), start))
-        })
+    fn member_holding(&mut self, class: Md, offset: u64, bits: u64) -> Option<(SmallVec<[u32; 4]>, Md, u64)> {
+        let (metadata, placed) = (self.metadata, self.members(class));
+        let start = |member: Md| metadata.uint(member, Field::Offset);
+        let members = self.types.members_by_end.entry(class).or_insert_with(|| {
+            let end = |member: Md| start(member).saturating_add(metadata.type_bits(member).unwrap_or(0));
+            let mut members: Vec<_> = placed.zip(0..).map(|(member, index)| (end(member), index, member)).collect();
+            members.sort_unstable();
+            members
+        });
+        let &(_, index, member) =
+            members.get(members.partition_point(|member| member.0 < offset.saturating_add(bits)))?;
+        (start(member) <= offset)
+            .then(|| (SmallVec::from_slice(&[index]), metadata.get(member, Field::BaseType), start(member)))
     }
 
     /// The same for an element, which has an index for each dimension.

@@ -105,7 +105,7 @@ impl Kernels {
 
     pub fn declare_entry_points(&self, emitter: &mut Emitter, kernels: &[GlobalId], options: &Options) -> Result<()> {
         let module = emitter.module;
-        let reached: Vec<_> = kernels.iter().map(|&kernel| emitter.reachable_from(kernel)).collect();
+        let reached = kernels.iter().map(|&kernel| emitter.reachable_from(kernel)).collect::<Result<Vec<_>>>()?;
         for (&kernel, reached) in kernels.iter().zip(&reached) {
             self.execution_modes(emitter, kernel, reached, options)
                 .map_err(|error| error.in_function(module, kernel))?;

@@ -12,7 +12,8 @@ const DEFAULT_LOCAL_BYTES: u64 = 4;
 
 pub(super) fn declare(emitter: &mut Emitter, entry: &EntryPoint) -> Result<()> {
     let (module, id) = (emitter.module, emitter.globals[entry.function].id);
-    let variables = emitter.interface(&emitter.reachable_from(entry.function));
+    let reached = emitter.reachable_from(entry.function)?;
+    let variables = emitter.interface(&reached);
     let model = ExecutionModel::GLCompute as u32;
     emitter.writer.entry_points.push_string(Op::EntryPoint, &[model, id], entry.name.as_bytes(), &variables);
     match entry.workgroup_size {

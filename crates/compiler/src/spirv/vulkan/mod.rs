@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use spirv::{AddressingModel, Capability, MemoryModel, Op, SelectionControl, StorageClass};
 use throughline_ir::analysis::Cfg;
 use throughline_ir::entity::SideTable;
-use throughline_ir::{Block, Error, GlobalId, Inst, Module, Result, RmwOp, Type, TypeKind};
+use throughline_ir::{Block, Error, GlobalId, Inst, Module, Result, Type};
 
 use super::{Emitter, Features, Hooks, Id, Layout, Merge, Typed, Version, Writer, debug};
 use crate::legalize::{Legal, legalize};
@@ -28,14 +28,7 @@ use throughline_ir::intrinsic::Intrinsic;
 /// The address space of the globals that each work-item has its own copy of. It is HLSL's.
 const PRIVATE_SPACE: u32 = 10;
 
-const LEGAL: Legal = Legal {
-    int_widths: &[8, 16, 32, 64],
-    vector_lengths: &[2, 3, 4],
-    aggregates: false,
-    memcpy: false,
-    intrinsic: math::has_intrinsic,
-    atomic: |op, ty| matches!(ty, TypeKind::Int(32 | 64)) && op <= RmwOp::UMin && op != RmwOp::Nand,
-};
+const LEGAL: Legal = Legal { int_widths: &[8, 16, 32, 64], intrinsic: math::has_intrinsic, ..shader::LEGAL };
 
 const MEMORY: MemoryRules = MemoryRules {
     narrowest_in_buffers: 1,

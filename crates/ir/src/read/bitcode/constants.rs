@@ -65,6 +65,7 @@ impl Reader<'_> {
                 Value::VACANT
             });
             self.values.push(value);
+            self.module.check_constant_sizes()?;
         }
         for entry in &waiting {
             self.resolve_constant(entry.id as u64, &waiting, &records, 0)?;
@@ -120,7 +121,7 @@ impl Reader<'_> {
                     (TypeKind::Array { .. }, TypeKind::Int(8)) => {
                         module.bytes(&numbers.map(|byte| byte as u8).collect::<SmallVec<[u8; 64]>>())
                     }
-                    (_, TypeKind::Int(_) | TypeKind::Float(_)) => {
+                    (_, TypeKind::Int(..=64) | TypeKind::Float(_)) => {
                         let members: SmallVec<[Value; 16]> =
                             numbers.map(|bits| module.from_bits(element, bits.into())).collect();
                         module.aggregate(ty, &members)

@@ -28,6 +28,7 @@ impl Parser<'_> {
     pub(super) fn constant(&mut self, ty: Type) -> Result<Value> {
         let start = self.lexer.start;
         let value = self.nested(|parser| parser.unchecked_constant(ty))?;
+        self.module.check_constant_sizes()?;
         self.check_type(start, value, ty)
     }
 

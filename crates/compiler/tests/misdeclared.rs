@@ -1,0 +1,58 @@
+//! A module may declare a builtin with any types at all. None of these calls has a valid form in SPIR-V.
+
+use throughline::{Options, compile};
+
+const IMAGE: &str = r#"target("spirv.Image", void, 1, 0, 0, 0, 0, 0, 0)"#;
+const MISFIT: &str = "is called with types that it does not have";
+
+/// Compiles one call, whose arguments are types with constants, and gives the error.
+fn refusal(target: &str, result: &str, name: &str, arguments: &[(&str, &str)]) -> String {
+    let types: Vec<&str> = arguments.iter().map(|argument| argument.0).collect();
+    let arguments: Vec<String> = arguments.iter().map(|(ty, value)| format!("{ty} {value}")).collect();
+    let module = format!(
+        "declare {result} @{name}({})\ndefine spir_kernel void @test() {{\ncall {result} @{name}({})\nret void\n}}",
+        types.join(", "),
+        arguments.join(", ")
+    );
+    let mut options = Options::default();
+    options.set("target", target).unwrap();
+    options.set("spirv-ext", "+all").unwrap();
+    compile(module.as_bytes(), &options).map(drop).expect_err(name).to_string()
+}
+
+#[test]
+fn on_opencl() {
+    let (one, subgroup, global) = (("i32", "1"), ("i32", "3"), ("ptr addrspace(1)", "null"));
+    let (image, sampler) = ((IMAGE, "undef"), (r#"target("spirv.Sampler")"#, "undef"));
+    let pipe = (r#"target("spirv.Pipe", 1)"#, "undef");
+    let cases: &[(&str, &str, &[(&str, &str)], &str)] = &[
+        ("i32", "__spirv_IAdd", &[("float", "1.0"), one], MISFIT),
+        ("i1", "__spirv_IAdd", &[("i1", "true"), ("i1", "true")], MISFIT),
+        ("i32", "__spirv_UConvert", &[one], MISFIT),
+        ("i1", "__spirv_GroupNonUniformElect", &[("i32", "0")], MISFIT),
+        ("i32", "__spirv_GroupNonUniformIAdd", &[subgroup, ("i32", "3"), one], MISFIT),
+        ("i32", "__spirv_ReadPipe", &[pipe, ("ptr addrspace(4)", "null"), one, one], MISFIT),
+        ("i32", "__spirv_AtomicLoad", &[global, one, ("i32", "4")], MISFIT),
+        ("<4 x float>", "_Z11read_imagef14ocl_image2d_ro11ocl_samplerDv2_i", &[image, sampler, one], MISFIT),
+        ("<4 x float>", "_Z11read_imagef14ocl_image2d_roDv2_i", &[image, ("<2 x float>", "undef")], MISFIT),
+        ("void", "__spirv_ControlBarrier", &[("i32", "9"), one, ("i32", "0")], "a value that is not allowed"),
+        ("void", "__spirv_MemoryBarrier", &[one, ("i32", "6")], "a value that is not allowed"),
+        ("i32", "__spirv_GraphInputARM", &[one], "cannot be called as a function"),
+        ("i32", "_Z10atomic_maxPU3AS1Vjj", &[("ptr addrspace(2)", "null"), one], "constant memory cannot be written"),
+        ("i64", "llvm.expect.i64", &[("i64", "3"), one], "this intrinsic cannot have this signature"),
+    ];
+    for &(result, name, arguments, expected) in cases {
+        let error = refusal("opencl", result, name, arguments);
+        assert!(error.contains(expected), "{name}: {error}");
+    }
+}
+
+#[test]
+fn in_a_shader() {
+    let cases =
+        [("i1", "llvm.spv.isnan.f32", ("ptr", "null")), ("<2 x i1>", "llvm.spv.splitdouble.i32", ("double", "1.0"))];
+    for (result, name, argument) in cases {
+        let error = refusal("vulkan", result, name, &[argument]);
+        assert!(error.contains("has the wrong types"), "{name}: {error}");
+    }
+}
