@@ -5,8 +5,11 @@ use throughline::{Options, compile};
 const IMAGE: &str = r#"target("spirv.Image", void, 1, 0, 0, 0, 0, 0, 0)"#;
 const MISFIT: &str = "is called with types that it does not have";
 
-/// Compiles one call, whose arguments are types with constants, and gives the error.
-fn refusal(target: &str, result: &str, name: &str, arguments: &[(&str, &str)]) -> String {
+/// Types with constants.
+type Arguments<'a> = &'a [(&'a str, &'a str)];
+
+/// Compiles one call, and gives the error.
+fn refusal(target: &str, result: &str, name: &str, arguments: Arguments) -> String {
     let types: Vec<&str> = arguments.iter().map(|argument| argument.0).collect();
     let arguments: Vec<String> = arguments.iter().map(|(ty, value)| format!("{ty} {value}")).collect();
     let module = format!(
@@ -25,7 +28,7 @@ fn on_opencl() {
     let (one, subgroup, global) = (("i32", "1"), ("i32", "3"), ("ptr addrspace(1)", "null"));
     let (image, sampler) = ((IMAGE, "undef"), (r#"target("spirv.Sampler")"#, "undef"));
     let pipe = (r#"target("spirv.Pipe", 1)"#, "undef");
-    let cases: &[(&str, &str, &[(&str, &str)], &str)] = &[
+    let cases: &[(&str, &str, Arguments, &str)] = &[
         ("i32", "__spirv_IAdd", &[("float", "1.0"), one], MISFIT),
         ("i1", "__spirv_IAdd", &[("i1", "true"), ("i1", "true")], MISFIT),
         ("i32", "__spirv_UConvert", &[one], MISFIT),

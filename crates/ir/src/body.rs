@@ -140,10 +140,6 @@ impl Body {
         std::iter::successors(self.blocks[block].first, |&inst| self.insts[inst].next)
     }
 
-    pub fn insts_reversed(&self, block: Block) -> impl Iterator<Item = Inst> {
-        std::iter::successors(self.blocks[block].last, |&inst| self.insts[inst].previous)
-    }
-
     /// Every instruction, block by block.
     pub fn all_insts(&self) -> impl Iterator<Item = Inst> {
         self.blocks().flat_map(|block| self.insts(block))

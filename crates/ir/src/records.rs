@@ -276,11 +276,6 @@ impl Ledger {
         RecordOrigin::new(self.origins - 1)
     }
 
-    /// How many records have come in.
-    pub fn origin_count(&self) -> usize {
-        self.origins
-    }
-
     pub fn log(&mut self, origin: RecordOrigin, reason: &'static str) -> LossId {
         self.losses.push(Loss { origin, step: self.step, reason })
     }

@@ -4,10 +4,10 @@ use std::f64::consts::{FRAC_PI_2, PI};
 
 use rustc_hash::FxHashMap;
 use throughline_ir::edit::{Builder, Editor};
+use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::{BinaryOp, CastOp, FloatKind, FloatPredicate, Inst, IntPredicate, Result, Type, TypeKind, Value};
 
 use super::operations::*;
-use throughline_ir::intrinsic::Intrinsic;
 
 /// The operation for an intrinsic on this type.
 pub(super) fn operation(intrinsic: Intrinsic, ty: TypeKind) -> Option<Operation> {

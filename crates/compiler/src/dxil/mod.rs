@@ -5,6 +5,7 @@
 
 mod buffers;
 mod container;
+mod debug;
 mod describe;
 mod finish;
 mod flow;
@@ -14,10 +15,8 @@ mod operations;
 mod resources;
 mod select;
 
-use rustc_hash::FxHashSet;
 use serde_json::Map;
-use throughline_ir::metadata::Kind;
-use throughline_ir::{self as ir, Error, GlobalId, Md, Module, Printer, Result, Type, legacy};
+use throughline_ir::{self as ir, Error, GlobalId, Module, Result, Type};
 
 use self::describe::Launch;
 use self::model::{Choice, Features, ShaderModel};
@@ -25,9 +24,8 @@ use self::operations::Declarations;
 use self::resources::Range;
 use crate::legalize::{Legal, legalize};
 use crate::passes::{Runner, dce};
-use crate::report::{Event, Fate, Trace};
+use crate::report::Trace;
 use crate::shader::{self, Interface, MemoryRules, Platform};
-use crate::sources::{self, Embedder};
 use crate::{Emit, Options, Output, reflect};
 
 /// Until the operations are selected, short vectors stay whole, so that a buffer can move one at once.
@@ -51,7 +49,7 @@ pub(crate) fn compile(
     let more = Map::from_iter([("shader_model".to_owned(), choice.model.to_string().into())]);
     let reflection = options.reflect.then(|| reflect::shader(module, &interface, Platform::Direct3D, more));
 
-    let sources = if options.embed_source { sources(module, runner) } else { Vec::new() };
+    let sources = if options.embed_source { debug::sources(module, runner) } else { Vec::new() };
     describe::globals(module, function).map_err(|error| error.in_function(module, function))?;
     finish::type_pointers(&mut module.edit(function));
     describe::entry_point(module, function, shader.launch, &shader.ranges, choice.model, shader.features);
@@ -61,7 +59,7 @@ pub(crate) fn compile(
         describe::debug_info(module, &sources);
     }
     if let Some(trace) = trace {
-        record(module, function, trace);
+        debug::record(module, function, trace);
     }
     let bytes = match options.emit {
         Emit::Assembly | Emit::TranslatorText => ir::print(module, false),
@@ -139,47 +137,4 @@ fn wants_sixteen_bits(module: &Module, function: GlobalId) -> bool {
     let is_half = |ty: Type| module.types.scalar(ty) == Type::F16;
     let has_halves = module.body(function).is_some_and(|body| body.scan().any(|(_, inst)| is_half(inst.ty)));
     has_halves || module.md_u64(module.module_flag("dx.nativelowprec")).is_some_and(|flag| flag != 0)
-}
-
-/// The name and the text of each source file, the main one first.
-fn sources(module: &mut Module, runner: &mut Runner) -> Vec<(Md, Md)> {
-    let metadata = &module.metadata;
-    if let contents @ [_, ..] = module.named_metadata("dx.source.contents") {
-        return contents.iter().map(|&file| (metadata.element(file, 0), metadata.element(file, 1))).collect();
-    }
-    let units = module.named_metadata("llvm.dbg.cu").iter().map(|&unit| metadata.file_of(unit));
-    let files: Vec<Md> =
-        units.chain(metadata.nodes().map(Md::from).filter(|&node| metadata.is(node, Kind::File))).collect();
-    let (embedder, mut seen, mut found) = (Embedder::new(module), FxHashSet::default(), Vec::new());
-    for file in files {
-        let path = sources::path(module, file);
-        if let Some(text) =
-            seen.insert(path.clone()).then(|| embedder.text(module, file, &mut runner.warnings)).flatten()
-        {
-            found.push((module.md_string(&path), module.md_string(&text)));
-        }
-    }
-    found
-}
-
-/// Tells the debug report what the `ILDB` part holds.
-fn record(module: &Module, function: GlobalId, trace: &mut Trace) {
-    let Some(body) = module.body(function) else { return };
-    let mut printer = Printer::new(module);
-    printer.enter(body);
-    trace.events.push(Event::Function(function));
-    for block in body.blocks() {
-        trace.events.push(Event::Block(block, printer.value_text(block.into())));
-        for inst in body.insts(block) {
-            for id in body.records_before(inst) {
-                let fate = match legacy::obstacle(module, body, id) {
-                    _ if body[id].kind != ir::RecordKind::Label && module.ends_range(body, id) => Fate::Ended,
-                    Some(reason) => Fate::Lost(reason),
-                    None => Fate::Shown(printer.value_text(body.record_values(id)[0])),
-                };
-                trace.events.push(Event::Record(id, fate));
-            }
-            trace.events.push(Event::Code { location: body[inst].source.location, text: printer.inst_text(inst) });
-        }
-    }
 }

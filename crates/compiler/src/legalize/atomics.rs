@@ -2,12 +2,12 @@
 //! aligned word around it.
 
 use throughline_ir::edit::{Builder, Editor};
+use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::{IntPredicate::*, *};
 
 use super::Legal;
 use super::rewrite::{for_each, index_type, repeat, replace_by_blocks, stated_access};
 use super::survey::{Needs, Survey, accessed_type};
-use throughline_ir::intrinsic::Intrinsic;
 
 pub(super) fn is_lacking(legal: &Legal, module: &Module, body: &Body, inst: Inst) -> bool {
     let ty = accessed_type(module, body, inst);

@@ -2,11 +2,11 @@
 
 use smallvec::SmallVec;
 use throughline_ir::edit::{Builder, Editor};
+use throughline_ir::intrinsic::{Intrinsic, MemoryCall};
 use throughline_ir::{IntPredicate::*, *};
 
 use super::Legal;
 use super::rewrite::{Values, index_type, part_of_access, repeat, replace_by_blocks, when};
-use throughline_ir::intrinsic::{Intrinsic, MemoryCall};
 
 /// Past this many units, a constant length gets a loop.
 const LONGEST_STRAIGHT_RUN: u64 = 16;

@@ -24,11 +24,11 @@ mod vectors;
 mod wide;
 
 use throughline_ir::edit::Editor;
+use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::{GlobalId, Module, Result, RmwOp, TypeKind, limits};
 
 use crate::passes::{Runner, dce, simplify_cfg};
 use survey::{Needs, Survey};
-use throughline_ir::intrinsic::Intrinsic;
 
 /// What a target can do.
 #[derive(Clone, Copy)]

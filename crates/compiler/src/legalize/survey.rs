@@ -2,10 +2,10 @@
 
 use throughline_ir::analysis::Cfg;
 use throughline_ir::entity::SideTable;
+use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::*;
 
 use super::{Legal, atomics, booleans, signatures, storage};
-use throughline_ir::intrinsic::Intrinsic;
 
 bitflags::bitflags! {
     /// The steps that something needs.

@@ -2,13 +2,13 @@
 
 use smallvec::SmallVec;
 use throughline_ir::edit::{Builder, Editor};
+use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::*;
 
 use super::Legal;
 use super::parts::{MOST_PARTS, Outcome, Part, Rule, Splitter, access_parts};
 use super::rewrite::{Values, members};
 use super::survey::{Needs, Survey};
-use throughline_ir::intrinsic::Intrinsic;
 
 pub(super) fn run(survey: &mut Survey, edit: &mut Editor) -> Result<()> {
     Splitter::<Lanes>::run(survey, edit)

@@ -1,9 +1,8 @@
 //! What an instruction does besides giving a value.
 
 use throughline_ir::entity::SideTable;
-use throughline_ir::*;
-
 use throughline_ir::intrinsic::Intrinsic;
+use throughline_ir::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Effect {

@@ -3,9 +3,8 @@
 
 use smallvec::SmallVec;
 use throughline_ir::edit::Editor;
-use throughline_ir::{BinaryOp::*, CastOp::*, *};
-
 use throughline_ir::intrinsic::Intrinsic;
+use throughline_ir::{BinaryOp::*, CastOp::*, *};
 
 /// Longer constant vectors are not worth building again for each lane that changes.
 const MOST_LANES: u32 = 16;

@@ -5,11 +5,11 @@
 
 use throughline_ir::edit::{Editor, Origin};
 use throughline_ir::entity::SideTable;
+use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::*;
 
 use super::effects::Effects;
 use super::{convergence, dce};
-use throughline_ir::intrinsic::Intrinsic;
 
 /// A function of up to this many instructions is worth a copy at each call.
 const SMALL: u64 = 40;

@@ -7,11 +7,11 @@ use smallvec::SmallVec;
 use throughline_ir::analysis::{Cfg, Dominators};
 use throughline_ir::edit::{Editor, Origin, Promotion};
 use throughline_ir::entity::SideTable;
+use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::*;
 
 use super::effects::Effects;
 use super::{fold, simplify_cfg};
-use throughline_ir::intrinsic::Intrinsic;
 
 pub(crate) fn run(module: &mut Module) {
     module.lower_assignments();

@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 use throughline_ir::edit::Editor;
+use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::{BinaryOp, Flags, GlobalId, Inst, Module, Op, Ordering, Result, Type};
 
 use super::formula::Site;
 use super::{Interface, Platform, ShaderOp, barrier, hlsl, library};
 use crate::builtins::Signature;
-use throughline_ir::intrinsic::Intrinsic;
 
 enum Callee {
     Intrinsic(Intrinsic),

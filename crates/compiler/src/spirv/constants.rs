@@ -6,7 +6,7 @@ use throughline_ir::{CastOp, Const, ConstData, Constant, Error, Flags, GlobalId,
 
 use super::emitter::Reference;
 use super::writer::Words;
-use super::{Emitter, Id, Typed, instructions};
+use super::{Emitter, Id, Typed, opcodes};
 
 impl Emitter<'_> {
     #[inline]
@@ -191,11 +191,11 @@ impl Emitter<'_> {
             }
             (ir::Op::Cast(cast), &[value]) => {
                 words.push(self.id(value)?);
-                (instructions::cast_opcode(cast), self.value_type(result)?)
+                (opcodes::cast_opcode(cast), self.value_type(result)?)
             }
             (ir::Op::Binary(binary), &[left, right]) if self.module.types.scalar(result) != Type::I1 => {
                 words.extend([self.id(left)?, self.id(right)?]);
-                (instructions::binary_opcode(binary), self.value_type(result)?)
+                (opcodes::binary_opcode(binary), self.value_type(result)?)
             }
             _ => return Err(Error::new(format!("`{}` is not supported in an initializer", op.name()))),
         };

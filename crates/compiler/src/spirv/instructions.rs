@@ -6,84 +6,9 @@ use throughline_ir::{
     BinaryOp, CastOp, Error, Flags, FloatKind, FloatPredicate, Inst, IntPredicate, Result, Type, Value,
 };
 
+use super::opcodes::{binary_opcode, cast_opcode, float_comparison, int_comparison};
 use super::writer::Words;
 use super::{Emitter, Id, Typed};
-
-pub(super) fn binary_opcode(op: BinaryOp) -> Op {
-    match op {
-        BinaryOp::Add => Op::IAdd,
-        BinaryOp::Sub => Op::ISub,
-        BinaryOp::Mul => Op::IMul,
-        BinaryOp::UDiv => Op::UDiv,
-        BinaryOp::SDiv => Op::SDiv,
-        BinaryOp::URem => Op::UMod,
-        BinaryOp::SRem => Op::SRem,
-        BinaryOp::Shl => Op::ShiftLeftLogical,
-        BinaryOp::LShr => Op::ShiftRightLogical,
-        BinaryOp::AShr => Op::ShiftRightArithmetic,
-        BinaryOp::And => Op::BitwiseAnd,
-        BinaryOp::Or => Op::BitwiseOr,
-        BinaryOp::Xor => Op::BitwiseXor,
-        BinaryOp::FAdd => Op::FAdd,
-        BinaryOp::FSub => Op::FSub,
-        BinaryOp::FMul => Op::FMul,
-        BinaryOp::FDiv => Op::FDiv,
-        BinaryOp::FRem => Op::FRem,
-    }
-}
-
-pub(super) fn cast_opcode(op: CastOp) -> Op {
-    match op {
-        CastOp::Trunc | CastOp::ZExt => Op::UConvert,
-        CastOp::SExt => Op::SConvert,
-        CastOp::FpToUi => Op::ConvertFToU,
-        CastOp::FpToSi => Op::ConvertFToS,
-        CastOp::UiToFp => Op::ConvertUToF,
-        CastOp::SiToFp => Op::ConvertSToF,
-        CastOp::FpTrunc | CastOp::FpExt => Op::FConvert,
-        CastOp::PtrToInt | CastOp::PtrToAddr => Op::ConvertPtrToU,
-        CastOp::IntToPtr => Op::ConvertUToPtr,
-        CastOp::Bitcast | CastOp::AddrSpaceCast => Op::Bitcast,
-    }
-}
-
-fn int_comparison(predicate: IntPredicate) -> Op {
-    use Op::*;
-    [
-        IEqual,
-        INotEqual,
-        UGreaterThan,
-        UGreaterThanEqual,
-        ULessThan,
-        ULessThanEqual,
-        SGreaterThan,
-        SGreaterThanEqual,
-        SLessThan,
-        SLessThanEqual,
-    ][predicate as usize]
-}
-
-fn float_comparison(predicate: FloatPredicate) -> Op {
-    use Op::*;
-    [
-        ConstantFalse,
-        FOrdEqual,
-        FOrdGreaterThan,
-        FOrdGreaterThanEqual,
-        FOrdLessThan,
-        FOrdLessThanEqual,
-        FOrdNotEqual,
-        Ordered,
-        Unordered,
-        FUnordEqual,
-        FUnordGreaterThan,
-        FUnordGreaterThanEqual,
-        FUnordLessThan,
-        FUnordLessThanEqual,
-        FUnordNotEqual,
-        ConstantTrue,
-    ][predicate as usize]
-}
 
 impl Emitter<'_> {
     /// Emits anything but a phi or a terminator. The result is all zero if there is no value.

@@ -4,6 +4,7 @@
 //! [`Emitter`] then writes the code without looking at debug info, and notes where each instruction
 //! went. Last, [`debug`] describes that code.
 
+mod atomics;
 mod constants;
 mod debug;
 mod emitter;
@@ -13,6 +14,7 @@ mod grammar;
 mod instructions;
 mod machine;
 mod memory;
+mod opcodes;
 pub(crate) mod opencl;
 pub(crate) mod text;
 mod types;

@@ -158,14 +158,4 @@ impl Dominators {
         let TreeNode { index, size, .. } = self.nodes[block];
         &self.preorder[index as usize..][..size as usize]
     }
-
-    /// The blocks that `block` immediately dominates, in reverse postorder.
-    pub fn children(&self, block: Block) -> impl Iterator<Item = Block> {
-        let mut rest = self.subtree(block).get(1..).unwrap_or_default();
-        std::iter::from_fn(move || {
-            let child = *rest.first()?;
-            rest = &rest[self.nodes[child].size as usize..];
-            Some(child)
-        })
-    }
 }

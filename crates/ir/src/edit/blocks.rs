@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Editor, Origin};
-use crate::{Block, Inst, Op, Str, Use, Value};
+use crate::{Block, Inst, Op, Use, Value};
 
 impl Editor<'_> {
     /// A new empty block, placed after `previous`.
@@ -12,10 +12,6 @@ impl Editor<'_> {
         let block = body.create_block();
         body.place_block(block, Some(previous));
         block
-    }
-
-    pub fn set_block_name(&mut self, block: Block, name: Str) {
-        self.body_mut().blocks[block].name = name;
     }
 
     /// Changes only the order of the blocks. `None` makes `block` the entry.

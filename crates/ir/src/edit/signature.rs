@@ -4,16 +4,9 @@
 use smallvec::SmallVec;
 
 use super::Editor;
-use crate::{AttributeSet, Param, Slot, Str, Type, Value};
+use crate::{AttributeSet, Slot, Type, Value};
 
 impl Editor<'_> {
-    /// Adds a parameter after the others.
-    pub fn add_param(&mut self, ty: Type, name: Str) -> Value {
-        self.body_mut().params.push(Param { ty, name });
-        self.set_result_type(self.result_type());
-        Value::param(self.params.len() - 1)
-    }
-
     /// For a type with the same bits, such as a pointer with another pointee.
     pub fn set_param_type(&mut self, position: usize, ty: Type) {
         self.body_mut().params[position].ty = ty;

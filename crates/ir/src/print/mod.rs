@@ -176,16 +176,4 @@ impl Module {
     pub fn display_constant(&self, constant: Value) -> impl Display + use<> {
         Printer::new(self).value_text(constant)
     }
-
-    pub fn display_value(&self, body: &Body, value: Value) -> impl Display + use<> {
-        let mut printer = Printer::new(self);
-        printer.enter(body);
-        printer.value_text(value)
-    }
-
-    pub fn display_inst(&self, body: &Body, inst: Inst) -> impl Display + use<> {
-        let mut printer = Printer::new(self);
-        printer.enter(body);
-        printer.inst_text(inst)
-    }
 }

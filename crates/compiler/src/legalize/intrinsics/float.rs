@@ -1,12 +1,12 @@
 //! The intrinsics on floats, for vectors too. NaNs, infinities and signed zeros come out as LLVM says.
 
 use throughline_ir::edit::Builder;
+use throughline_ir::intrinsic::Intrinsic::{self, Trunc, *};
 use throughline_ir::{BinaryOp::*, CastOp::*, FloatPredicate::*, *};
 
 use super::integer::{all_ones, largest_signed};
 use crate::legalize::Legal;
 use crate::legalize::rewrite::{int_like, repeat, width};
-use throughline_ir::intrinsic::Intrinsic::{self, Trunc, *};
 
 /// The fields of an IEEE float.
 #[derive(Clone, Copy)]

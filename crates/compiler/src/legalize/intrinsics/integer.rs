@@ -1,11 +1,11 @@
 //! The intrinsics on integers, at any width and for vectors too.
 
 use throughline_ir::edit::Builder;
+use throughline_ir::intrinsic::Intrinsic::{self, *};
 use throughline_ir::{BinaryOp::*, IntPredicate::*, *};
 
 use crate::legalize::Legal;
 use crate::legalize::rewrite::{int_like, width};
-use throughline_ir::intrinsic::Intrinsic::{self, *};
 
 pub(super) fn expand(
     legal: &Legal,

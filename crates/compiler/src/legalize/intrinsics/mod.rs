@@ -6,13 +6,13 @@ mod vector;
 
 use smallvec::SmallVec;
 use throughline_ir::edit::{Builder, Editor};
+use throughline_ir::intrinsic::Intrinsic::{self, *};
 use throughline_ir::*;
 
 use super::memory;
 use super::rewrite::{Values, finish, for_each, int_like, replace_by_blocks};
 use super::survey::{Needs, Survey};
 use crate::passes::convergence;
-use throughline_ir::intrinsic::Intrinsic::{self, *};
 
 pub(super) fn run(survey: &mut Survey, edit: &mut Editor) -> Result<()> {
     for_each(survey, edit, Needs::INTRINSICS, |survey, edit, inst| {

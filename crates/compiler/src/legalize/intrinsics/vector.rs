@@ -1,11 +1,11 @@
 //! The intrinsics that work across lanes: reductions, rearrangements, matrices and masked accesses.
 
 use throughline_ir::edit::{Builder, Editor};
+use throughline_ir::intrinsic::Intrinsic::{self, *};
+use throughline_ir::intrinsic::argument_align;
 use throughline_ir::*;
 
 use crate::legalize::rewrite::{Values, members, part_of_access, replace_by_blocks, when};
-use throughline_ir::intrinsic::Intrinsic::{self, *};
-use throughline_ir::intrinsic::argument_align;
 
 /// A product of matrices may take this many multiplications.
 const LARGEST_PRODUCT: u64 = 1 << 16;

@@ -1,8 +1,7 @@
 //! Proves that an integer is not negative.
 
-use throughline_ir::{BinaryOp::*, *};
-
 use throughline_ir::intrinsic::Intrinsic;
+use throughline_ir::{BinaryOp::*, *};
 
 /// How many values one proof may look at.
 const BUDGET: u32 = 64;

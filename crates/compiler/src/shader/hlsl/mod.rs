@@ -1,8 +1,10 @@
 //! HLSL as Clang lowers it. `llvm.spv.*` and `llvm.dx.*` mostly differ only in that prefix, so one table
 //! serves both.
 
+mod accesses;
 mod resources;
 
+use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::{Ordering, Type};
 
 pub(super) use resources::bind_resources;
@@ -12,7 +14,6 @@ use super::library::geometry::{self, dot};
 use super::library::work_item::{by_axis, sync, wave};
 use super::library::{rsqrt, update};
 use super::{Reduction, ShaderOp, barrier};
-use throughline_ir::intrinsic::Intrinsic;
 
 /// The name of one of HLSL's intrinsics, without its prefix and the types of its overloads.
 pub(super) fn stem(name: &str) -> Option<&str> {
@@ -41,7 +42,7 @@ pub(super) fn is_wave(stem: &str) -> bool {
 /// `is_dx` tells `llvm.dx.*` from `llvm.spv.*`.
 pub(super) fn lower<'c>(call: &Call<'c>, stem: &str, is_dx: bool) -> Option<Term<'c>> {
     match stem.split_once('.') {
-        Some(("resource", name)) => resources::lower(call, name),
+        Some(("resource", name)) => accesses::lower(call, name),
         Some(("interlocked", name)) => update(name, true, Ordering::Monotonic, &call.arguments),
         _ => lower_group(call, stem).or_else(|| lower_wave(call, stem)).or_else(|| lower_math(call, stem, is_dx)),
     }

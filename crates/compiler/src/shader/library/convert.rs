@@ -1,10 +1,10 @@
 //! Conversions, with saturation and rounding modes, and the halves of `vload_half` and `vstore_half`.
 
+use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::{CastOp, IntPredicate, Type};
 
 use crate::builtins::{Conversion, Rounding};
 use crate::shader::formula::{Call, Term};
-use throughline_ir::intrinsic::Intrinsic;
 
 pub(super) fn lower<'c>(call: &Call<'c>, name: &str, signed: bool) -> Option<Term<'c>> {
     let (Conversion { to_unsigned, saturate, rounding }, &[x]) = (Conversion::parse(name)?, &call.arguments[..]) else {

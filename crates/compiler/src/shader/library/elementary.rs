@@ -3,10 +3,10 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI, FRAC_PI_2, LN_2, LOG2_E, PI};
 
+use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::{CastOp, Type};
 
 use crate::shader::formula::Term;
-use throughline_ir::intrinsic::Intrinsic;
 
 /// ln 2 and π/2 in parts, each but the last so short that its product with a whole number is exact.
 const LN_2_PARTS: [f64; 3] = [0.693359375, -0.0002121944271493703, -1.2905320270077144e-11];

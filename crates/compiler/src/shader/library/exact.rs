@@ -1,9 +1,9 @@
 //! Float functions with exact results, worked out on the bits.
 
+use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::{CastOp, IntPredicate, Type};
 
 use crate::shader::formula::{Operand, Term};
-use throughline_ir::intrinsic::Intrinsic;
 
 impl<'c> Term<'c> {
     /// The bits of a float's significand that are stored.

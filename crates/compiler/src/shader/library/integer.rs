@@ -1,9 +1,9 @@
 //! The integer and relational functions.
 
 use throughline_ir::FloatPredicate;
+use throughline_ir::intrinsic::Intrinsic::{self, *};
 
 use crate::shader::formula::{Call, Term};
-use throughline_ir::intrinsic::Intrinsic::{self, *};
 
 pub(super) fn lower<'c>(call: &Call<'c>, name: &str, signed: bool) -> Option<Term<'c>> {
     if !call.arguments.iter().all(|argument| argument.is_int()) {

@@ -2,11 +2,11 @@
 
 use std::f64::consts::{FRAC_1_PI, LN_2, LOG2_10, LOG10_2};
 
+use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::{CastOp, Type};
 
 use crate::shader::ShaderOp;
 use crate::shader::formula::{Call, Term, Terms};
-use throughline_ir::intrinsic::Intrinsic;
 
 pub(in crate::shader) fn lower<'c>(call: &Call<'c>, name: &str) -> Option<Term<'c>> {
     let &first = call.arguments.first()?;

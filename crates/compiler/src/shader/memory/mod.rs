@@ -11,6 +11,7 @@
 //! The input must be legalised: no aggregate values, `mem*` calls or integers of odd widths.
 
 mod access;
+mod cells;
 mod offset;
 mod pointers;
 mod shape;

@@ -4,7 +4,8 @@ use smallvec::SmallVec;
 use throughline_ir::edit::Builder;
 use throughline_ir::{Result, Type, Value};
 
-use super::access::{Action, update_resource};
+use super::access::Action;
+use super::cells::update_resource;
 use super::offset::{advance, divide_offset};
 use super::pointers::Pointer;
 use crate::shader::{Image, ShaderOp, Texel};

@@ -2,13 +2,13 @@
 
 use spirv::{Capability, MemoryAccess, Op, OpenclStd100Op as Library};
 use throughline_ir as ir;
+use throughline_ir::intrinsic::{Intrinsic, MemoryCall};
 use throughline_ir::{AsmFlags, CallSite, Constant, Error, FloatKind, Inst, Result, RmwOp, Type, TypeKind};
 
 use crate::legalize::Legal;
 use crate::spirv::memory::alignment_word;
 use crate::spirv::writer::{Words, append_string};
 use crate::spirv::{Emitter, Features, Typed};
-use throughline_ir::intrinsic::{Intrinsic, MemoryCall};
 
 /// The instruction of OpenCL.std that does just what an intrinsic does, and how many of the
 /// intrinsic's arguments it takes.

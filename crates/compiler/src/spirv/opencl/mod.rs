@@ -14,6 +14,7 @@ mod variables;
 use spirv::{AddressingModel, Capability, MemoryModel, StorageClass};
 use throughline_ir::analysis::Cfg;
 use throughline_ir::entity::SideTable;
+use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::{DataLayout, Error, GlobalId, Inst, Module, Op, Result, Type};
 
 use self::handles::HandleTypes;
@@ -21,7 +22,6 @@ use super::emitter::Reference;
 use super::{Emitter, Features, Hooks, Id, Layout, Typed, Version, Writer, debug};
 use crate::Options;
 pub(crate) use intrinsics::LEGAL;
-use throughline_ir::intrinsic::Intrinsic;
 
 use crate::legalize::legalize;
 use crate::passes::Runner;

@@ -99,7 +99,7 @@ impl Access<'_, '_> {
         let new = bitcast(self.emitter, value, held).id;
         self.emitter.require_atomic(Op::AtomicIAdd, self.emitter.body()[self.inst].ty)?;
         let old = if op == ShaderOp::Atomic {
-            let op = crate::spirv::memory::atomic_opcode(RmwOp::ALL[number(self.emitter, self.inst, 2) as usize])?;
+            let op = crate::spirv::atomics::atomic_opcode(RmwOp::ALL[number(self.emitter, self.inst, 2) as usize])?;
             self.relaxed(op, held, pointer, &[new])
         } else {
             let expected = self.operand(2)?;

@@ -1,13 +1,13 @@
 //! LLVM's intrinsics as `GLSL.std.450`. The legaliser expands those that are not here.
 
 use spirv::{GlslStd450Op as Glsl, Op};
+use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::{FloatKind, Inst, Result, Type, TypeKind};
 
 use super::{operand, result_type};
 use crate::shader::ShaderOp;
 use crate::spirv::writer::Words;
 use crate::spirv::{Emitter, Id, Typed};
-use throughline_ir::intrinsic::Intrinsic;
 
 /// The instruction that does the work of an intrinsic on this scalar type, and how many operands it has.
 fn extended(intrinsic: Intrinsic, ty: TypeKind) -> Option<(Glsl, usize)> {

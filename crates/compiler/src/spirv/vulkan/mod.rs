@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 use spirv::{AddressingModel, Capability, MemoryModel, Op, SelectionControl, StorageClass};
 use throughline_ir::analysis::Cfg;
 use throughline_ir::entity::SideTable;
+use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::{Block, Error, GlobalId, Inst, Module, Result, Type};
 
 use super::{Emitter, Features, Hooks, Id, Layout, Merge, Typed, Version, Writer, debug};
@@ -23,7 +24,6 @@ use crate::shader::flow::{self, Construct};
 use crate::shader::{self, Interface, MemoryRules, Platform, SHARED_SPACE, ShaderOp};
 use crate::{Options, Output, reflect};
 use descriptors::Descriptors;
-use throughline_ir::intrinsic::Intrinsic;
 
 /// The address space of the globals that each work-item has its own copy of. It is HLSL's.
 const PRIVATE_SPACE: u32 = 10;

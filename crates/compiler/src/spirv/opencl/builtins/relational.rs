@@ -1,10 +1,10 @@
 //! Comparisons, tests, dot products and bit fields: the builtins that are core instructions.
 
 use spirv::{Capability, Op as Spirv};
+use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::{BinaryOp, FloatPredicate, IntPredicate, Result, Type, Value};
 
 use super::Call;
-use throughline_ir::intrinsic::Intrinsic;
 
 pub(super) fn lower(call: &mut Call) -> Result<Option<Value>> {
     let arguments = call.arguments.clone();

@@ -1,192 +1,21 @@
-//! Writes code as formulas. The same formula serves scalars and vectors, of any width.
+//! The values in a formula, and their operators.
 
-use std::cell::{Cell, RefCell};
 use std::ops;
 
-use smallvec::SmallVec;
-use throughline_ir::edit::{Builder, Editor, Origin};
+use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::*;
 
-use super::ShaderOp;
-use throughline_ir::intrinsic::Intrinsic;
-
-pub(super) type Terms<'c> = SmallVec<[Term<'c>; 4]>;
-
-/// Where formulas put their code: in place of one call.
-pub(super) struct Site<'e, 'm> {
-    edit: RefCell<&'e mut Editor<'m>>,
-    call: Inst,
-    /// The block of a loop that is being written.
-    block: Cell<Option<Block>>,
-    fast_math: Flags,
-    /// Whether a formula has met a type that it is not for.
-    is_misfit: Cell<bool>,
-}
-
-impl<'e, 'm> Site<'e, 'm> {
-    pub fn new(edit: &'e mut Editor<'m>, call: Inst, fast_math: Flags) -> Self {
-        Self { edit: RefCell::new(edit), call, block: Cell::new(None), fast_math, is_misfit: Cell::new(false) }
-    }
-
-    pub fn is_misfit(&self) -> bool {
-        self.is_misfit.get()
-    }
-
-    pub fn call(&self) -> Call<'_> {
-        let edit = self.edit.borrow();
-        let arguments = edit.arguments(self.call).iter().map(|&value| Term { value, code: Code(self) }).collect();
-        Call { code: Code(self), arguments, ty: edit[self.call].ty }
-    }
-}
-
-/// A [`Site`] without its lifetimes.
-trait Writer {
-    fn write(&self, step: &mut dyn FnMut(&mut Builder));
-    fn position(&self) -> (Inst, &Cell<Option<Block>>);
-    fn note_misfit(&self);
-}
-
-impl Writer for Site<'_, '_> {
-    fn write(&self, step: &mut dyn FnMut(&mut Builder)) {
-        let (mut edit, origin) = (self.edit.borrow_mut(), Origin::Replaces(self.call));
-        let mut build = match self.block.get() {
-            Some(block) => edit.at_end(block, origin),
-            None => edit.before(self.call, origin),
-        };
-        build.set_fast_math(self.fast_math);
-        step(&mut build);
-    }
-
-    fn position(&self) -> (Inst, &Cell<Option<Block>>) {
-        (self.call, &self.block)
-    }
-
-    fn note_misfit(&self) {
-        self.is_misfit.set(true);
-    }
-}
-
-/// The call that is being replaced.
-pub(super) struct Call<'c> {
-    pub code: Code<'c>,
-    pub arguments: Terms<'c>,
-    pub ty: Type,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Code<'c>(&'c dyn Writer);
-
-impl<'c> Code<'c> {
-    pub fn ask<T>(self, step: impl FnOnce(&mut Builder) -> T) -> T {
-        let (mut step, mut result) = (Some(step), None);
-        self.0.write(&mut |build| result = step.take().map(|step| step(build)));
-        result.expect("the writer runs the step")
-    }
-
-    pub fn term(self, step: impl FnOnce(&mut Builder) -> Value) -> Term<'c> {
-        Term { value: self.ask(step), code: self }
-    }
-
-    /// The result of `step` if the types fit. Otherwise any value of type `ty`, and the call is refused.
-    fn checked(self, fits: bool, ty: Type, step: impl FnOnce(&mut Builder) -> Value) -> Term<'c> {
-        if !fits {
-            self.0.note_misfit();
-        }
-        self.term(|build| if fits { step(build) } else { build.module().poison(ty) })
-    }
-
-    pub fn int(self, ty: Type, number: impl Into<i128>) -> Term<'c> {
-        self.checked(self.ask(|build| build.types().int_bits(ty).is_some()), ty, |build| build.int(ty, number))
-    }
-
-    pub fn float(self, ty: Type, number: f64) -> Term<'c> {
-        self.checked(self.ask(|build| build.types().float_kind(ty).is_some()), ty, |build| build.float(ty, number))
-    }
-
-    pub fn zero(self, ty: Type) -> Term<'c> {
-        self.term(|build| build.module().zero(ty))
-    }
-
-    /// The type of a vector of four.
-    pub fn four(self, scalar: Type) -> Type {
-        self.ask(|build| build.types().vector(scalar, 4))
-    }
-
-    pub fn i32(self, number: u32) -> Term<'c> {
-        self.int(Type::I32, number)
-    }
-
-    pub fn shader(self, op: ShaderOp, ty: Type, operands: &[Term]) -> Term<'c> {
-        let types: SmallVec<[Type; 6]> = operands.iter().map(|operand| operand.ty()).collect();
-        self.checked(self.ask(|build| op.fits(build.module(), ty, &types)), ty, |build| {
-            op.build(build, ty, &values(operands))
-        })
-    }
-
-    /// The vector with these lanes, or the only one.
-    pub fn vector(self, lanes: &[Term]) -> Term<'c> {
-        let scalar = lanes[0].ty();
-        self.compose(
-            if lanes.len() == 1 { scalar } else { self.ask(|build| build.types().vector(scalar, lanes.len() as u32)) },
-            lanes,
-        )
-    }
-
-    /// The vector or struct with these members.
-    pub fn compose(self, ty: Type, members: &[Term]) -> Term<'c> {
-        let fits = self.ask(|build| {
-            let types = &build.edit.module.types;
-            let fits =
-                |(member, index): (&Term, u64)| types.member(ty, index).unwrap_or(ty) == build.type_of(member.value);
-            types.member_count(ty).unwrap_or(1) == members.len() as u64 && members.iter().zip(0..).all(fits)
-        });
-        self.checked(fits, ty, |build| build.compose(ty, &values(members)))
-    }
-
-    /// Runs `step` on the state for as long as `goes_on` holds, and gives the last state.
-    pub fn repeat<const N: usize>(
-        self,
-        start: [Term<'c>; N],
-        goes_on: impl FnOnce([Term<'c>; N]) -> Term<'c>,
-        step: impl FnOnce([Term<'c>; N]) -> [Term<'c>; N],
-    ) -> [Term<'c>; N] {
-        let (call, position) = self.0.position();
-        let [before, header, body, after] = self.ask(|build| {
-            let (before, after) = (build.block(), build.edit.split_before(call));
-            let header = build.edit.add_block(before);
-            build.move_to_end(before);
-            build.br(header);
-            [before, header, build.edit.add_block(header), after]
-        });
-        position.set(Some(header));
-        let state = start
-            .map(|first| self.term(|build| build.phi(build.type_of(first.value), &[(first.value, before)]).into()));
-        let condition = goes_on(state);
-        self.ask(|build| build.cond_br(condition.value, body, after));
-        position.set(Some(body));
-        let next = step(state);
-        self.ask(|build| {
-            build.br(header);
-            state.iter().zip(next).for_each(|(phi, next)| build.edit.add_incoming(phi.value.inst(), next.value, body));
-        });
-        position.set(None);
-        state
-    }
-}
-
-fn values(terms: &[Term]) -> SmallVec<[Value; 8]> {
-    terms.iter().map(|term| term.value).collect()
-}
+use super::{Code, Terms, values};
 
 /// A value that operators can be applied to. `>>`, `/` and `%` take integers as unsigned.
 #[derive(Clone, Copy)]
-pub(super) struct Term<'c> {
+pub(in crate::shader) struct Term<'c> {
     pub value: Value,
     pub code: Code<'c>,
 }
 
 /// A term, or a number that takes the type of the term that it meets.
-pub(super) trait Operand<'c>: Copy {
+pub(in crate::shader) trait Operand<'c>: Copy {
     fn beside(self, other: Term<'c>) -> Term<'c>;
 }
 

@@ -1,0 +1,52 @@
+//! The source text that goes beside the debug info, and what the debug report hears of it.
+
+use rustc_hash::FxHashSet;
+use throughline_ir::metadata::Kind;
+use throughline_ir::{self as ir, GlobalId, Md, Module, Printer, legacy};
+
+use crate::passes::Runner;
+use crate::report::{Event, Fate, Trace};
+use crate::sources::{self, Embedder};
+
+/// The name and the text of each source file, the main one first.
+pub(super) fn sources(module: &mut Module, runner: &mut Runner) -> Vec<(Md, Md)> {
+    let metadata = &module.metadata;
+    if let contents @ [_, ..] = module.named_metadata("dx.source.contents") {
+        return contents.iter().map(|&file| (metadata.element(file, 0), metadata.element(file, 1))).collect();
+    }
+    let units = module.named_metadata("llvm.dbg.cu").iter().map(|&unit| metadata.file_of(unit));
+    let files: Vec<Md> =
+        units.chain(metadata.nodes().map(Md::from).filter(|&node| metadata.is(node, Kind::File))).collect();
+    let (embedder, mut seen, mut found) = (Embedder::new(module), FxHashSet::default(), Vec::new());
+    for file in files {
+        let path = sources::path(module, file);
+        if let Some(text) =
+            seen.insert(path.clone()).then(|| embedder.text(module, file, &mut runner.warnings)).flatten()
+        {
+            found.push((module.md_string(&path), module.md_string(&text)));
+        }
+    }
+    found
+}
+
+/// Tells the debug report what the `ILDB` part holds.
+pub(super) fn record(module: &Module, function: GlobalId, trace: &mut Trace) {
+    let Some(body) = module.body(function) else { return };
+    let mut printer = Printer::new(module);
+    printer.enter(body);
+    trace.events.push(Event::Function(function));
+    for block in body.blocks() {
+        trace.events.push(Event::Block(block, printer.value_text(block.into())));
+        for inst in body.insts(block) {
+            for id in body.records_before(inst) {
+                let fate = match legacy::obstacle(module, body, id) {
+                    _ if body[id].kind != ir::RecordKind::Label && module.ends_range(body, id) => Fate::Ended,
+                    Some(reason) => Fate::Lost(reason),
+                    None => Fate::Shown(printer.value_text(body.record_values(id)[0])),
+                };
+                trace.events.push(Event::Record(id, fate));
+            }
+            trace.events.push(Event::Code { location: body[inst].source.location, text: printer.inst_text(inst) });
+        }
+    }
+}
