@@ -1,7 +1,7 @@
 //! Keeps debug info from naming a global that has been removed.
 
 use crate::entity::SideTable;
-use crate::{Const, GlobalId, Md, Module, Value};
+use crate::{Const, GlobalId, Module, Value};
 
 /// Finds the constants that are made of a removed global.
 struct Removed {
@@ -27,6 +27,9 @@ impl Module {
         self.globals().iter().for_each(|&id| removed.exists[id] = true);
         for function in self.defined_functions() {
             let mut edit = self.edit(function);
+            if !edit.records.operands.iter().any(|&operand| operand.is_const() && removed.is_in(edit.module, operand)) {
+                continue;
+            }
             for id in edit.records.table.keys() {
                 for operand in edit.copy_record_operands(id) {
                     if removed.is_in(edit.module, operand) {
@@ -35,12 +38,8 @@ impl Module {
                 }
             }
         }
-        for node in self.metadata.nodes().map(Md::from) {
-            for position in 0..self.metadata.operands(node).len() {
-                if self.metadata.operands(node)[position].as_value().is_some_and(|value| removed.is_in(self, value)) {
-                    self.metadata.set_element(node, position, Md::NULL);
-                }
-            }
-        }
+        let mut metadata = std::mem::take(&mut self.metadata);
+        metadata.clear_values(|value| removed.is_in(self, value));
+        self.metadata = metadata;
     }
 }

@@ -279,6 +279,12 @@ impl Metadata {
         }
     }
 
+    /// Makes each operand null that is one of the values that `is_gone` picks.
+    pub(crate) fn clear_values(&mut self, mut is_gone: impl FnMut(Value) -> bool) {
+        let gone = self.fields.iter_mut().filter(|field| field.as_value().is_some_and(&mut is_gone));
+        gone.for_each(|field| *field = Md::NULL);
+    }
+
     pub fn set_distinct(&mut self, md: Md, distinct: bool) {
         if let Some(node) = md.as_node() {
             self.nodes[node].distinct = distinct;

@@ -40,6 +40,8 @@ pub enum Name<'a> {
 #[derive(Clone, Copy)]
 pub struct Lexer<'a> {
     pub text: &'a [u8],
+    /// The start of the text, as far as it is UTF-8. Words in it need no check of their own.
+    checked: &'a str,
     /// Where the last token started and ended, and where the one before it ended.
     pub start: usize,
     pub end: usize,
@@ -59,10 +61,7 @@ fn is_name_byte(byte: u8) -> bool {
     IS_NAME_BYTE[usize::from(byte)]
 }
 
-fn ascii(bytes: &[u8]) -> &str {
-    str::from_utf8(bytes).unwrap_or_default()
-}
-
+#[inline]
 fn unquoted_name(bytes: &[u8]) -> Name<'_> {
     let digit = |number: u64, byte: &u8| number.checked_mul(10)?.checked_add(char::from(*byte).to_digit(10)?.into());
     bytes.iter().try_fold(0, digit).map_or(Name::Text(bytes), Name::Number)
@@ -90,8 +89,20 @@ pub fn unescape(raw: &[u8]) -> Cow<'_, [u8]> {
 }
 
 impl<'a> Lexer<'a> {
-    pub fn new(text: &'a [u8], at: usize) -> Self {
-        Self { text, start: at, end: at, previous_end: at }
+    pub fn new(text: &'a [u8]) -> Self {
+        let checked = str::from_utf8(text).or_else(|error| str::from_utf8(&text[..error.valid_up_to()]));
+        Self { text, checked: checked.unwrap_or_default(), start: 0, end: 0, previous_end: 0 }
+    }
+
+    pub fn seek(&mut self, at: usize) {
+        (self.start, self.end, self.previous_end) = (at, at, at);
+    }
+
+    /// The last token, which is ASCII.
+    #[inline]
+    fn word(&self) -> &'a str {
+        let span = self.start..self.end;
+        self.checked.get(span.clone()).unwrap_or_else(|| str::from_utf8(&self.text[span]).unwrap_or_default())
     }
 
     fn peek(&self) -> Option<u8> {
@@ -111,7 +122,16 @@ impl<'a> Lexer<'a> {
         found
     }
 
+    /// Most tokens follow the last one directly, or after one space.
+    #[inline(always)]
     fn skip_blanks(&mut self) {
+        self.eat(b' ');
+        if self.peek().is_some_and(|byte| byte <= b' ' || byte == b';' || byte == b'/') {
+            self.skip_lines_and_comments();
+        }
+    }
+
+    fn skip_lines_and_comments(&mut self) {
         loop {
             self.take_while(|byte| byte.is_ascii_whitespace());
             match self.text[self.end..] {
@@ -170,18 +190,19 @@ impl<'a> Lexer<'a> {
         Token::Label(unquoted_name(&self.text[self.start..self.end - 1]))
     }
 
+    #[inline(always)]
     fn word_or_number(&mut self, first: u8) -> Token<'a> {
         self.take_while(is_name_byte);
         if self.eat(b':') {
             return self.label();
         }
         if !(first.is_ascii_digit() || matches!(first, b'-' | b'+')) {
-            return Token::Word(ascii(&self.text[self.start..self.end]));
+            return Token::Word(self.word());
         }
         if matches!(self.text[self.end - 1], b'e' | b'E' | b'p' | b'P') && self.eat(b'+') {
             self.take_while(|byte| byte.is_ascii_digit());
         }
-        Token::Number(ascii(&self.text[self.start..self.end]))
+        Token::Number(self.word())
     }
 
     /// Whether the last token is on a later line than the one before it.
@@ -199,10 +220,14 @@ pub struct Survey {
     pub attribute_groups: Vec<usize>,
 }
 
-pub fn survey(text: &[u8]) -> Survey {
-    let (mut lexer, mut found) = (Lexer::new(text, 0), Survey::default());
+pub fn survey(mut lexer: Lexer) -> Survey {
+    let (text, mut found) = (lexer.text, Survey::default());
     loop {
-        lexer.take_while(|byte| !matches!(byte, b';' | b'/' | b'"' | b'*' | b'#'));
+        // Whole chunks without a branch, which the compiler turns into vector compares.
+        let is_plain = |byte: u8| (byte != b';') & (byte != b'/') & (byte != b'"') & (byte != b'*') & (byte != b'#');
+        let chunks = text[lexer.end..].as_chunks::<16>().0.iter();
+        lexer.end += 16 * chunks.take_while(|chunk| chunk.iter().fold(true, |all, &byte| all & is_plain(byte))).count();
+        lexer.take_while(is_plain);
         lexer.skip_blanks();
         let Some(byte) = lexer.peek() else { return found };
         if byte == b'#' && text[..lexer.end].trim_ascii_end().ends_with(b"attributes") {

@@ -23,13 +23,14 @@ use self::lexer::{Lexer, Name, Survey, Token};
 use crate::{AttributeSet, Error, GlobalId, Md, Module, Result, Str, Type, limits};
 
 pub(super) fn read(text: &[u8]) -> Result<Module> {
-    let survey = lexer::survey(text);
+    let lexer = Lexer::new(text);
+    let survey = lexer::survey(lexer);
     if !survey.has_typed_pointers {
-        return Parser::new(text, false).module(&survey);
+        return Parser::new(lexer, false).module(&survey);
     }
     // Since LLVM 17, `T*` is another way to write `ptr`, and the pointees in such a file need not agree.
-    Parser::new(text, true).module(&survey).or_else(|typed| {
-        Parser::new(text, false).module(&survey).map_err(|opaque| {
+    Parser::new(lexer, true).module(&survey).or_else(|typed| {
+        Parser::new(lexer, false).module(&survey).map_err(|opaque| {
             let reach = |error: &Error| error.0.span.as_ref().map(|span| span.start);
             if reach(&typed) > reach(&opaque) { typed } else { opaque }
         })
@@ -83,11 +84,11 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn new(text: &'a [u8], typed_pointers: bool) -> Self {
+    fn new(lexer: Lexer<'a>, typed_pointers: bool) -> Self {
         let mut module = Module::default();
         module.dialect.typed_pointers = typed_pointers;
         Self {
-            lexer: Lexer::new(text, 0),
+            lexer,
             token: Token::End,
             depth: 0,
             module,
@@ -122,7 +123,7 @@ impl<'a> Parser<'a> {
     }
 
     fn seek(&mut self, at: usize) {
-        self.lexer = Lexer::new(self.lexer.text, at);
+        self.lexer.seek(at);
         self.advance();
     }
 
@@ -178,7 +179,7 @@ impl<'a> Parser<'a> {
     }
 
     fn is_at(&self, punctuation: u8) -> bool {
-        self.token == Token::Punctuation(punctuation)
+        matches!(self.token, Token::Punctuation(found) if found == punctuation)
     }
 
     fn eat(&mut self, punctuation: u8) -> bool {
