@@ -49,7 +49,8 @@ impl Term<'_> {
         let x = self.min(30.0);
         let square = x * x;
         let squares = (1..=nodes).rev().map(|node| (f64::from(node) * step).powi(2));
-        let sum = squares.fold(0.5 / square, |sum, node| sum + (-node).exp() / (square + node));
+        // The host's own `exp` could round otherwise, and the output must be the same everywhere.
+        let sum = squares.fold(0.5 / square, |sum, node| sum + libm::exp(-node) / (square + node));
         // The square of the rounded part is exact, so the exponential magnifies no error.
         let rounded = (x * 64.0).floor() * (1.0 / 64.0);
         let bell = (-rounded * rounded).exp_by_series() * ((rounded - x) * (rounded + x)).exp_by_series();
