@@ -110,8 +110,10 @@ impl Survey {
     /// Whether this call of `intrinsic` can stay, if need be as one call for each lane.
     fn keeps(&mut self, module: &Module, body: &Body, call: Inst, intrinsic: Intrinsic) -> bool {
         let arguments = body.arguments(call);
-        if intrinsic == Intrinsic::Memcpy {
-            return self.legal.memcpy && !arguments.get(2).is_some_and(|&length| module.is_zero(length));
+        if let (Intrinsic::Memcpy, &[_, _, length, ..]) = (intrinsic, arguments) {
+            let is_integer =
+                !self.ty(module, module.type_of(body, length)).intersects(Needs::BOOLEANS | Needs::INTEGERS);
+            return self.legal.memcpy && is_integer && !module.is_zero(length);
         }
         if let (Intrinsic::Powi | Intrinsic::Ldexp, &[_, exponent]) = (intrinsic, arguments) {
             // Libraries take a 32-bit exponent, and a few products beat their general power.
