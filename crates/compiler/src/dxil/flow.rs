@@ -1,11 +1,12 @@
 //! Control flow. DXIL asks only for reducible loops, but drivers and translators are made for what DXC
-//! writes. So the flow is structured as HLSL's is, and has no `switch`, whose exits they get wrong.
+//! writes. So the flow is structured as HLSL's is, without what they get wrong when they recover that
+//! structure: the exits of a `switch`, and a `break` from inside several selections.
 
 use rustc_hash::FxHashMap;
 use throughline_ir::edit::{Builder, Editor, Origin};
 use throughline_ir::{Block, Inst, IntPredicate, Op, Result, Value};
 
-use crate::shader::flow::{make_reducible, structure};
+use crate::shader::flow::{Breaks, make_reducible, structure};
 
 /// Up to this many cases are tested one by one. More are halved first.
 const LONGEST_CHAIN: usize = 4;
@@ -16,7 +17,7 @@ pub(super) fn run(edit: &mut Editor) -> Result<()> {
     for switch in switches.collect::<Vec<_>>() {
         lower_switch(edit, switch);
     }
-    structure(edit).map(drop)
+    structure(edit, Breaks::Unnested).map(drop)
 }
 
 fn lower_switch(edit: &mut Editor, switch: Inst) {

@@ -12,7 +12,7 @@ use throughline_ir::edit::Editor;
 use throughline_ir::{Block, Inst, Module, Result};
 
 pub(crate) use reducible::make_reducible;
-pub(crate) use structure::{Construct, structure};
+pub(crate) use structure::{Breaks, Construct, structure};
 
 use super::ShaderOp;
 use crate::passes::Runner;
@@ -45,5 +45,8 @@ pub(crate) fn make_reducible_pass(module: &mut Module, _: &mut Runner) -> Result
 
 /// `opt --passes structurize`
 pub(crate) fn structure_pass(module: &mut Module, _: &mut Runner) -> Result<()> {
-    module.defined_functions().into_iter().try_for_each(|function| structure(&mut module.edit(function)).map(drop))
+    module
+        .defined_functions()
+        .into_iter()
+        .try_for_each(|function| structure(&mut module.edit(function), Breaks::AnyDepth).map(drop))
 }

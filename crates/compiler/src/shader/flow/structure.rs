@@ -24,9 +24,17 @@ pub(crate) enum Construct {
     Loop { merge: Block, latch: Block },
 }
 
+/// From where a branch may go straight out of its loop. Other exits first join the flow around them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Breaks {
+    AnyDepth,
+    /// Only from a selection that is directly in the loop.
+    Unnested,
+}
+
 /// Structures a function, and returns the construct that each header starts. Every block can be
 /// reached, and comes after its dominators.
-pub(crate) fn structure(edit: &mut Editor) -> Result<SideTable<Block, Option<Construct>>> {
+pub(crate) fn structure(edit: &mut Editor, breaks: Breaks) -> Result<SideTable<Block, Option<Construct>>> {
     super::make_reducible(edit)?;
     let ties = super::take_convergence(edit);
     let entry = edit.entry();
@@ -40,6 +48,7 @@ pub(crate) fn structure(edit: &mut Editor) -> Result<SideTable<Block, Option<Con
     let graph = Graph::new(edit, cfg, loops);
     let mut layout = Layout {
         edit,
+        breaks,
         graph,
         dominators,
         constructs: SideTable::default(),
@@ -94,6 +103,7 @@ struct OpenLoop {
 
 struct Layout<'e, 'm> {
     edit: &'e mut Editor<'m>,
+    breaks: Breaks,
     graph: Graph,
     dominators: Dominators,
     constructs: SideTable<Block, Option<Construct>>,
@@ -162,8 +172,8 @@ impl Layout<'_, '_> {
     fn follow(&mut self, mut route: Route) -> Step {
         let depth = self.depth();
         if let (Some(target), Some(open)) = (route.only_target(), self.loops.last_mut()) {
-            // Any selection may continue or leave the innermost loop.
-            if self.graph.loops.depth(target) < depth {
+            let may_break = self.breaks == Breaks::AnyDepth || self.selections.len() <= open.selections + 1;
+            if self.graph.loops.depth(target) < depth && (target == open.first || may_break) {
                 if target == open.first { &mut open.continues } else { &mut open.breaks }.push(route);
                 return Step::Leave(None);
             }

@@ -75,8 +75,9 @@ impl Vulkan {
         }
         images::settle_texels(module, &mut interface);
         let constructs = runner.run(module, "structurize", |module| {
-            let structure =
-                |entry: &shader::EntryPoint| Ok((entry.function, flow::structure(&mut module.edit(entry.function))?));
+            let structure = |entry: &shader::EntryPoint| {
+                Ok((entry.function, flow::structure(&mut module.edit(entry.function), flow::Breaks::AnyDepth)?))
+            };
             interface.entries.iter().map(structure).collect()
         })?;
         Ok(Self { interface, constructs, descriptors: RefCell::default() })
