@@ -98,6 +98,8 @@ impl<'a> Verifier<'a> {
                 )?;
                 let fits = Intrinsic::of(module, id).is_none_or(|intrinsic| intrinsic.can_have(types, global.ty));
                 require(fits, "this intrinsic cannot have this signature")?;
+                let is_reserved = module.strings[global.name].starts_with(b"llvm.");
+                require(!(is_reserved && global.has_body()), "an intrinsic cannot be defined")?;
                 let params = module.body(id).map(|body| body.params.iter().map(|param| &param.ty));
                 require(params.is_none_or(|params| params.eq(types.params(global.ty))), "the parameters do not fit")
             }
