@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
+use super::fields::OldFields;
 use super::{reachable_nodes, retype_value_intrinsic};
-use crate::bitcode::nodes::layout_3_7;
 use crate::metadata::dwarf::{op, subprogram_flag, tag};
 use crate::metadata::{Field, Kind, Md, operations, split_fragment, without_address_space};
 use crate::{Body, Constant, Module, RecordId, RecordKind, Type, TypeKind};
@@ -78,6 +78,7 @@ pub(crate) fn downgrade(module: &mut Module) {
             subprograms.entry(unit).or_default().push(node);
         }
     }
+    let mut old_fields = OldFields::new(&module.metadata, &nodes);
     for &node in &nodes {
         match module.metadata.kind(node) {
             Some(Kind::CompileUnit) => unit(module, node, &subprograms.remove(&node).unwrap_or_default()),
@@ -88,7 +89,7 @@ pub(crate) fn downgrade(module: &mut Module) {
             }
             _ => {}
         }
-        keep_old_fields(module, node);
+        old_fields.keep(&mut module.metadata, node);
     }
     retype_value_intrinsic(module, &[Type::METADATA, Type::I64, Type::METADATA, Type::METADATA]);
 }
@@ -180,32 +181,5 @@ fn subprogram(module: &mut Module, node: Md) {
     if !variables.is_empty() {
         let variables = metadata.tuple(&variables);
         metadata.set(node, Field::Variables, variables);
-    }
-}
-
-/// Clears each field that 3.7 lacks, or whose value it has no form for.
-fn keep_old_fields(module: &mut Module, node: Md) {
-    const OLD_FLAGS: u64 = (1 << 15) - 1;
-    let Some((kind, (_, columns))) = module.metadata.kind(node).and_then(|kind| Some((kind, layout_3_7(kind)?))) else {
-        return;
-    };
-    for &field in kind.fields() {
-        let value = module.metadata.get(node, field);
-        let column = columns.iter().find(|column| column.field() == Some(field));
-        let is_kept = column.is_some_and(|column| match module.metadata.kind(value) {
-            Some(kind) => column.is_id() && (kind == Kind::Tuple || layout_3_7(kind).is_some()),
-            None => column.is_id() != module.metadata.as_int(value).is_some(),
-        });
-        if !is_kept && !value.is_null() {
-            module.metadata.set(node, field, Md::NULL);
-        }
-    }
-    match module.metadata.as_int(module.metadata.get(node, Field::Flags)) {
-        Some(flags) if flags as u64 > OLD_FLAGS => set_number(module, node, Field::Flags, flags as u64 & OLD_FLAGS),
-        _ => {}
-    }
-    if kind == Kind::Subrange && module.metadata.get(node, Field::Count).is_null() {
-        let unknown = module.metadata.int(-1);
-        module.metadata.set(node, Field::Count, unknown);
     }
 }

@@ -5,6 +5,7 @@
 //! that passes see. The printer and the bitcode writer turn it back.
 
 mod downgrade;
+mod fields;
 mod upgrade;
 
 pub(crate) use downgrade::downgrade;

@@ -81,7 +81,10 @@ impl<'a> Numbering<'a> {
         }
         let mut next = 0;
         while let Some(&node) = numbering.nodes.items.get(next) {
-            module.metadata.operands(node).iter().for_each(|&operand| numbering.md(operand));
+            // Fields that the schema lacks come after the others, and are not written.
+            let fields = module.metadata.kind(node).filter(|&kind| kind != Kind::Tuple).map(Kind::fields);
+            let operands = module.metadata.operands(node).iter().take(fields.map_or(usize::MAX, <[_]>::len));
+            operands.for_each(|&operand| numbering.md(operand));
             next += 1;
         }
         // Mostly this puts a node after its operands, which is the faster order to read.
