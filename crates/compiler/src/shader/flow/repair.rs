@@ -18,6 +18,7 @@ pub(super) fn settle_records(edit: &mut Editor, dominators: &Dominators) {
 pub(super) fn repair_ssa(edit: &mut Editor, is_new_header: impl Fn(Block) -> bool) {
     let cfg = Cfg::new(edit);
     let mut repair = Repair::new(&cfg, is_new_header);
+    repeat_addresses(edit, &repair.dominators);
     for user in edit.all_insts().collect::<Vec<_>>() {
         for position in 0..edit.operands(user).len() {
             let Some(definition) = edit.operand(user, position).as_inst() else { continue };
@@ -41,6 +42,30 @@ pub(super) fn repair_ssa(edit: &mut Editor, is_new_header: impl Fn(Block) -> boo
         Source::Join(join) => repair.phis.get(&(definition, join)).map(|&phi| phi.into()),
     });
     erase_trivial_phis(edit, &cfg);
+}
+
+/// A shader has no phis of pointers, so the address of a variable's element is computed again where it
+/// would need one.
+fn repeat_addresses(edit: &mut Editor, dominators: &Dominators) {
+    let is_variable =
+        |edit: &Editor, base: Value| base.as_inst().is_none_or(|base| matches!(edit[base].op, Op::Alloca { .. }));
+    let mut stranded = Vec::new();
+    for (user, _) in edit.scan().filter(|(_, data)| data.op != Op::Phi) {
+        for (position, operand) in edit.operands(user).iter().enumerate() {
+            if let Some(address) = operand.as_inst()
+                && matches!(edit[address].op, Op::Gep(_))
+                && is_variable(edit, edit.operand(address, 0))
+                && !dominators.dominates(edit.block_of(address), edit.block_of(user))
+            {
+                stranded.push((user, position, address));
+            }
+        }
+    }
+    for (user, position, address) in stranded {
+        let (ty, operands) = (edit[address].ty, edit.copy_operands(address));
+        let copy = edit.before(user, Origin::Replaces(user)).like(address, ty, &operands);
+        edit.set_operand(user, position, copy);
+    }
 }
 
 fn erase_trivial_phis(edit: &mut Editor, cfg: &Cfg) {
