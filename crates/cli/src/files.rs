@@ -102,6 +102,8 @@ fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     draft.write_all(bytes)?;
     if let Some(existing) = existing {
         draft.as_file().set_permissions(existing.permissions())?;
+        // Renaming over a file would make ext4 and Btrfs start to flush the new one, in this process's time.
+        fs::remove_file(&path)?;
     }
     draft.persist(&path).map(drop).map_err(|failure| failure.error)
 }
