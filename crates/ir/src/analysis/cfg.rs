@@ -16,6 +16,32 @@ pub struct Cfg {
     runs: SideTable<Block, (u32, u32)>,
     predecessors: Vec<Block>,
     stack: Vec<(Block, u32, bool)>,
+    edges: Edges,
+}
+
+/// Each block's successors, packed. In a large body, following terminators misses the cache at every step,
+/// one miss after another. Reading them once, in the order they are stored, lets the misses overlap.
+#[derive(Clone, Default)]
+struct Edges {
+    runs: SideTable<Block, (u32, u32)>,
+    targets: Vec<Block>,
+}
+
+impl Edges {
+    fn gather(&mut self, body: &Body) {
+        self.runs.reset(body.block_bound());
+        self.targets.clear();
+        for (block, _) in body.blocks.iter() {
+            let start = self.targets.len() as u32;
+            self.targets.extend(body.successors(block));
+            self.runs[block] = (start, self.targets.len() as u32);
+        }
+    }
+
+    fn successors(&self, block: Block) -> impl Iterator<Item = Block> {
+        let (start, end) = self.runs[block];
+        self.targets[start as usize..end as usize].iter().copied()
+    }
 }
 
 impl Cfg {
@@ -26,12 +52,13 @@ impl Cfg {
     }
 
     pub fn compute(&mut self, body: &Body) {
+        self.edges.gather(body);
         self.search(body);
         self.ranks.reset(body.block_bound());
         self.runs.reset(body.block_bound());
         for (rank, &block) in (0..).zip(&self.reverse_postorder) {
             self.ranks[block] = rank;
-            body.successors(block).for_each(|target| self.runs[target].1 += 1);
+            self.edges.successors(block).for_each(|target| self.runs[target].1 += 1);
         }
         let mut total = 0;
         for &block in &self.reverse_postorder {
@@ -39,7 +66,7 @@ impl Cfg {
         }
         self.predecessors.resize(total as usize, body.entry());
         for &block in &self.reverse_postorder {
-            for target in body.successors(block) {
+            for target in self.edges.successors(block) {
                 self.predecessors[self.runs[target].1 as usize] = block;
                 self.runs[target].1 += 1;
             }
@@ -60,7 +87,7 @@ impl Cfg {
                 self.found[block] = index + 1;
                 self.stack.push((block, parent, true));
                 // The last successor is searched first, which puts the first one first in the end.
-                self.stack.extend(body.successors(block).map(|target| (target, index, false)));
+                self.stack.extend(self.edges.successors(block).map(|target| (target, index, false)));
             }
         }
         self.reverse_postorder.reverse();
