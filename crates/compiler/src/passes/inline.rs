@@ -23,6 +23,13 @@ pub(crate) fn run(module: &mut Module) {
     let graph = CallGraph::new(module, &module.defined_functions());
     let (mut sizes, mut inlined) = (SideTable::<GlobalId, u64>::default(), SideTable::<GlobalId, bool>::default());
     let mut is_kept = dce::held_by_metadata(module);
+    let mut passes_function = SideTable::<GlobalId, bool>::default();
+    for &function in &graph.postorder {
+        let body = module.body(function).expect("the graph holds functions with a body");
+        for (user, _) in passed_functions(module, body) {
+            passes_function[module.callee(body, user).unwrap_or(function)] = true;
+        }
+    }
     for &function in &graph.postorder {
         sizes[function] = graph.size(module, function, |callee| if inlined[callee] { sizes[callee] } else { 0 });
         let (global, has) =
@@ -38,6 +45,7 @@ pub(crate) fn run(module: &mut Module) {
         let is_refused = has("noinline") && !has("optnone") || global.linkage.is_interposable();
         inlined[function] = sizes[function] <= limit
             && !is_refused
+            && !passes_function[function]
             && !graph.is_recursive[function]
             && !module.types.is_variadic(global.ty);
     }
@@ -69,6 +77,10 @@ pub(crate) fn inline_all(module: &mut Module, entries: &[GlobalId]) -> Result<()
             );
             return Err(module.error_at(function, body, call, message));
         }
+        if let Some((user, passed)) = passed_functions(module, body).next() {
+            let message = format!("a pointer to the function `{}` is not supported", module.name_of(passed));
+            return Err(module.error_at(function, body, user, message));
+        }
         sizes[function] = graph.size(module, function, |callee| sizes[callee]);
     }
     let mut room = LARGEST_RESULT;
@@ -91,6 +103,20 @@ pub(crate) fn inline_all(module: &mut Module, entries: &[GlobalId]) -> Result<()
 fn calls(module: &Module, body: &Body) -> impl Iterator<Item = (Inst, GlobalId)> {
     let all = body.scan().filter_map(|(inst, _)| Some((inst, module.callee(body, inst)?)));
     all.filter(|&(_, callee)| module[callee].has_body())
+}
+
+/// The functions that are arguments or results. Inlining can turn these into calls that the graph lacks, and
+/// so into recursion that it does not show.
+fn passed_functions(module: &Module, body: &Body) -> impl Iterator<Item = (Inst, GlobalId)> {
+    let passed = move |(inst, data): (Inst, &InstData)| {
+        let values = match data.op {
+            Op::Call { .. } => &body.operands(inst)[1..],
+            Op::Ret => body.operands(inst),
+            _ => &[],
+        };
+        values.iter().filter_map(move |&value| Some((inst, module.as_global(value)?)))
+    };
+    body.scan().flat_map(passed).filter(|&(_, function)| module[function].is_function())
 }
 
 #[derive(Default)]
@@ -145,14 +171,17 @@ fn inline_into(module: &mut Module, callers: &[GlobalId], is_inlined: impl Fn(Gl
     let mut effects = Effects::default();
     for &caller in callers {
         let edit = &mut module.edit(caller);
-        let is_call = |edit: &Editor, inst: Inst| matches!(edit[inst].op, Op::Call { .. });
-        let mut pending: Vec<Inst> = edit.all_insts().filter(|&inst| is_call(edit, inst)).collect();
-        while let Some(call) = pending.pop() {
-            let Some(callee) =
-                edit.callee(call).filter(|&id| id != caller && edit.module[id].has_body() && is_inlined(id))
-            else {
-                continue;
-            };
+        let inlined_callee = |edit: &Editor, inst: Inst| {
+            edit.callee(inst).filter(|&id| id != caller && edit.module[id].has_body() && is_inlined(id))
+        };
+        let calls: Vec<Inst> = edit.all_insts().filter(|&inst| inlined_callee(edit, inst).is_some()).collect();
+        let mut pending = cut_between(edit, &calls);
+        while let Some((call, cut)) = pending.pop() {
+            if let Some(cut) = cut {
+                let (rest, start) = (edit.block_of(call), edit.block_of(cut));
+                edit.merge_into_predecessor(rest, start);
+            }
+            let Some(callee) = inlined_callee(edit, call) else { continue };
             copy_by_value_arguments(edit, call, callee);
             let token =
                 convergence::token_position(edit.module, edit, call).map(|position| edit.operand(call, position));
@@ -162,12 +191,28 @@ fn inline_into(module: &mut Module, callers: &[GlobalId], is_inlined: impl Fn(Gl
                 match (effects.intrinsic(edit.module, edit, inst), token) {
                     (Some(Intrinsic::ConvergenceEntry), Some(token)) => edit.replace(inst, token),
                     (Some(intrinsic), None) if intrinsic.is_convergence_token() => convergence::drop_token(edit, inst),
-                    (None, _) if is_call(edit, inst) => pending.push(inst),
+                    (None, _) if matches!(edit[inst].op, Op::Call { .. }) => pending.push((inst, None)),
                     _ => {}
                 }
             }
         }
     }
+}
+
+/// Gives each call a block of its own for now. Returns the calls, last first, each with the branch that cut it off.
+///
+/// Inlining can then go from first to last without moving the rest of a long block each time. That order
+/// stores the copies as they are laid out, which spares every later pass a cache miss for each.
+fn cut_between(edit: &mut Editor, calls: &[Inst]) -> Vec<(Inst, Option<Inst>)> {
+    let cut_off = |(index, &call): (usize, &Inst)| {
+        let block = edit.block_of(call);
+        let cut = calls[..index].last().is_some_and(|&earlier| edit.block_of(earlier) == block).then(|| {
+            let rest = edit.split_before(call);
+            edit.at_end(block, Origin::Synthetic).br(rest)
+        });
+        (call, cut)
+    };
+    calls.iter().enumerate().rev().map(cut_off).collect()
 }
 
 /// Makes the copy that `byval` promises the callee.

@@ -262,8 +262,28 @@ impl Editor<'_> {
     /// Makes code and records use `new`, which has the same value, wherever they used `old`.
     pub fn replace_uses(&mut self, old: impl Into<Value>, new: Value) {
         let old = old.into();
+        if let Some(function) = self.module.as_global(new).filter(|&id| self.module[id].is_function())
+            && old.as_const().is_none()
+        {
+            self.cast_for_mismatched_calls(old, function);
+        }
         self.replace_code_uses(old, new);
         self.describe_by(old, new);
+    }
+
+    /// A call by name must fit its callee, so a call through `pointer` that does not fit `function` gets a cast.
+    fn cast_for_mismatched_calls(&mut self, pointer: Value, function: GlobalId) {
+        let (signature, address) = (self.module[function].ty, self.module[function].address);
+        let differs =
+            |op: Op| matches!(op, Op::Call { site, .. } if self.module.call_sites[site].signature != signature);
+        let calls: Vec<_> =
+            self.uses(pointer).filter(|used| used.position == 0 && differs(self[used.user].op)).collect();
+        for call in calls {
+            let ty = self.type_of(address);
+            let cast =
+                self.module.constant_expr(ty, Op::Cast(crate::CastOp::Bitcast), crate::Flags::empty(), &[address]);
+            self.set_operand(call.user, 0, cast);
+        }
     }
 
     /// Erases `inst` in favour of `new`, which has the same value.
