@@ -16,7 +16,9 @@ use crate::vulkan::reflection_of;
 /// The driver of Microsoft's libraries.
 pub fn dxc() -> Command {
     let mut wine = Command::new("/usr/lib/wine/wine64");
-    wine.env("WINEPREFIX", installed("wine")).env("WINEDEBUG", "-all").env("WINEDLLOVERRIDES", "mscoree,mshtml=");
+    wine.env("WINEPREFIX", installed("wine")).env("WINEDLLOVERRIDES", "mscoree,mshtml=");
+    // Wine's own errors stay on, so that a failed start says why.
+    wine.env("WINEDEBUG", "-all,err+all");
     wine.arg(installed("dxc/dxc.exe"));
     wine
 }
