@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use clap::error::ErrorKind;
+use indicatif::{ParallelProgressIterator, ProgressBar};
 use rayon::prelude::*;
 use throughline::{Emit, Options, Output};
 
 use crate::files::{self, Failure, Input};
-use crate::progress::Progress;
 use crate::settings::Settings;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -66,12 +66,16 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     if let [input] = &arguments.inputs[..] {
         return compile(input, arguments, &options, &files::say);
     }
-    let progress = Progress::new(arguments.inputs.len());
-    let say = |text: &str| progress.say(text);
-    let outcomes = arguments.inputs.par_iter().map(|input| compile(input, arguments, &options, &say));
-    let outcomes = outcomes.inspect(|_| progress.advance());
+    // The bar is hidden unless standard error is a terminal.
+    let progress = ProgressBar::new(arguments.inputs.len() as u64);
+    let say = |text: &str| progress.suspend(|| files::say(text));
+    let outcomes = arguments
+        .inputs
+        .par_iter()
+        .progress_with(progress.clone())
+        .map(|input| compile(input, arguments, &options, &say));
     let failed = outcomes.filter_map(Result::err).inspect(|failure| say(failure.text())).count();
-    progress.finish();
+    progress.finish_and_clear();
     if failed == 0 {
         Ok(())
     } else {

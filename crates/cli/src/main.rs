@@ -6,7 +6,6 @@ mod files;
 mod llvm_spirv;
 mod manual;
 mod opt;
-mod progress;
 mod settings;
 mod verify;
 

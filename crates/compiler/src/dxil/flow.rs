@@ -12,12 +12,14 @@ use crate::shader::flow::{Breaks, make_reducible, structure};
 const LONGEST_CHAIN: usize = 4;
 
 pub(super) fn run(edit: &mut Editor) -> Result<()> {
-    make_reducible(edit)?;
+    let mut graph = make_reducible(edit)?;
     let switches = edit.blocks().map(|block| edit.terminator(block)).filter(|&last| edit[last].op == Op::Switch);
-    for switch in switches.collect::<Vec<_>>() {
-        lower_switch(edit, switch);
+    let switches: Vec<Inst> = switches.collect();
+    if !switches.is_empty() {
+        switches.into_iter().for_each(|switch| lower_switch(edit, switch));
+        graph.update(edit);
     }
-    structure(edit, Breaks::Unnested).map(drop)
+    structure(edit, graph, Breaks::Unnested).map(drop)
 }
 
 fn lower_switch(edit: &mut Editor, switch: Inst) {

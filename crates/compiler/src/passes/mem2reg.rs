@@ -53,8 +53,7 @@ pub(super) fn promote(edit: &mut Editor, effects: &mut Effects, is_wanted: Filte
     if slots.is_empty() {
         return false;
     }
-    simplify_cfg::remove_unreachable(edit);
-    let cfg = Cfg::new(edit);
+    let cfg = simplify_cfg::remove_unreachable(edit);
     let tree = Dominators::new(&cfg);
     let mut renamer = Renamer { slots, ..Renamer::default() };
     for (number, &(slot, ty)) in renamer.slots.iter().enumerate() {

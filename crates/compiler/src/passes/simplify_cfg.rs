@@ -15,19 +15,32 @@ const MOST_SPECULATED: usize = 2;
 const MOST_SELECTS: usize = 4;
 
 pub(crate) fn run(module: &mut Module) {
+    let mut cfg = Cfg::default();
     for function in module.defined_functions() {
         let edit = &mut module.edit(function);
         for _ in 0..MOST_ROUNDS {
-            if !(settle_branches(edit) | remove_unreachable(edit) | merge_chains(edit) | shorten_paths(edit)) {
+            let settled = settle_branches(edit);
+            cfg.compute(edit);
+            let (erased, merged) = (erase_blocks_outside(edit, &cfg), merge_chains(edit, &cfg));
+            if merged {
+                cfg.compute(edit);
+            }
+            if !(shorten_paths(edit, &cfg) || settled || erased || merged) {
                 break;
             }
         }
     }
 }
 
-/// Whether there was any block that the entry cannot reach.
-pub(crate) fn remove_unreachable(edit: &mut Editor) -> bool {
+/// Returns the graph of the blocks that are left.
+pub(crate) fn remove_unreachable(edit: &mut Editor) -> Cfg {
     let cfg = Cfg::new(edit);
+    erase_blocks_outside(edit, &cfg);
+    cfg
+}
+
+/// Whether there was any block that the entry cannot reach.
+fn erase_blocks_outside(edit: &mut Editor, cfg: &Cfg) -> bool {
     let dead: Vec<Block> = edit.blocks().filter(|&block| !cfg.is_reachable(block)).collect();
     dead.iter().rev().for_each(|&block| edit.erase_block(block, "its code can never run"));
     !dead.is_empty()
@@ -66,9 +79,9 @@ fn has_predecessors(edit: &Editor, block: Block, count: usize) -> bool {
 }
 
 /// The first block of each chain takes in the others, so that each instruction moves once.
-fn merge_chains(edit: &mut Editor) -> bool {
+fn merge_chains(edit: &mut Editor, cfg: &Cfg) -> bool {
     let mut changed = false;
-    for &block in Cfg::new(edit).reverse_postorder() {
+    for &block in cfg.reverse_postorder() {
         while edit.contains_block(block)
             && let Some(next) = only_successor(edit, block).filter(|&next| has_predecessors(edit, next, 1))
         {
@@ -80,8 +93,8 @@ fn merge_chains(edit: &mut Editor) -> bool {
 }
 
 /// Goes from the end backwards, so that each edge is sent to its last target at once.
-fn shorten_paths(edit: &mut Editor) -> bool {
-    let (cfg, mut changed) = (Cfg::new(edit), false);
+fn shorten_paths(edit: &mut Editor, cfg: &Cfg) -> bool {
+    let mut changed = false;
     let mut starts_loop = SideTable::<Block, bool>::with_len(edit.block_bound());
     for &block in cfg.reverse_postorder() {
         starts_loop[block] = cfg.predecessors(block).iter().any(|&source| cfg.rank(source) >= cfg.rank(block));

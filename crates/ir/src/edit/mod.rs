@@ -278,12 +278,14 @@ impl Editor<'_> {
             |op: Op| matches!(op, Op::Call { site, .. } if self.module.call_sites[site].signature != signature);
         let calls: Vec<_> =
             self.uses(pointer).filter(|used| used.position == 0 && differs(self[used.user].op)).collect();
-        for call in calls {
-            let ty = self.type_of(address);
-            let cast =
-                self.module.constant_expr(ty, Op::Cast(crate::CastOp::Bitcast), crate::Flags::empty(), &[address]);
-            self.set_operand(call.user, 0, cast);
-        }
+        calls.into_iter().for_each(|call| self.call_through_cast(call.user, address));
+    }
+
+    /// Makes `call` reach the function at `address` without naming it, so that their types may differ.
+    pub(crate) fn call_through_cast(&mut self, call: Inst, address: Value) {
+        let ty = self.type_of(address);
+        let cast = self.module.constant_expr(ty, Op::Cast(crate::CastOp::Bitcast), crate::Flags::empty(), &[address]);
+        self.set_operand(call, 0, cast);
     }
 
     /// Erases `inst` in favour of `new`, which has the same value.

@@ -1,7 +1,7 @@
 //! With opaque pointers, a call may name a function of another type. All later code takes a call by
 //! name to fit its callee, so such a call is made to go through a cast, as typed pointers had it.
 
-use crate::{CastOp, Flags, Module, Op};
+use crate::{Module, Op};
 
 pub(super) fn cast_mismatched_callees(module: &mut Module) {
     for function in module.defined_functions() {
@@ -14,9 +14,7 @@ pub(super) fn cast_mismatched_callees(module: &mut Module) {
             (differs && !edit.module.strings[callee.name].starts_with(b"llvm.")).then_some((inst, callee.address))
         });
         for (inst, address) in mismatched.collect::<Vec<_>>() {
-            let ty = edit.type_of(address);
-            let cast = edit.module.constant_expr(ty, Op::Cast(CastOp::Bitcast), Flags::empty(), &[address]);
-            edit.set_operand(inst, 0, cast);
+            edit.call_through_cast(inst, address);
         }
     }
 }

@@ -40,13 +40,14 @@ pub(crate) fn take_convergence(edit: &mut Editor) -> Vec<(Block, Block)> {
 
 /// `opt --passes make-reducible`
 pub(crate) fn make_reducible_pass(module: &mut Module, _: &mut Runner) -> Result<()> {
-    module.defined_functions().into_iter().try_for_each(|function| make_reducible(&mut module.edit(function)))
+    module.defined_functions().into_iter().try_for_each(|function| make_reducible(&mut module.edit(function)).map(drop))
 }
 
 /// `opt --passes structurize`
 pub(crate) fn structure_pass(module: &mut Module, _: &mut Runner) -> Result<()> {
-    module
-        .defined_functions()
-        .into_iter()
-        .try_for_each(|function| structure(&mut module.edit(function), Breaks::AnyDepth).map(drop))
+    module.defined_functions().into_iter().try_for_each(|function| {
+        let edit = &mut module.edit(function);
+        let graph = make_reducible(edit)?;
+        structure(edit, graph, Breaks::AnyDepth).map(drop)
+    })
 }

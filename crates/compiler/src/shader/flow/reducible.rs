@@ -8,13 +8,25 @@ use throughline_ir::{Block, Body, Inst, Result, Type};
 
 use super::repair::{repair_ssa, settle_records};
 
-/// Afterwards every loop is reducible, and every block can be reached.
-pub(crate) fn make_reducible(edit: &mut Editor) -> Result<()> {
-    crate::passes::simplify_cfg::remove_unreachable(edit);
-    let cfg = Cfg::new(edit);
+/// The graph of a function in which every loop has one entry, and every block can be reached.
+pub(crate) struct Reducible {
+    pub(super) cfg: Cfg,
+    pub(super) dominators: Dominators,
+}
+
+impl Reducible {
+    /// Catches up with a change that has kept the function reducible.
+    pub(crate) fn update(&mut self, body: &Body) {
+        self.cfg.compute(body);
+        self.dominators.compute(&self.cfg);
+    }
+}
+
+pub(crate) fn make_reducible(edit: &mut Editor) -> Result<Reducible> {
+    let cfg = crate::passes::simplify_cfg::remove_unreachable(edit);
     let dominators = Dominators::new(&cfg);
     if Loops::are_reducible(&cfg, &dominators) {
-        return Ok(());
+        return Ok(Reducible { cfg, dominators });
     }
     settle_records(edit, &dominators);
     // An order that is the same whatever form the module was read from.
@@ -37,7 +49,9 @@ pub(crate) fn make_reducible(edit: &mut Editor) -> Result<()> {
         }
     }
     repair_ssa(edit, |block| headers.contains(&block));
-    Ok(())
+    let mut graph = Reducible { cfg, dominators };
+    graph.update(edit);
+    Ok(graph)
 }
 
 /// Sends every edge into one of `entries` through one new block.

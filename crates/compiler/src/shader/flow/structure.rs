@@ -6,11 +6,12 @@
 //! So a long exit, a fall-through or a jump into another arm costs one selector test, and no copy.
 
 use smallvec::SmallVec;
-use throughline_ir::analysis::{Cfg, Dominators, Loops};
+use throughline_ir::analysis::{Dominators, Loops};
 use throughline_ir::edit::{Editor, Origin};
 use throughline_ir::entity::SideTable;
 use throughline_ir::{Block, Inst, IntPredicate, Op, Result, Value};
 
+use super::reducible::Reducible;
 use super::repair::{repair_ssa, settle_records};
 use super::routes::{End, Graph, Route, arrive};
 
@@ -34,15 +35,16 @@ pub(crate) enum Breaks {
 
 /// Structures a function, and returns the construct that each header starts. Every block can be
 /// reached, and comes after its dominators.
-pub(crate) fn structure(edit: &mut Editor, breaks: Breaks) -> Result<SideTable<Block, Option<Construct>>> {
-    super::make_reducible(edit)?;
+pub(crate) fn structure(
+    edit: &mut Editor,
+    Reducible { cfg, dominators }: Reducible,
+    breaks: Breaks,
+) -> Result<SideTable<Block, Option<Construct>>> {
     let ties = super::take_convergence(edit);
     let entry = edit.entry();
     if edit.next_block(entry).is_none() {
         return Ok(SideTable::default());
     }
-    let cfg = Cfg::new(edit);
-    let dominators = Dominators::new(&cfg);
     settle_records(edit, &dominators);
     let loops = Loops::stretched(&cfg, &dominators, &ties);
     let graph = Graph::new(edit, cfg, loops);

@@ -76,7 +76,9 @@ impl Vulkan {
         images::settle_texels(module, &mut interface);
         let constructs = runner.run(module, "structurize", |module| {
             let structure = |entry: &shader::EntryPoint| {
-                Ok((entry.function, flow::structure(&mut module.edit(entry.function), flow::Breaks::AnyDepth)?))
+                let edit = &mut module.edit(entry.function);
+                let graph = flow::make_reducible(edit)?;
+                Ok((entry.function, flow::structure(edit, graph, flow::Breaks::AnyDepth)?))
             };
             interface.entries.iter().map(structure).collect()
         })?;
