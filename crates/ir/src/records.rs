@@ -5,7 +5,6 @@
 
 use std::ops::Index;
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::body::Body;
@@ -15,7 +14,7 @@ use crate::instruction::{CallSite, keywords};
 use crate::metadata::{Attachments, Md};
 use crate::module::Module;
 use crate::types::Type;
-use crate::value::{Block, Inst, Value};
+use crate::value::{Block, Inst, LocalTable, Value};
 
 entity!(
     /// A variable record of one function.
@@ -105,8 +104,34 @@ pub(crate) struct Chain {
 pub(crate) struct Records {
     pub table: Table<RecordId, Record>,
     pub operands: Vec<Value>,
-    /// The records that may mention each local value. Built on the first edit that needs it.
-    pub mentions: Option<Box<FxHashMap<Value, SmallVec<[RecordId; 2]>>>>,
+    /// Built on the first edit that needs it.
+    pub mentions: Option<Box<Mentions>>,
+}
+
+entity!(Mention);
+
+/// For each local value, a list of the records that may mention it.
+#[derive(Clone, Default)]
+pub(crate) struct Mentions {
+    first: LocalTable<Option<Mention>>,
+    links: Table<Mention, (RecordId, Option<Mention>)>,
+}
+
+impl Mentions {
+    fn add(&mut self, id: RecordId, operands: &[Value]) {
+        for &value in operands.iter().filter(|value| !value.is_const()) {
+            self.first[value] = Some(self.links.push((id, self.first[value])));
+        }
+    }
+
+    pub fn contains(&self, value: Value) -> bool {
+        self.first[value].is_some()
+    }
+
+    fn take(&mut self, value: Value) -> impl Iterator<Item = RecordId> {
+        let first = if self.contains(value) { self.first[value].take() } else { None };
+        std::iter::successors(first, |&mention| self.links[mention].1).map(|mention| self.links[mention].0)
+    }
 }
 
 impl Records {
@@ -130,9 +155,7 @@ impl Records {
     pub fn set_operands(&mut self, id: RecordId, operands: &[Value]) {
         self.table[id].operands = Run::append(&mut self.operands, operands);
         if let Some(mentions) = &mut self.mentions {
-            for &value in operands.iter().filter(|value| !value.is_const()) {
-                mentions.entry(value).or_default().push(id);
-            }
+            mentions.add(id, operands);
         }
     }
 
@@ -168,20 +191,18 @@ impl Records {
 
     /// The records that mention the local `value`. The caller must make them stop mentioning it.
     pub fn take_mentions(&mut self, value: Value) -> SmallVec<[RecordId; 2]> {
-        let mut found = self.mentions_mut().remove(&value).unwrap_or_default();
+        let mut found: SmallVec<_> = self.mentions_mut().take(value).collect();
         found.sort_unstable();
         found.dedup();
         found.retain(|id| self.operands[self.table[*id].operands.range()].contains(&value));
         found
     }
 
-    pub fn mentions_mut(&mut self) -> &mut FxHashMap<Value, SmallVec<[RecordId; 2]>> {
+    pub fn mentions_mut(&mut self) -> &mut Mentions {
         self.mentions.get_or_insert_with(|| {
-            let mut mentions = Box::<FxHashMap<Value, SmallVec<_>>>::default();
+            let mut mentions = Box::<Mentions>::default();
             for (id, record) in self.table.iter() {
-                for &value in self.operands[record.operands.range()].iter().filter(|value| !value.is_const()) {
-                    mentions.entry(value).or_default().push(id);
-                }
+                mentions.add(id, &self.operands[record.operands.range()]);
             }
             mentions
         })

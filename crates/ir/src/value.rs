@@ -40,6 +40,12 @@ impl Value {
         Self(NonZeroU32::MIN.saturating_add(((index as u32) << 2) + tag + 3))
     }
 
+    /// For tables with a row for each kind of value.
+    #[inline]
+    pub(crate) fn tag_and_index(self) -> (usize, usize) {
+        (self.0.get() as usize & 3, self.0.get() as usize >> 2)
+    }
+
     #[inline]
     pub const fn param(position: usize) -> Self {
         Self::pack(1, position)
@@ -140,8 +146,8 @@ impl<V> std::ops::Index<Value> for LocalTable<V> {
 
     #[inline]
     fn index(&self, value: Value) -> &V {
-        let bits = value.0.get() as usize;
-        self.rows[bits & 3].get(bits >> 2).unwrap_or(&self.default)
+        let (tag, index) = value.tag_and_index();
+        self.rows[tag].get(index).unwrap_or(&self.default)
     }
 }
 
@@ -150,11 +156,11 @@ impl<V: Clone + Default> std::ops::IndexMut<Value> for LocalTable<V> {
     #[inline]
     fn index_mut(&mut self, value: Value) -> &mut V {
         debug_assert!(!value.is_const());
-        let bits = value.0.get() as usize;
-        let rows = &mut self.rows[bits & 3];
-        if bits >> 2 >= rows.len() {
-            rows.resize((bits >> 2) + 16, V::default());
+        let (tag, index) = value.tag_and_index();
+        let rows = &mut self.rows[tag];
+        if index >= rows.len() {
+            rows.resize(index + 16, V::default());
         }
-        &mut rows[bits >> 2]
+        &mut rows[index]
     }
 }

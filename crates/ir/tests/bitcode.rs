@@ -56,7 +56,7 @@ attributes #0 = { nounwind readnone }
 "#;
 
 fn bitcode() -> Vec<u8> {
-    write::bitcode(&read(SHADER.as_bytes()).unwrap(), true).unwrap()
+    write::bitcode_with_debug_info(read(SHADER.as_bytes()).unwrap()).unwrap()
 }
 
 fn text(input: &[u8], modern: bool) -> String {

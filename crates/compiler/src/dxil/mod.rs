@@ -53,19 +53,23 @@ pub(crate) fn compile(
     describe::globals(module, function).map_err(|error| error.in_function(module, function))?;
     finish::type_pointers(&mut module.edit(function));
     describe::entry_point(module, function, shader.launch, &shader.ranges, choice.model, shader.features);
-    let code = ir::write::bitcode(module, false)?;
+    let code = ir::write::bitcode(module)?;
     let has_debug_info = !module.named_metadata("llvm.dbg.cu").is_empty();
     if has_debug_info {
         describe::debug_info(module, &sources);
     }
+    let is_traced = trace.is_some();
     if let Some(trace) = trace {
         debug::record(module, function, trace);
     }
     let bytes = match options.emit {
         Emit::Assembly | Emit::TranslatorText => ir::print(module, false),
         Emit::Binary => {
-            let with_debug_info = has_debug_info.then(|| ir::write::bitcode(module, true)).transpose()?;
-            shader.container(&module.name_of(function), choice.model, &code, with_debug_info.as_deref())
+            let name = module.name_of(function).into_owned();
+            // Only a report looks at the module again.
+            let spare = has_debug_info.then(|| if is_traced { module.clone() } else { std::mem::take(module) });
+            let with_debug_info = spare.map(ir::write::bitcode_with_debug_info).transpose()?;
+            shader.container(&name, choice.model, &code, with_debug_info.as_deref())
         }
     };
     Ok(Output { bytes, reflection, ..Output::default() })

@@ -1,6 +1,9 @@
 //! Replaces an instruction by an equal one that dominates it, and a load by what is known to be there.
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 use throughline_ir::analysis::{Cfg, Dominators};
 use throughline_ir::edit::Editor;
@@ -21,9 +24,39 @@ struct Key {
 }
 
 impl Key {
-    fn load(ty: Type, pointer: Value, stretch: u32) -> Self {
-        let operands = SmallVec::from_slice(&[pointer]);
-        Self { op: Op::Load(Access::default()), ty, operands, attachments: Attachments::EMPTY, stretch }
+    /// A store has the key of a load that would read its value back.
+    fn of(edit: &Editor, inst: Inst, stretch: u32) -> Self {
+        let InstData { op, ty, attachments, .. } = edit[inst];
+        let load = |ty, pointer| {
+            let operands = SmallVec::from_slice(&[pointer]);
+            Self { op: Op::Load(Access::default()), ty, operands, attachments: Attachments::EMPTY, stretch }
+        };
+        match (op, edit.operands(inst)) {
+            (Op::Load(_), &[pointer]) => load(ty, pointer),
+            (Op::Store(_), &[value, pointer]) => load(edit.type_of(value), pointer),
+            (_, operands) => {
+                let mut operands = SmallVec::from_slice(operands);
+                if matches!(op, Op::Binary(op) if op.is_commutative()) {
+                    operands.sort_unstable();
+                }
+                Self { op, ty, operands, attachments, stretch }
+            }
+        }
+    }
+}
+
+/// It leaves its key to be worked out again, which keeps the table of a large function in the cache.
+#[derive(Clone, Copy)]
+struct Known {
+    inst: Inst,
+    stretch: u32,
+    hash: u32,
+}
+
+impl Known {
+    /// The table uses both ends of a hash.
+    fn wide_hash(&self) -> u64 {
+        u64::from(self.hash) << 32 | u64::from(self.hash)
     }
 }
 
@@ -38,7 +71,7 @@ fn eliminate(edit: &mut Editor, effects: &mut Effects) {
     let cfg = Cfg::new(edit);
     let tree = Dominators::new(&cfg);
     // In preorder, an entry that does not dominate one block dominates no later one either.
-    let mut known: FxHashMap<Key, (Value, Block)> = FxHashMap::default();
+    let mut known = HashTable::new();
     let (mut stretches, mut memory_after) = (1.., SideTable::<Block, u32>::with_len(edit.block_bound()));
     let mut fresh = || stretches.next().unwrap_or(0);
     for &block in tree.preorder() {
@@ -48,34 +81,34 @@ fn eliminate(edit: &mut Editor, effects: &mut Effects) {
         let mut next = edit.first_after_phis(block);
         while let Some(inst) = next.filter(|&inst| !edit[inst].op.is_terminator()) {
             next = edit.next(inst);
-            let (InstData { op, ty, attachments, flags, .. }, effect) =
-                (edit[inst], effects.of(edit.module, edit, inst));
-            let mut operands = SmallVec::<[Value; 4]>::from_slice(edit.operands(inst));
-            if matches!(op, Op::Binary(op) if op.is_commutative()) {
-                operands.sort_unstable();
-            }
-            let key = match (effect, op) {
-                (Effect::Any, _) => {
+            let effect = effects.of(edit.module, edit, inst);
+            let stretch = match (effect, edit[inst].op) {
+                (Effect::Any, op) => {
                     together = fresh();
                     memory = together;
-                    if matches!(op, Op::Store(access) if access.is_simple()) {
-                        known.insert(Key::load(edit.type_of(operands[0]), operands[1], memory), (operands[0], block));
+                    if !matches!(op, Op::Store(access) if access.is_simple()) {
+                        continue;
                     }
-                    continue;
+                    memory
                 }
-                (Effect::Reads, Op::Load(_)) => Key::load(ty, operands[0], memory),
+                (Effect::Reads, Op::Load(_)) => memory,
                 (Effect::Reads, _) => continue,
-                (Effect::Converges, _) => Key { op, ty, operands, attachments, stretch: together },
-                (Effect::None, _) => Key { op, ty, operands, attachments, stretch: 0 },
+                (Effect::Converges, _) => together,
+                (Effect::None, _) => 0,
             };
-            let entry = known.entry(key).or_insert((inst.into(), block));
-            if !tree.dominates(entry.1, block) {
-                *entry = (inst.into(), block);
-            } else if entry.0 != inst.into() {
-                if let Some(kept) = entry.0.as_inst().filter(|_| effect != Effect::Reads) {
-                    edit.set_flags(kept, edit[kept].flags & flags);
+            let key = Key::of(edit, inst, stretch);
+            let new = Known { inst, stretch, hash: FxBuildHasher.hash_one(&key) as u32 };
+            let is_same = |old: &Known| old.hash == new.hash && Key::of(edit, old.inst, old.stretch) == key;
+            let earlier = known.entry(new.wide_hash(), is_same, Known::wide_hash).or_insert(new).into_mut();
+            if !tree.dominates(edit.block_of(earlier.inst), block) {
+                *earlier = new;
+            } else if earlier.inst != inst {
+                let kept = earlier.inst;
+                if effect != Effect::Reads {
+                    edit.set_flags(kept, edit[kept].flags & edit[inst].flags);
                 }
-                edit.replace(inst, entry.0);
+                let value = if matches!(edit[kept].op, Op::Store(_)) { edit.operand(kept, 0) } else { kept.into() };
+                edit.replace(inst, value);
             }
         }
         memory_after[block] = memory;

@@ -10,7 +10,9 @@ use super::effects::{Effect, Effects};
 pub(crate) fn run(module: &mut Module) {
     let mut effects = Effects::default();
     for function in module.defined_functions() {
-        remove_dead_code(&mut module.edit(function), &mut effects);
+        let edit = &mut module.edit(function);
+        remove_dead_code(edit, &mut effects);
+        edit.compact();
     }
     remove_dead_globals(module, "its function is never called");
 }

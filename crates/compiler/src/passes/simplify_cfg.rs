@@ -29,6 +29,7 @@ pub(crate) fn run(module: &mut Module) {
                 break;
             }
         }
+        edit.compact();
     }
 }
 

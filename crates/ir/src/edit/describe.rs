@@ -64,7 +64,7 @@ impl Editor<'_> {
     /// Whether a record may describe `value`. This can save work, but must never decide on code.
     pub fn is_described(&mut self, value: impl Into<Value>) -> bool {
         let records = &mut self.body_mut().records;
-        !records.table.is_empty() && records.mentions_mut().contains_key(&value.into())
+        !records.table.is_empty() && records.mentions_mut().contains(value.into())
     }
 
     /// Makes the records of `old` describe the pieces that it has been split into.

@@ -9,6 +9,7 @@ mod assignments;
 mod blocks;
 mod branches;
 mod builder;
+mod compact;
 mod debugify;
 mod describe;
 mod globals;

@@ -64,6 +64,11 @@ impl Md {
     }
 
     #[inline]
+    pub(crate) fn tag_and_index(self) -> (usize, usize) {
+        (self.0 as usize & 7, self.0 as usize >> 3)
+    }
+
+    #[inline]
     pub fn string(string: Str) -> Self {
         Self::pack(Self::STRING, string.index())
     }

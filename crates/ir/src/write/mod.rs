@@ -9,9 +9,9 @@ mod metadata;
 mod numbering;
 mod stream;
 
-use std::borrow::Cow;
+use rustc_hash::FxHashMap;
 
-use self::numbering::{Numbered, Numbering};
+use self::numbering::Numbering;
 use self::stream::Stream;
 use crate::bitcode::{LINKAGES, attribute, attribute_names, block, module, symbol, ty};
 use crate::{AttributeValue, Error, FloatKind, GlobalId, Module, Result, Type, TypeKind, legacy};
@@ -19,19 +19,24 @@ use crate::{AttributeValue, Error, FloatKind, GlobalId, Module, Result, Type, Ty
 /// The last attribute that LLVM 3.7 has.
 const LAST_ATTRIBUTE: usize = 45;
 
-/// The module as bitcode. Without `debug_info`, the bytes do not depend on the module's debug info.
-pub fn bitcode(module: &Module, debug_info: bool) -> Result<Vec<u8>> {
-    let mut module = Cow::Borrowed(module);
-    let mut debug_calls = None;
-    if debug_info {
-        legacy::downgrade(module.to_mut());
-        debug_calls = Some(code::DebugCalls::declare(module.to_mut()));
-    }
-    let mut ids = Numbering::new(&module, debug_info);
+/// The module as bitcode, whose bytes do not depend on its debug info.
+pub fn bitcode(module: &Module) -> Result<Vec<u8>> {
+    write(module, None)
+}
+
+/// The module as bitcode with its debug info. It takes the module, because it must first give that the form of 3.7.
+pub fn bitcode_with_debug_info(mut module: Module) -> Result<Vec<u8>> {
+    legacy::downgrade(&mut module);
+    let calls = code::DebugCalls::declare(&mut module);
+    write(&module, Some(calls))
+}
+
+fn write(module: &Module, debug_calls: Option<code::DebugCalls>) -> Result<Vec<u8>> {
+    let mut ids = Numbering::new(module, debug_calls.is_some());
     if let Some(calls) = debug_calls {
         ids.values.add(calls.offset);
     }
-    let mut writer = Writer { module: &module, ids, stream: Stream::new(), debug_calls, record: Vec::new() };
+    let mut writer = Writer { module, ids, stream: Stream::new(), debug_calls, record: Vec::new() };
     writer.module()?;
     Ok(writer.stream.finish())
 }
@@ -87,13 +92,14 @@ impl Writer<'_> {
         if self.ids.attribute_lists.items.is_empty() {
             return;
         }
-        let mut groups = Numbered::default();
+        let mut groups = FxHashMap::default();
         self.stream.enter(block::ATTRIBUTE_GROUPS);
         for (set, slot) in self.ids.attribute_lists.items.clone().into_iter().flat_map(used_sets) {
-            if !groups.add((set, slot)) {
+            let id = groups.len() as u64 + 1;
+            if *groups.entry((set, slot)).or_insert(id) != id {
                 continue;
             }
-            self.record.extend([groups.optional_id((set, slot)), slot.wrapping_sub(1).into()]);
+            self.record.extend([id, slot.wrapping_sub(1).into()]);
             for attribute in &module.attribute_sets[set] {
                 let name = &module.strings[attribute.name];
                 let number = attribute_names().take(LAST_ATTRIBUTE).position(|other| other.as_bytes() == name);
@@ -112,7 +118,7 @@ impl Writer<'_> {
         self.stream.leave();
         self.stream.enter(block::ATTRIBUTES);
         for list in self.ids.attribute_lists.items.clone() {
-            self.record.extend(used_sets(list).map(|group| groups.optional_id(group)));
+            self.record.extend(used_sets(list).map(|group| groups[&group]));
             self.finish_record(attribute::LIST);
         }
         self.stream.leave();

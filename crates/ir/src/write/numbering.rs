@@ -1,46 +1,73 @@
 //! Gives an id to all that the file will hold. Ids follow the order of first use, so that what the
 //! module holds besides has no effect on the bytes.
 
-use std::hash::Hash;
-
-use rustc_hash::FxHashMap;
-
 use crate::bitcode::nodes::layout_3_7;
+use crate::entity::Entity;
 use crate::metadata::{Field, Kind, Md, MdKind};
 use crate::{AttributeList, Body, GlobalId, Module, Op, RecordId, RecordKind, Str, Type, TypeKind, Value};
+
+/// An index into one of a few tables. Items that are used together lie together there, as they would not if hashed.
+pub trait Indexed: Copy {
+    fn table_and_index(self) -> (usize, usize);
+}
+
+impl<T: Entity> Indexed for T {
+    fn table_and_index(self) -> (usize, usize) {
+        (0, self.index())
+    }
+}
+
+impl Indexed for Value {
+    fn table_and_index(self) -> (usize, usize) {
+        self.tag_and_index()
+    }
+}
+
+impl Indexed for Md {
+    fn table_and_index(self) -> (usize, usize) {
+        self.tag_and_index()
+    }
+}
 
 /// Items in the order of their ids.
 pub struct Numbered<T> {
     pub items: Vec<T>,
-    ids: FxHashMap<T, u64>,
+    /// Each id plus one, or 0.
+    ids: [Vec<u32>; 8],
 }
 
 impl<T> Default for Numbered<T> {
     fn default() -> Self {
-        Self { items: Vec::new(), ids: FxHashMap::default() }
+        Self { items: Vec::new(), ids: Default::default() }
     }
 }
 
-impl<T: Copy + Eq + Hash> Numbered<T> {
+impl<T: Indexed> Numbered<T> {
     /// Whether the item is new.
     pub fn add(&mut self, item: T) -> bool {
-        let next = self.items.len() as u64;
-        let is_new = *self.ids.entry(item).or_insert(next) == next;
-        self.items.extend(is_new.then_some(item));
+        let (table, index) = item.table_and_index();
+        let ids = &mut self.ids[table];
+        ids.resize(ids.len().max(index + 1), 0);
+        let is_new = ids[index] == 0;
+        if is_new {
+            self.items.push(item);
+            ids[index] = self.items.len() as u32;
+        }
         is_new
     }
 
     pub fn find(&self, item: T) -> Option<u64> {
-        self.ids.get(&item).copied()
+        self.optional_id(item).checked_sub(1)
     }
 
     pub fn id(&self, item: T) -> u64 {
-        self.ids[&item]
+        self.find(item).expect("all that is written has an id")
     }
 
     /// The id plus one, or 0 for what has none.
     pub fn optional_id(&self, item: T) -> u64 {
-        self.find(item).map_or(0, |id| id + 1)
+        let (table, index) = item.table_and_index();
+        self.ids[table].get(index).map_or(0, |&id| id.into())
     }
 }
 

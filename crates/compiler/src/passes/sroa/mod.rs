@@ -39,6 +39,7 @@ pub(crate) fn run_on(module: &mut Module, is_wanted: Filter) {
                 break;
             }
         }
+        edit.compact();
     }
 }
 
