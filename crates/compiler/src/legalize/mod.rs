@@ -144,9 +144,13 @@ impl Legalizer {
         let mut changed = false;
         for (function, needs) in self.functions.iter_mut().filter(|function| function.1.intersects(step.needs)) {
             let mut edit = module.edit(*function);
-            self.survey.bound = edit.inst_bound() + self.room;
+            let before = edit.inst_bound();
+            self.survey.bound = before + self.room;
             (step.run)(&mut self.survey, &mut edit)?;
             self.room = self.survey.bound.saturating_sub(edit.inst_bound());
+            if edit.inst_bound() > 2 * before {
+                edit.compact();
+            }
             drop(edit);
             *needs = self.survey.function(module, *function);
             changed = true;

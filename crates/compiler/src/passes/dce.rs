@@ -12,7 +12,7 @@ pub(crate) fn run(module: &mut Module) {
     for function in module.defined_functions() {
         let edit = &mut module.edit(function);
         remove_dead_code(edit, &mut effects);
-        edit.compact();
+        edit.compact_if_sparse();
     }
     remove_dead_globals(module, "its function is never called");
 }

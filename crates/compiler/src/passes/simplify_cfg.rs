@@ -29,7 +29,7 @@ pub(crate) fn run(module: &mut Module) {
                 break;
             }
         }
-        edit.compact();
+        edit.compact_if_sparse();
     }
 }
 

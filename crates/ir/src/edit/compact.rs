@@ -1,27 +1,30 @@
-//! Closes the gaps that erased code leaves in a body.
+//! Stores a body afresh, in the order of its code.
 //!
-//! Promotion erases most of an unoptimised function. Each instruction that is left then has a cache line
-//! to itself, and every later pass would pay a miss for it.
+//! Promotion erases most of an unoptimised function, and expansions are stored far from where they run.
+//! In a large body, every later pass would then pay a cache miss for each instruction.
 
 use super::{Editor, Operands};
 use crate::entity::Run;
 use crate::{Block, BlockData, Body, Inst, InstData, LocalTable, Value, ValueKind};
 
 impl Editor<'_> {
-    /// If a third of the instructions are erased ones, stores the rest afresh, in order.
-    ///
     /// Every instruction, block and record may get a new number, so the caller must hold none.
     pub fn compact(&mut self) {
-        let (insts, operands) =
-            self.scan().fold((0, 0), |(insts, operands), (_, data)| (insts + 1, operands + data.operands.len as usize));
-        if 3 * insts <= 2 * self.inst_bound() {
-            *self.body_mut() = self.compacted(insts, operands);
+        *self.body_mut() = self.compacted();
+    }
+
+    /// Does [`Self::compact`] if a third of the instructions are erased ones.
+    pub fn compact_if_sparse(&mut self) {
+        if 3 * self.scan().count() <= 2 * self.inst_bound() {
+            self.compact();
         }
     }
 }
 
 impl Body {
-    fn compacted(&self, insts: usize, operands: usize) -> Self {
+    fn compacted(&self) -> Self {
+        let (insts, operands) =
+            self.scan().fold((0, 0), |(insts, operands), (_, data)| (insts + 1, operands + data.operands.len as usize));
         let mut order = Vec::with_capacity(insts);
         let (mut new, mut numbers) = (Self { params: self.params.clone(), ..Self::default() }, LocalTable::default());
         new.insts.reserve(insts);

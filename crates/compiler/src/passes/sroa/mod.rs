@@ -39,7 +39,7 @@ pub(crate) fn run_on(module: &mut Module, is_wanted: Filter) {
                 break;
             }
         }
-        edit.compact();
+        edit.compact_if_sparse();
     }
 }
 
