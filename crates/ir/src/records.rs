@@ -257,6 +257,14 @@ impl Body {
         self.insts[next].records = if first { self.records.join(new, old) } else { self.records.join(old, new) };
     }
 
+    /// For readers: the record operands that they left as [`Value::VACANT`], in the order they were read.
+    ///
+    /// A record may name a value ahead of its definition. Reserving the instruction then would change its
+    /// number, and so the order in which passes meet it: debug info would change the code.
+    pub(crate) fn vacant_record_operands(&mut self) -> impl Iterator<Item = &mut Value> {
+        self.records.operands.iter_mut().filter(|operand| **operand == Value::VACANT)
+    }
+
     /// For readers: puts a record after all that `block` holds so far.
     #[inline]
     pub(crate) fn append_record(&mut self, block: Block, record: Record, operands: &[Value]) {

@@ -38,6 +38,24 @@ fn opt(input: &Path, flags: &[&str], output: &Path) -> Result<()> {
 }
 
 #[test]
+fn a_record_ahead_of_its_value_changes_no_code_in_bitcode() -> Result<()> {
+    let (scratch, text) = (tempfile::tempdir()?, tools::root().join("tests/debug/record-ahead-of-its-value.ll"));
+    let [bitcode, stripped] = ["described.bc", "stripped.ll"].map(|name| scratch.path().join(name));
+    let mut clang = tools::clang();
+    clang.args(["-cc1", "-triple", "spir64", "-w", "-disable-llvm-passes", "-emit-llvm-bc", "-o"]);
+    run(clang.arg(&bitcode).arg(text))?;
+    opt(&bitcode, &["--passes", "strip-debug"], &stripped)?;
+    let printed = run(tools::throughline().arg("opt").arg(&bitcode).args(["-o", "-"]))?;
+    ensure!(printed.matches("#dbg_value(i32 %twice").count() == 2, "a record has lost its value:\n{printed}");
+    for target in ["opencl", "vulkan"] {
+        let flags = ["compile", "--target", target, "--debug", "none", "--emit", "asm"];
+        let code = |input: &Path| run(tools::throughline().args(flags).arg(input));
+        ensure!(code(&bitcode)? == code(&stripped)?, "the code for {target} differs");
+    }
+    Ok(())
+}
+
+#[test]
 fn what_dxc_writes_becomes_modern_ir_with_its_debug_info() -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let [source, binary, old, modern] =

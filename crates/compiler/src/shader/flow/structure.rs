@@ -41,11 +41,11 @@ pub(crate) fn structure(
     breaks: Breaks,
 ) -> Result<SideTable<Block, Option<Construct>>> {
     let ties = super::take_convergence(edit);
+    settle_records(edit, &dominators);
     let entry = edit.entry();
     if edit.next_block(entry).is_none() {
         return Ok(SideTable::default());
     }
-    settle_records(edit, &dominators);
     let loops = Loops::stretched(&cfg, &dominators, &ties);
     let graph = Graph::new(edit, cfg, loops);
     let mut layout = Layout {

@@ -34,6 +34,8 @@ pub(super) struct State {
     pub debug_intrinsics: SmallVec<[(Value, RecordKind); 5]>,
     /// The instructions that have been used ahead of their definitions, by their ids.
     ahead: FxHashMap<u32, Inst>,
+    /// The id and the type of each value that a record has named ahead of its definition.
+    described_ahead: Vec<(u32, Type)>,
     items: Vec<Item>,
     current_block: usize,
     last_location: Md,
@@ -80,9 +82,25 @@ impl Reader<'_> {
         if self.function.current_block != self.function.body.block_bound().max(1) {
             return Err(damaged("a function ends in the middle of a block"));
         }
+        self.fill_records()?;
         self.values.truncate(global_values);
         self.metadata.truncate(global_metadata);
         self.module.set_body(id, self.function.body.take_compact());
+        Ok(())
+    }
+
+    /// Gives records the values that they named ahead of their definitions.
+    fn fill_records(&mut self) -> Result<()> {
+        let State { body, described_ahead, .. } = &mut self.function;
+        if described_ahead.is_empty() {
+            return Ok(());
+        }
+        let defined = |(id, ty): (u32, Type)| {
+            let value = self.values.get(id as usize).filter(|&&value| self.module.type_of(body, value) == ty);
+            value.copied().ok_or_else(|| damaged("a variable record has a value that is never defined"))
+        };
+        let values: Vec<Value> = described_ahead.drain(..).map(defined).collect::<Result<_>>()?;
+        body.vacant_record_operands().zip(values).for_each(|(operand, value)| *operand = value);
         Ok(())
     }
 
@@ -198,25 +216,43 @@ impl Reader<'_> {
         Ok(())
     }
 
+    /// Gathers a value of a variable record.
+    #[inline]
+    fn gather_described(&mut self, id: u32, ty: Type) {
+        let value = self.values.get(id as usize).copied().unwrap_or_else(|| {
+            self.function.described_ahead.push((id, ty));
+            Value::VACANT
+        });
+        self.function.operands.push(value);
+    }
+
+    /// Gathers metadata as an operand of a variable record.
+    fn gather_metadata(&mut self, id: u64) -> Result<()> {
+        if let Slot::Local(id, ty) = lookup(&self.metadata, id, "metadata")? {
+            self.gather_described(id, ty);
+        } else {
+            let value = self.metadata_operand(id)?;
+            self.function.operands.push(value);
+        }
+        Ok(())
+    }
+
     /// Gathers the values that a variable record describes, and says whether they are a list.
     #[inline]
     fn place(&mut self, id: u64) -> Result<bool> {
         let Slot::List(list) = lookup(&self.metadata, id, "metadata")? else {
-            let value = self.metadata_operand(id)?;
-            self.function.operands.push(value);
+            self.gather_metadata(id)?;
             return Ok(false);
         };
         for position in list.range() {
-            let value = self.metadata_operand(self.function.argument_lists[position])?;
-            self.function.operands.push(value);
+            self.gather_metadata(self.function.argument_lists[position])?;
         }
         Ok(true)
     }
 
     /// Gathers the address of an assignment, and gives its other details.
     fn assignment(&mut self, assign_id: u64, address: u64, expression: u64) -> Result<RecordDetail> {
-        let address = self.metadata_operand(address)?;
-        self.function.operands.push(address);
+        self.gather_metadata(address)?;
         Ok(RecordDetail {
             assign_id: self.md(assign_id)?,
             address_expression: self.md(expression)?,
@@ -239,8 +275,10 @@ impl Reader<'_> {
         let mut record = Record::new(&mut self.module.ledger, kind, variable, expression, location);
         self.function.operands.clear();
         if code == code::DEBUG_SIMPLE_VALUE {
-            let (value, _) = self.value_and_type(&mut operands)?;
-            self.function.operands.push(value);
+            let id = self.absolute_id(operands.next()?);
+            // Only a value that has not been read yet has its type after it.
+            let ty = if (id as usize) < self.values.len() { Type::VOID } else { self.ty(operands.next()?)? };
+            self.gather_described(id, ty);
         } else if kind != RecordKind::Label {
             record.is_list = self.place(operands.next()?)?;
         }

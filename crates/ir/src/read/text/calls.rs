@@ -98,11 +98,20 @@ impl Parser<'_> {
 
     /// What follows the word `metadata` in a call: a typed value, or any other metadata.
     fn metadata_as_value(&mut self) -> Result<Value> {
-        if !matches!(self.token, Token::Metadata(_) | Token::Punctuation(b'!')) {
+        if !self.is_at_metadata() {
             return self.typed_value();
         }
         let md = self.metadata_operand()?;
         Ok(self.module.intern_constant(Type::METADATA, Constant::Metadata(md)))
+    }
+
+    /// Like [`Self::metadata_as_value`], in a variable record.
+    fn record_operand(&mut self) -> Result<Value> {
+        if self.is_at_metadata() { self.metadata_as_value() } else { self.described_value() }
+    }
+
+    fn is_at_metadata(&self) -> bool {
+        matches!(self.token, Token::Metadata(_) | Token::Punctuation(b'!'))
     }
 
     /// The arguments of a record, from its `(` on. Each has `metadata` before it if `is_call`.
@@ -129,19 +138,22 @@ impl Parser<'_> {
         if record.is_list {
             self.advance();
             self.expect(b'(')?;
-            self.list(b')', |parser| parser.typed_value().map(|value| operands.push(value)))?;
+            self.list(b')', |parser| parser.described_value().map(|value| operands.push(value)))?;
         } else {
-            operands.push(self.metadata_as_value()?);
+            operands.push(self.record_operand()?);
         }
         // Before LLVM 6 an offset came next. One that is not zero has no meaning any more.
         if is_call && self.eat_comma_and("i64") && self.number::<i64>()? != 0 {
-            operands.iter_mut().for_each(|value| *value = self.module.poison(self.type_of(*value)));
+            for value in operands.iter_mut().rev() {
+                let ahead = self.locals.described_ahead.pop_if(|_| *value == Value::VACANT);
+                *value = self.module.poison(ahead.map_or_else(|| self.type_of(*value), |(_, ty, _)| ty));
+            }
         }
         (record.variable, record.expression) = (next_node(self)?, next_node(self)?);
         if kind == RecordKind::Assign {
             detail.assign_id = next_node(self)?;
             start_argument(self, b',')?;
-            operands.push(self.metadata_as_value()?);
+            operands.push(self.record_operand()?);
             detail.address_expression = next_node(self)?;
         }
         Ok((record, detail))

@@ -16,6 +16,8 @@ use crate::*;
 pub(super) struct Locals {
     pub body: Box<Body>,
     values: FxHashMap<Key, Named<Value>>,
+    /// Each value that a record has named ahead of its definition, with the type that it gave.
+    pub described_ahead: Vec<(Key, Type, Range<usize>)>,
     /// The number of the next value that has no name.
     next_number: u64,
 }
@@ -81,6 +83,31 @@ impl Parser<'_> {
         self.value(ty)
     }
 
+    /// A typed value in a variable record. If nothing has named it yet, it is filled in at the end of the body.
+    pub(super) fn described_value(&mut self) -> Result<Value> {
+        let ty = self.ty()?;
+        let span = self.span();
+        let Some(key) = self.eat_local() else { return self.constant(ty) };
+        match self.locals.values.get(&key) {
+            Some(named) => self.check_type(span.start, named.item, ty),
+            None => {
+                self.locals.described_ahead.push((key, ty, span));
+                Ok(Value::VACANT)
+            }
+        }
+    }
+
+    fn fill_records(&mut self) -> Result<()> {
+        let defined = |(key, ty, span): &(Key, Type, Range<usize>)| match self.locals.values.get(key) {
+            Some(named) if self.type_of(named.item) == *ty => Ok(named.item),
+            Some(named) => Err(self.mismatch(0, self.type_of(named.item), *ty).with_span(span.clone())),
+            None => Err(self.undefined(span.clone())),
+        };
+        let values: Vec<Value> = self.locals.described_ahead.iter().map(defined).collect::<Result<_>>()?;
+        self.locals.body.vacant_record_operands().zip(values).for_each(|(operand, value)| *operand = value);
+        Ok(())
+    }
+
     pub(super) fn block_name(&mut self) -> Result<Value> {
         if matches!(self.token, Token::Local(_)) {
             self.value(Type::LABEL)
@@ -115,6 +142,7 @@ impl Parser<'_> {
         if let Some(span) = first_undefined(&self.locals.values) {
             return Err(self.undefined(span));
         }
+        self.fill_records()?;
         Ok(self.locals.body.take_compact())
     }
 
