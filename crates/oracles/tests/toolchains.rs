@@ -77,6 +77,18 @@ fn text_and_bitcode_of_older_clangs_give_the_same_right_module() -> Result<()> {
 }
 
 #[test]
+fn the_address_of_a_value_is_a_record_in_bitcode_too() -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let bitcode = scratch.path().join("kernel.bc");
+    let flags = ["-cc1", "-triple", "spir64", "-w", "-disable-llvm-passes", "-emit-llvm-bc", "-o"];
+    run(clang(16).args(flags).arg(&bitcode).arg(root().join("tests/debug/address-of-a-value.ll")))?;
+    let printed = run(tools::throughline().arg("opt").arg(&bitcode))?;
+    ensure!(printed.contains("!DIExpression(DW_OP_deref, DW_OP_LLVM_fragment, 0, 32))"), "{printed}");
+    ensure!(!printed.contains("call void @llvm.dbg.addr"), "{printed}");
+    validate(&Target::OpenCl.compile(&bitcode, &[], scratch.path().join("kernel.spv"))?).map(drop)
+}
+
+#[test]
 fn clang_finds_it_under_the_name_llvm_spirv() -> Result<()> {
     let scratch = tempfile::tempdir()?;
     symlink(tools::built("throughline"), scratch.path().join("llvm-spirv"))?;

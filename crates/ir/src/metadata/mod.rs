@@ -206,6 +206,13 @@ impl Metadata {
         (*self.expression_nodes.entry(list).or_insert_with(|| self.nodes.push(data))).into()
     }
 
+    /// `expression` with a load at its end, which makes a call of `llvm.dbg.addr` a record of a value.
+    pub(crate) fn with_load(&mut self, expression: Md) -> Md {
+        let words = self.operations(expression);
+        let (body, fragment) = words.split_at(split_fragment(words).0.len());
+        self.expression(&[body, &[dwarf::op::DEREF], fragment].concat())
+    }
+
     /// A new node with the same fields.
     pub fn duplicate(&mut self, md: Md, distinct: bool) -> Md {
         let Some(data) = md.as_node().map(|node| self.nodes[node]).filter(|data| data.kind != Kind::Expression) else {

@@ -13,6 +13,14 @@ use crate::{
     RecordKind, Result, Source, Str, Type, Value, ValueKind,
 };
 
+/// What a call of one `llvm.dbg.*` function stands for.
+#[derive(Clone, Copy)]
+pub(super) struct DebugIntrinsic {
+    kind: RecordKind,
+    /// Whether it is `llvm.dbg.addr`, which names the address of the value.
+    is_indirect: bool,
+}
+
 /// What the file counts as an instruction.
 #[derive(Clone, Copy)]
 enum Item {
@@ -31,7 +39,7 @@ pub(super) struct State {
     pub bundles: Vec<Bundle>,
     pub bundled: Vec<Value>,
     pub argument_lists: Vec<u64>,
-    pub debug_intrinsics: SmallVec<[(Value, RecordKind); 5]>,
+    pub debug_intrinsics: SmallVec<[(Value, DebugIntrinsic); 6]>,
     /// The instructions that have been used ahead of their definitions, by their ids.
     ahead: FxHashMap<u32, Inst>,
     /// The id and the type of each value that a record has named ahead of its definition.
@@ -43,9 +51,11 @@ pub(super) struct State {
 
 impl Reader<'_> {
     pub(super) fn find_debug_intrinsics(&mut self) {
-        for &kind in RecordKind::ALL {
-            let id = self.module.find_global(&format!("llvm.dbg.{}", kind.name()));
-            self.function.debug_intrinsics.extend(id.map(|id| (self.module[id].address, kind)));
+        let direct = RecordKind::ALL.iter().map(|&kind| (kind.name(), kind, false));
+        for (name, kind, is_indirect) in direct.chain([("addr", RecordKind::Value, true)]) {
+            let id = self.module.find_global(&format!("llvm.dbg.{name}"));
+            let intrinsic = DebugIntrinsic { kind, is_indirect };
+            self.function.debug_intrinsics.extend(id.map(|id| (self.module[id].address, intrinsic)));
         }
     }
 
@@ -296,7 +306,8 @@ impl Reader<'_> {
     }
 
     /// A call of `llvm.dbg.*`, as a record.
-    pub(super) fn debug_call(&mut self, kind: RecordKind, site: CallSite, arguments: &[u64]) -> Result<()> {
+    pub(super) fn debug_call(&mut self, callee: DebugIntrinsic, site: CallSite, arguments: &[u64]) -> Result<()> {
+        let DebugIntrinsic { kind, is_indirect } = callee;
         let ids: SmallVec<[u64; 6]> = arguments.iter().map(|&relative| self.absolute_id(relative).into()).collect();
         let (mut detail, mut is_list) = (RecordDetail::default(), false);
         self.function.operands.clear();
@@ -320,6 +331,7 @@ impl Reader<'_> {
             }
             _ => return Err(damaged("a call of a debug intrinsic has the wrong number of arguments")),
         };
+        let expression = if is_indirect { self.module.metadata.with_load(expression) } else { expression };
         let detail = Some(self.module.record_details.intern(RecordDetail { call: Some(site), ..detail }));
         let record = Record::new(&mut self.module.ledger, kind, variable, expression, Md::NULL);
         let block = self.block(self.function.current_block as u64)?;

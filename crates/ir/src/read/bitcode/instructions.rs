@@ -334,10 +334,10 @@ impl Reader<'_> {
             bundles: self.module.bundles.intern(&self.function.bundles),
         });
         let callee = self.function.operands[0];
-        if let Some(&(_, kind)) = self.function.debug_intrinsics.iter().find(|entry| entry.0 == callee)
+        if let Some(&(_, intrinsic)) = self.function.debug_intrinsics.iter().find(|entry| entry.0 == callee)
             && result == Type::VOID
         {
-            return self.debug_call(kind, site, record.0);
+            return self.debug_call(intrinsic, site, record.0);
         }
         for position in 0..self.module.types.lists[params].len() {
             match self.module.types.lists[params][position] {

@@ -6,7 +6,6 @@ use super::instructions::Parsed;
 use super::lexer::{Name, Token};
 use super::{Key, Parser};
 use crate::edit::Operands;
-use crate::metadata::dwarf::op;
 use crate::*;
 
 impl Parser<'_> {
@@ -179,9 +178,7 @@ impl Parser<'_> {
         let (mut record, mut detail) = self.record_arguments(kind, true, operands)?;
         self.expect(b')')?;
         if name == b"addr" {
-            let (body, _) = metadata::split_fragment(self.module.metadata.operations(record.expression));
-            let fragment = &self.module.metadata.operations(record.expression)[body.len()..];
-            record.expression = self.module.metadata.expression(&[body, &[op::DEREF], fragment].concat());
+            record.expression = self.module.metadata.with_load(record.expression);
         }
         let set = self.function_attributes()?;
         info.attributes = self.module.attribute_list(&[set]);
