@@ -41,7 +41,7 @@ fn verify_debug_info(bencher: Bencher) {
 #[divan::bench]
 fn print(bencher: Bencher) {
     let module = module();
-    bencher.bench_local(|| ir::print(black_box(&module), false));
+    bencher.bench_local(|| ir::print(black_box(&module)));
 }
 
 /// Reading, verifying, one pass and printing.

@@ -31,7 +31,12 @@ pub fn passes() -> impl Iterator<Item = (&'static str, &'static str)> {
 /// Reads a module, runs passes on it, and prints it as LLVM text.
 pub fn opt(input: &[u8], options: &OptOptions) -> Result<Output, Error> {
     let mut module = ir::read(input)?;
-    if !options.passes.is_empty() {
+    if module.dialect.byte_types && !options.modern {
+        return Err(ir::Error::new("byte types can be printed only as integers, which `--modern` does").into());
+    }
+    let is_old = |data: &ir::ConstData| matches!(data.kind, ir::Constant::Expr { op, .. } if !op.is_modern_constant());
+    let expands_constants = options.modern && module.constants.iter().any(|(_, data)| is_old(data));
+    if !options.passes.is_empty() || expands_constants {
         Error::unless_empty(ir::verify::code(&module))?;
     }
     let times = options.time_passes.then(Vec::new);
@@ -46,11 +51,15 @@ pub fn opt(input: &[u8], options: &OptOptions) -> Result<Output, Error> {
         }
         passes::run_named(&mut module, &mut runner, name)?;
     }
+    if expands_constants {
+        passes::run_named(&mut module, &mut runner, &["legalize-constants"])?;
+    }
+    let bytes = if options.modern { ir::print_modern(&module)? } else { ir::print(&module) };
     let mut log = runner.take_log();
     if let Some(audit) = auditor.audit {
         log += &audit.table();
         Error::unless_empty(audit.faults)?;
     }
     let warnings = runner.warnings.into_iter().map(Diagnostic::warning).collect();
-    Ok(Output { bytes: ir::print(&module, options.modern), warnings, log, ..Output::default() })
+    Ok(Output { bytes, warnings, log, ..Output::default() })
 }

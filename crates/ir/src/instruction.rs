@@ -125,6 +125,8 @@ bitflags::bitflags! {
         const ARCP = 1 << 12;
         const CONTRACT = 1 << 13;
         const AFN = 1 << 14;
+        /// Of an `atomicrmw`: each lane is an update of its own.
+        const ELEMENTWISE = 1 << 15;
         /// All seven fast-math flags.
         const FAST = 0x7F << 8;
     }
@@ -328,6 +330,20 @@ impl Op {
     #[inline]
     pub fn is_terminator(self) -> bool {
         matches!(self, Self::Ret | Self::Br | Self::CondBr | Self::Switch | Self::Unreachable)
+    }
+
+    /// Whether LLVM 22 still has this as a constant expression.
+    pub fn is_modern_constant(self) -> bool {
+        use {BinaryOp::*, CastOp::*};
+        matches!(
+            self,
+            Self::Binary(Add | Sub | Xor)
+                | Self::Cast(Trunc | PtrToInt | PtrToAddr | IntToPtr | Bitcast | AddrSpaceCast)
+                | Self::Gep(_)
+                | Self::ExtractElement
+                | Self::InsertElement
+                | Self::ShuffleVector
+        )
     }
 
     /// How a load, a store or an atomic update touches memory.

@@ -45,7 +45,7 @@ pub use intern::{Interner, List, ListPool, Str, Strings};
 pub use layout::*;
 pub use metadata::Md;
 pub use module::*;
-pub use print::{Printer, print};
+pub use print::{Printer, print, print_modern};
 pub use read::read;
 pub use records::*;
 pub use types::*;

@@ -27,6 +27,8 @@ pub struct Dialect {
     pub debug_intrinsics: bool,
     /// The forms of LLVM 3.7, which DXC still writes.
     pub llvm_3_7: bool,
+    /// LLVM 23's byte types, such as `b32`. They are read as integers, so they cannot be printed back.
+    pub byte_types: bool,
 }
 
 #[derive(Clone, Default)]

@@ -1,6 +1,6 @@
 //! The bitcode writer and reader, against each other and against damage.
 
-use throughline_ir::{print, read, verify, write};
+use throughline_ir::{print, print_modern, read, verify, write};
 
 /// As the printer spells LLVM 3.7, so that it must come back the same.
 const SHADER: &str = r#"target triple = "dxil-ms-dx"
@@ -60,7 +60,8 @@ fn bitcode() -> Vec<u8> {
 }
 
 fn text(input: &[u8], modern: bool) -> String {
-    String::from_utf8(print(&read(input).unwrap(), modern)).unwrap()
+    let module = read(input).unwrap();
+    String::from_utf8(if modern { print_modern(&module).unwrap() } else { print(&module) }).unwrap()
 }
 
 #[test]
@@ -88,7 +89,7 @@ fn damaged_bitcode_is_refused_or_read_but_never_panics() {
         let mut damaged = whole.clone();
         damaged[bit / 8] ^= 1 << (bit % 8);
         match read(&damaged) {
-            Ok(module) => drop((verify::code(&module), print(&module, false))),
+            Ok(module) => drop((verify::code(&module), print(&module))),
             Err(_) => refused += 1,
         }
     }

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use throughline_oracles::dxil::{dxc, through_llvm};
+use throughline_oracles::targets::Target;
 use throughline_oracles::tools::{self, attempt, run};
 
 const COMPUTE: &str = "
@@ -37,13 +38,36 @@ fn opt(input: &Path, flags: &[&str], output: &Path) -> Result<()> {
     run(tools::throughline().arg("opt").arg(input).args(flags).arg("-o").arg(output)).map(drop)
 }
 
+fn assemble(text: &Path, bitcode: &Path) -> Result<()> {
+    let flags = ["-cc1", "-triple", "spir64", "-w", "-disable-llvm-passes", "-emit-llvm-bc", "-o"];
+    run(tools::clang().args(flags).arg(bitcode).arg(text)).map(drop)
+}
+
+#[test]
+fn what_llvm_23_added_runs_from_text_and_from_bitcode() -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let bitcode = scratch.path().join("kernel.bc");
+    for (name, expected) in [
+        ("crates/oracles/tests/inputs/byte-types.ll", [4, 77, 0x6261, 7, 0, 5, 5, 0x20001, 0]),
+        ("tests/legalize/elementwise-atomics.ll", [11, 24, 37, 50, 1, 4, 7, 10, 0x20000]),
+    ] {
+        let text = tools::root().join(name);
+        assemble(&text, &bitcode)?;
+        for (input, &target) in
+            [&text, &bitcode].into_iter().flat_map(|input| std::iter::repeat(input).zip(Target::ALL))
+        {
+            let module = target.compile(input, &["--workgroup-size=1,1,1"], scratch.path().join("kernel"))?;
+            assert_eq!(target.launch(&module, 1)?.out[..9], expected, "{input:?} on {}", target.name());
+        }
+    }
+    Ok(())
+}
+
 #[test]
 fn a_record_ahead_of_its_value_changes_no_code_in_bitcode() -> Result<()> {
     let (scratch, text) = (tempfile::tempdir()?, tools::root().join("tests/debug/record-ahead-of-its-value.ll"));
     let [bitcode, stripped] = ["described.bc", "stripped.ll"].map(|name| scratch.path().join(name));
-    let mut clang = tools::clang();
-    clang.args(["-cc1", "-triple", "spir64", "-w", "-disable-llvm-passes", "-emit-llvm-bc", "-o"]);
-    run(clang.arg(&bitcode).arg(text))?;
+    assemble(&text, &bitcode)?;
     opt(&bitcode, &["--passes", "strip-debug"], &stripped)?;
     let printed = run(tools::throughline().arg("opt").arg(&bitcode).args(["-o", "-"]))?;
     ensure!(printed.matches("#dbg_value(i32 %twice").count() == 2, "a record has lost its value:\n{printed}");

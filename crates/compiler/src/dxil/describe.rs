@@ -74,7 +74,7 @@ pub(super) fn globals(module: &mut Module, entry: GlobalId) -> Result<()> {
     if shared > SHARED_BYTES {
         return Err(Error::new(format!("{shared} bytes of shared memory are past DXIL's limit of {SHARED_BYTES}")));
     }
-    module.dialect = Dialect { typed_pointers: true, debug_intrinsics: true, llvm_3_7: true };
+    module.dialect = Dialect { typed_pointers: true, debug_intrinsics: true, llvm_3_7: true, byte_types: false };
     (module.layout, module.triple) = (DataLayout::parse(LAYOUT).map_err(Error::new)?, module.strings.add("dxil-ms-dx"));
     (module.comdats, module.module_asm) = (Vec::new(), Str::EMPTY);
     for id in module.globals().to_vec() {

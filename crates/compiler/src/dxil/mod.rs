@@ -63,7 +63,7 @@ pub(crate) fn compile(
         debug::record(module, function, trace);
     }
     let bytes = match options.emit {
-        Emit::Assembly | Emit::TranslatorText => ir::print(module, false),
+        Emit::Assembly | Emit::TranslatorText => ir::print(module),
         Emit::Binary => {
             let name = module.name_of(function).into_owned();
             // Only a report looks at the module again.

@@ -1,17 +1,18 @@
 //! Turns the atomics that a target lacks into `cmpxchg` loops. One of under 32 bits works on the
-//! aligned word around it.
+//! aligned word around it, and an elementwise one on each lane.
 
-use throughline_ir::edit::{Builder, Editor};
+use throughline_ir::edit::{Builder, Editor, Origin};
 use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::{IntPredicate::*, *};
 
 use super::Legal;
-use super::rewrite::{for_each, index_type, repeat, replace_by_blocks, stated_access};
+use super::rewrite::{Values, for_each, index_type, repeat, replace_by_blocks, stated_access};
 use super::survey::{Needs, Survey, accessed_type};
 
 pub(super) fn is_lacking(legal: &Legal, module: &Module, body: &Body, inst: Inst) -> bool {
     let ty = accessed_type(module, body, inst);
     match body[inst].op {
+        Op::AtomicRmw(..) if body[inst].flags.contains(Flags::ELEMENTWISE) => true,
         Op::AtomicRmw(op, _) => !(legal.atomic)(op, module.types[ty]),
         _ => !matches!(module.bits_of(ty), 32 | 64) && !(legal.atomic)(RmwOp::Xchg, module.types[ty]),
     }
@@ -20,6 +21,10 @@ pub(super) fn is_lacking(legal: &Legal, module: &Module, body: &Body, inst: Inst
 pub(super) fn run(survey: &mut Survey, edit: &mut Editor) -> Result<()> {
     for_each(survey, edit, Needs::ATOMICS, |survey, edit, inst| {
         let (op, ty, operands) = (edit[inst].op, accessed_type(edit.module, edit, inst), edit.copy_operands(inst));
+        if let (Op::AtomicRmw(update, _), true) = (op, edit[inst].flags.contains(Flags::ELEMENTWISE)) {
+            update_each_lane(edit, inst, update);
+            return Ok(());
+        }
         let bits = edit.module.bits_of(ty);
         if !matches!(bits, 8 | 16 | 32 | 64) {
             return Err(edit.error(inst, format!("atomic operations on {bits} bits are not supported")));
@@ -57,6 +62,22 @@ pub(super) fn run(survey: &mut Survey, edit: &mut Editor) -> Result<()> {
         });
         Ok(())
     })
+}
+
+fn update_each_lane(edit: &mut Editor, inst: Inst, update: RmwOp) {
+    let (whole, vector, operands) = (stated_access(edit, inst), edit[inst].ty, edit.copy_operands(inst));
+    let (lane, count) = (edit.module.types.scalar(vector), edit.module.types.lanes(vector).unwrap_or(1));
+    let bytes = edit.module.bits_of(lane) / 8;
+    let mut build = edit.before(inst, Origin::Replaces(inst));
+    let update_lane = |position: u32| {
+        let (index, value) = (build.i32(position), build.member(operands[1], position));
+        let pointer = build.gep(lane, operands[0], &[index], Flags::INBOUNDS | Flags::NUSW);
+        let access = Access { align: whole.align.at_offset(u64::from(position) * bytes), ..whole };
+        Value::from(build.inst(Op::AtomicRmw(update, access), lane, &[pointer, value]))
+    };
+    let old: Values = (0..count).map(update_lane).collect();
+    let old = build.compose(vector, &old);
+    edit.replace(inst, old);
 }
 
 /// Where a value lies in an integer that `cmpxchg` can work on.

@@ -47,7 +47,7 @@ impl Runner {
 
     pub(super) fn print_if_asked(&mut self, module: &Module, name: &str) {
         if self.print_after.iter().any(|asked| asked == name) {
-            self.log += &format!("; after {name}\n{}\n", String::from_utf8_lossy(&ir::print(module, false)));
+            self.log += &format!("; after {name}\n{}\n", String::from_utf8_lossy(&ir::print(module)));
         }
     }
 

@@ -2,8 +2,8 @@
 
 use super::Printer;
 use crate::{
-    Access, Align, Body, CallInfo, Constant, Convention, Inst, Op, Ordering, RecordId, RecordKind, Slot, Str,
-    SyncScope, TailKind, Type, Value, ValueKind,
+    Access, Align, Body, CallInfo, Constant, Convention, Flags, Inst, InstData, Op, Ordering, RecordId, RecordKind,
+    Slot, Str, SyncScope, TailKind, Type, Value, ValueKind,
 };
 
 impl<'a> Printer<'a> {
@@ -104,7 +104,7 @@ impl<'a> Printer<'a> {
                 }
             }
             (Op::Load(access) | Op::Store(access) | Op::AtomicRmw(_, access) | Op::CmpXchg { access, .. }, _) => {
-                self.access(data.op, access, data.ty, operands);
+                self.access(data, access, operands);
             }
             (Op::Fence(ordering, scope), _) => self.ordering(ordering, scope),
             (Op::Call { site, bundled }, [callee, rest @ ..]) => {
@@ -137,11 +137,16 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn access(&mut self, op: Op, access: Access, ty: Type, operands: &[Value]) {
+    fn access(&mut self, data: &InstData, access: Access, operands: &[Value]) {
+        let InstData { op, ty, flags, source, .. } = *data;
         let is_update = !matches!(op, Op::Load(_) | Op::Store(_));
         self.word_if(!is_update && access.is_atomic(), "atomic");
         self.word_if(matches!(op, Op::CmpXchg { weak: true, .. }), "weak");
         self.word_if(access.volatile, "volatile");
+        if flags.contains(Flags::ELEMENTWISE) {
+            self.word("elementwise");
+            self.note_if_modern("`atomicrmw elementwise`", source);
+        }
         if let Op::AtomicRmw(operation, _) = op {
             self.word(operation.name());
         }

@@ -45,6 +45,7 @@ impl Printer<'_> {
             self.group_number(module.attribute_set(module[id].attributes, Slot::Function));
         }
         functions.into_iter().for_each(|id| self.function(id));
+        self.global = None;
         self.missing_debug_intrinsics();
 
         self.paragraph();
@@ -118,6 +119,7 @@ impl Printer<'_> {
     }
 
     fn variable_or_alias(&mut self, id: GlobalId) {
+        self.global = Some(id);
         let global = &self.module[id];
         self.global_name(id);
         self.text(" =");
@@ -161,6 +163,7 @@ impl Printer<'_> {
     }
 
     fn function(&mut self, id: GlobalId) {
+        self.global = Some(id);
         let (module, types) = (self.module, &self.module.types);
         let (global, body) = (&module[id], module.body(id));
         self.paragraph();

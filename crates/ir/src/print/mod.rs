@@ -13,20 +13,27 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::entity::SideTable;
 use crate::metadata::{Md, Node};
-use crate::{AttributeSet, Body, Dialect, GlobalId, Inst, LocalTable, Module, Str, StructId, Type, Value, legacy};
+use crate::{
+    AttributeSet, Body, Dialect, Error, GlobalId, Inst, LocalTable, Module, Result, Source, Str, StructId, Type, Value,
+    legacy,
+};
 
-/// The text of a module. It is spelled as the input was, or if `modern`, as LLVM 22 reads it.
-pub fn print(module: &Module, modern: bool) -> Vec<u8> {
+/// The text of a module, spelled as the input was.
+pub fn print(module: &Module) -> Vec<u8> {
     let mut module = Cow::Borrowed(module);
-    if module.dialect.llvm_3_7 && !modern {
+    if module.dialect.llvm_3_7 {
         legacy::downgrade(module.to_mut());
     }
     let mut printer = Printer::new(&module);
-    if modern {
-        (printer.dialect, printer.modern) = (Dialect::default(), true);
-    }
     printer.whole_module();
     printer.out
+}
+
+/// The text of a module as LLVM 22 reads it, unless it holds something that LLVM 22 cannot say.
+pub fn print_modern(module: &Module) -> Result<Vec<u8>> {
+    let mut printer = Printer { dialect: Dialect::default(), modern: true, ..Printer::new(module) };
+    printer.whole_module();
+    printer.not_modern.map_or(Ok(printer.out), Err)
 }
 
 /// Prints parts of one module. Use one of these, rather than [`Module::display_inst`], to print
@@ -35,6 +42,10 @@ pub struct Printer<'a> {
     module: &'a Module,
     dialect: Dialect,
     modern: bool,
+    /// The first thing printed that LLVM 22 lacks.
+    not_modern: Option<Error>,
+    /// The global that is being printed.
+    global: Option<GlobalId>,
     out: Vec<u8>,
 
     struct_numbers: FxHashMap<StructId, usize>,
@@ -62,6 +73,8 @@ impl<'a> Printer<'a> {
             module,
             dialect: module.dialect,
             modern: false,
+            not_modern: None,
+            global: None,
             out: Vec::new(),
             struct_numbers: structs.map(|(id, _)| id).zip(0..).collect(),
             global_numbers: globals.zip(0..).collect(),
@@ -90,6 +103,19 @@ impl<'a> Printer<'a> {
 
     pub fn type_text(&mut self, ty: Type) -> String {
         self.capture(|printer| printer.ty(ty))
+    }
+
+    /// Notes that `construct`, which has just been printed, is not in LLVM 22.
+    fn note_if_modern(&mut self, construct: impl Display, source: Source) {
+        if !self.modern || self.not_modern.is_some() {
+            return;
+        }
+        let (module, message) = (self.module, format!("LLVM 22 has no {construct}"));
+        self.not_modern = Some(match self.global {
+            Some(id) if module[id].is_function() => Error::new(message).at(module, id, source),
+            Some(id) => Error::new(format!("{message}, which `@{}` holds", module.name_of(id))),
+            None => Error::new(format!("{message}, which metadata holds")),
+        });
     }
 
     fn capture(&mut self, print: impl FnOnce(&mut Self)) -> String {

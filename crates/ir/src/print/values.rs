@@ -3,7 +3,7 @@
 use super::Printer;
 use crate::{
     AsmFlags, Attribute, AttributeSet, AttributeValue, CastOp, Const, ConstData, Constant, Flags, FloatKind, GlobalId,
-    Op, StructId, Type, TypeKind, Value, ValueKind, sign_extend,
+    Op, Source, StructId, Type, TypeKind, Value, ValueKind, sign_extend,
 };
 
 impl Printer<'_> {
@@ -158,6 +158,9 @@ impl Printer<'_> {
             (Constant::Global(id), _) => self.global_name(id),
             (Constant::Expr { op, flags, operands }, _) => {
                 self.opcode(op, flags);
+                if !op.is_modern_constant() {
+                    self.note_if_modern(format_args!("constant `{}`", op.name()), Source::default());
+                }
                 self.text(" (");
                 self.plain_operands(op, ty, &module.value_lists[operands]);
                 self.text(")");

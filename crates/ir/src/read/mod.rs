@@ -1,6 +1,7 @@
 //! Turns a file into a [`Module`]. Its content, not its name, decides the format.
 
 mod bitcode;
+mod bytes;
 mod calls;
 mod container;
 mod nesting;

@@ -6,8 +6,8 @@ use crate::analysis::{Cfg, Dominators};
 use crate::entity::SideTable;
 use crate::intrinsic::Intrinsic;
 use crate::{
-    Block, Body, Const, ConstData, Constant, Error, GlobalId, GlobalKind, Inst, Module, Op, Printer, Type, TypeKind,
-    Value, ValueKind,
+    Block, Body, Const, ConstData, Constant, Error, Flags, GlobalId, GlobalKind, Inst, Module, Op, Printer, RmwOp,
+    Type, TypeKind, Value, ValueKind,
 };
 
 /// A list of faults ends after this many, since each takes time to put into words.
@@ -204,6 +204,14 @@ impl<'a> Verifier<'a> {
         require(data.op.is_terminator() == data.next.is_none(), "a block must end with its only terminator")?;
         let is_late_phi = data.op == Op::Phi && data.previous.is_some_and(|previous| body[previous].op != Op::Phi);
         require(!is_late_phi, "phis must come first in their block")?;
+        if let Op::AtomicRmw(update, _) = data.op {
+            let types = &self.rules.module.types;
+            let (is_vector, is_elementwise) = (types.lanes(data.ty).is_some(), data.flags.contains(Flags::ELEMENTWISE));
+            require(is_vector || !is_elementwise, "an elementwise update needs a vector")?;
+            let is_whole =
+                types.scalar(data.ty) == data.ty || types.float_kind(data.ty).is_some() || update == RmwOp::Xchg;
+            require(is_whole || is_elementwise, "a vector of integers can be updated only elementwise")?;
+        }
         self.rules.operation(data.op, data.ty, operands)
     }
 

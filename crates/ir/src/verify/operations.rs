@@ -277,7 +277,7 @@ impl Rules<'_> {
                     FAdd | FSub | FMax | FMin | FMaximum | FMinimum | FMaximumNum | FMinimumNum => {
                         types.float_kind(ty).is_some()
                     }
-                    _ => self.is_int(ty),
+                    _ => types.int_bits(ty).is_some(),
                 };
                 require(fits && of(value) == ty, "this update cannot be made with this type")?;
                 self.access(access, of(pointer), ty)

@@ -8,6 +8,7 @@ use super::stream::{BlockStart, Operands, Stream};
 use super::{Reader, attributes, damaged, lookup};
 use crate::bitcode::{constant, decode_signed};
 use crate::entity::Run;
+use crate::read::bytes;
 use crate::{
     AsmFlags, CastOp, Constant, Error, Flags, FloatKind, Op, Result, Type, TypeKind, Value, limits, sign_extend,
 };
@@ -86,11 +87,13 @@ impl Reader<'_> {
             constant::NULL => module.zero(ty),
             constant::UNDEF => module.undef(ty),
             constant::POISON => module.poison(ty),
-            constant::INTEGER | constant::WIDE_INTEGER | constant::FLOAT => {
+            constant::INTEGER | constant::WIDE_INTEGER | constant::BYTE | constant::WIDE_BYTE | constant::FLOAT => {
                 let scalar = if module.types.lanes(ty).is_some() { element } else { ty };
                 let lane = match (code, module.types[scalar]) {
-                    (constant::INTEGER, TypeKind::Int(..=128)) => module.int(scalar, decode_signed(record.next()?)),
-                    (constant::WIDE_INTEGER, TypeKind::Int(65..)) => {
+                    (constant::INTEGER | constant::BYTE, TypeKind::Int(..=128)) => {
+                        module.int(scalar, decode_signed(record.next()?))
+                    }
+                    (constant::WIDE_INTEGER | constant::WIDE_BYTE, TypeKind::Int(65..)) => {
                         let words: SmallVec<[u64; 2]> =
                             record.0.iter().map(|&word| decode_signed(word) as u64).collect();
                         module.from_words(scalar, &words, 0)
@@ -173,7 +176,7 @@ impl Reader<'_> {
             return Err(Error::new(format!("a constant has more than {EXPANDED_SIZE_LIMIT} parts")));
         }
         let value = if code != constant::AGGREGATE {
-            let (op, flags) = self.constant_operation(code, record, operands)?;
+            let (op, flags) = self.constant_operation(code, ty, record, operands)?;
             self.module.constant_expr(ty, op, flags, operands)
         } else if self.module.types.member_count(ty) == Some(operands.len() as u64) {
             self.module.aggregate(ty, operands)
@@ -185,7 +188,7 @@ impl Reader<'_> {
     }
 
     /// [`operand_ids`] has checked the length of the record.
-    fn constant_operation(&self, code: u32, record: &[u64], operands: &[Value]) -> Result<(Op, Flags)> {
+    fn constant_operation(&self, code: u32, ty: Type, record: &[u64], operands: &[Value]) -> Result<(Op, Flags)> {
         let first = operands.first().and_then(|first| first.as_const());
         let first = self.module.constants[first.ok_or_else(|| damaged("a record is too short"))?].ty;
         let types = &self.module.types;
@@ -193,7 +196,7 @@ impl Reader<'_> {
             constant::BINARY => return binary_op(record[0], types.float_kind(first).is_some(), record.get(3).copied()),
             constant::COMPARE => return comparison(record[3], 0),
             constant::UNARY => Op::FNeg,
-            constant::CAST => Op::Cast(lookup(CastOp::ALL, record[0], "cast")?),
+            constant::CAST => Op::Cast(bytes::cast(&self.module, lookup(CastOp::ALL, record[0], "cast")?, first, ty)),
             constant::SELECT => Op::Select,
             constant::EXTRACT_ELEMENT => Op::ExtractElement,
             constant::INSERT_ELEMENT => Op::InsertElement,

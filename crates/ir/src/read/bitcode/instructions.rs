@@ -7,6 +7,7 @@ use super::stream::Operands;
 use super::types::address_space;
 use super::{Reader, damaged, lookup, lookup_optional};
 use crate::bitcode::{BINARY_OPS, code, decode_signed};
+use crate::read::bytes;
 use crate::{
     Access, Align, BinaryOp, Bundle, CallInfo, CastOp, Convention, Error, Flags, FloatPredicate, InstData,
     IntPredicate, List, Op, Ordering, Result, RmwOp, TailKind, Type, TypeKind,
@@ -127,7 +128,7 @@ impl Reader<'_> {
                 (op, ty)
             }
             code::CAST => {
-                self.operand(record)?;
+                let from = self.operand(record)?;
                 let (ty, op) = (self.ty(record.next()?)?, lookup(CastOp::ALL, record.next()?, "cast")?);
                 flags = match (op, record.or_zero()) {
                     (CastOp::ZExt, bits) => flags_of(bits, &[Flags::NNEG]),
@@ -136,7 +137,7 @@ impl Reader<'_> {
                     (CastOp::FpTrunc | CastOp::FpExt | CastOp::SiToFp, bits) => math_flags(bits),
                     _ => flags,
                 };
-                (Op::Cast(op), ty)
+                (Op::Cast(bytes::cast(&self.module, op, from, ty)), ty)
             }
             code::UNARY => {
                 let ty = self.operand(record)?;
@@ -182,7 +183,7 @@ impl Reader<'_> {
                 (Op::VaArg, self.ty(record.next()?)?)
             }
             code::RET | code::BR | code::SWITCH | code::UNREACHABLE => (self.terminator(code, record)?, Type::VOID),
-            _ => self.memory_instruction(code, record)?,
+            _ => self.memory_instruction(code, record, &mut flags)?,
         };
         self.append(InstData { flags, ..InstData::new(op, ty) })
     }
@@ -251,7 +252,7 @@ impl Reader<'_> {
     }
 
     #[inline]
-    fn memory_instruction(&mut self, code: u32, record: &mut Operands) -> Result<(Op, Type)> {
+    fn memory_instruction(&mut self, code: u32, record: &mut Operands, flags: &mut Flags) -> Result<(Op, Type)> {
         Ok(match code {
             code::LOAD | code::ATOMIC_LOAD => {
                 self.operand(record)?;
@@ -280,7 +281,10 @@ impl Reader<'_> {
                     Some(ty) if code == code::OLD_RMW => self.operand_of_type(record, ty).map(|()| ty)?,
                     _ => self.operand(record)?,
                 };
-                let op = RmwOp::ALL.get(record.next()? as usize);
+                const ELEMENTWISE: u64 = 1 << 5;
+                let update = record.next()?;
+                flags.set(Flags::ELEMENTWISE, update & ELEMENTWISE != 0);
+                let op = RmwOp::ALL.get((update & !ELEMENTWISE) as usize);
                 let op = *op.ok_or_else(|| Error::new("this form of `atomicrmw` is not supported"))?;
                 let access = self.access(record, Align::UNSTATED, true)?;
                 (Op::AtomicRmw(op, Access { align: alignment(record.or_zero())?, ..access }), ty)

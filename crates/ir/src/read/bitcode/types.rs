@@ -56,8 +56,11 @@ impl Reader<'_> {
             ty::X86_FP80 => TypeKind::Float(FloatKind::X86Extended),
             ty::FP128 => TypeKind::Float(FloatKind::Quad),
             ty::PPC_FP128 => TypeKind::Float(FloatKind::DoubleDouble),
-            ty::INTEGER => match u32::try_from(record.next()?) {
-                Ok(bits @ 1..=limits::INTEGER_BITS) => TypeKind::Int(bits),
+            ty::INTEGER | ty::BYTE => match u32::try_from(record.next()?) {
+                Ok(bits @ 1..=limits::INTEGER_BITS) => {
+                    self.module.dialect.byte_types |= code == ty::BYTE;
+                    TypeKind::Int(bits)
+                }
                 _ => return Err(damaged("an integer type has an impossible width")),
             },
             ty::POINTER => {
@@ -104,7 +107,6 @@ impl Reader<'_> {
                 }
                 return Ok(ty);
             }
-            ty::BYTE => return Err(Error::new(format!("the byte type `b{}` is not supported", record.or_zero()))),
             _ => return Err(Error::new(format!("the kind of type with the bitcode number {code} is not supported"))),
         };
         Ok(self.module.types.intern(kind))

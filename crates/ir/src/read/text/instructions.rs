@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::Parser;
 use super::lexer::Token;
 use crate::edit::Operands;
+use crate::read::bytes;
 use crate::*;
 
 pub(super) enum Parsed {
@@ -62,7 +63,7 @@ impl Parser<'_> {
         let (op, ty) = match word {
             "phi" => self.phi(operands)?,
             "alloca" => self.alloca(operands)?,
-            "load" | "store" | "atomicrmw" | "cmpxchg" => self.memory_access(start, word, operands)?,
+            "load" | "store" | "atomicrmw" | "cmpxchg" => return self.memory_access(start, word, operands),
             "fence" => {
                 let scope = self.sync_scope()?;
                 (Op::Fence(self.ordering()?, scope), Type::VOID)
@@ -138,9 +139,11 @@ impl Parser<'_> {
         }
         let module = &mut self.module;
         let ty = match (op, &types[..]) {
-            (Op::Cast(_), [_]) => {
+            (Op::Cast(cast), &[from]) => {
                 self.expect_word("to")?;
-                Some(self.ty()?)
+                let to = self.ty()?;
+                op = Op::Cast(bytes::cast(&self.module, cast, from, to));
+                Some(to)
             }
             (Op::Binary(_), &[ty, _]) | (Op::FNeg | Op::Freeze, &[ty]) | (Op::Select, &[_, ty, _]) => Some(ty),
             (Op::InsertElement, &[ty, _, _]) | (Op::InsertValue(_), &[ty, _]) => Some(ty),
@@ -209,10 +212,12 @@ impl Parser<'_> {
         self.keyword(Ordering::from_name).ok_or_else(|| self.expected("an atomic ordering"))
     }
 
-    fn memory_access(&mut self, start: usize, word: &str, operands: &mut Operands) -> Result<(Op, Type)> {
+    fn memory_access(&mut self, start: usize, word: &str, operands: &mut Operands) -> Result<Parsed> {
         let is_atomic = self.eat_word("atomic") || matches!(word, "atomicrmw" | "cmpxchg");
         let weak = self.eat_word("weak");
         let mut access = Access { volatile: self.eat_word("volatile"), ..Access::default() };
+        let flags =
+            if word == "atomicrmw" && self.eat_word("elementwise") { Flags::ELEMENTWISE } else { Flags::empty() };
         let update = if word == "atomicrmw" { self.keyword(RmwOp::from_name) } else { None };
         let loaded = if word == "load" { Some(self.ty()?) } else { None };
         if loaded.is_some() {
@@ -243,7 +248,7 @@ impl Parser<'_> {
             _ => return Err(self.error_from(start, format!("these operands do not fit `{word}`"))),
         };
         self.check_pointee(start, self.type_of(pointer), held)?;
-        Ok((op, result))
+        Ok(Parsed::Instruction(InstData { flags, ..InstData::new(op, result) }))
     }
 
     fn label(&mut self) -> Result<Value> {

@@ -14,8 +14,9 @@ pub(super) fn starts_type(word: &str) -> bool {
         || float_kind(word).is_some()
 }
 
+/// The width of an integer type or a byte type.
 fn int_width(word: &str) -> Option<u64> {
-    word.strip_prefix('i')?.parse().ok()
+    word.strip_prefix(['i', 'b'])?.parse().ok()
 }
 
 fn float_kind(word: &str) -> Option<FloatKind> {
@@ -75,6 +76,7 @@ impl Parser<'_> {
             Token::Word("target") => return self.target_type(),
             Token::Word(word) => match (int_width(word), float_kind(word)) {
                 (Some(bits), _) if (1..=limits::INTEGER_BITS.into()).contains(&bits) => {
+                    self.module.dialect.byte_types |= word.starts_with('b');
                     self.module.types.int(bits as u32)
                 }
                 (Some(_), _) => return Err(self.error("this integer width is out of range")),
