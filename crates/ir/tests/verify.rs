@@ -70,6 +70,9 @@ fn broken_control_flow_is_a_fault() {
 fn broken_globals_are_faults() {
     assert_fault("declare i32 @llvm.smax.i32(i32)", "this intrinsic");
     assert_fault("declare i32 @llvm.sadd.with.overflow.i32(i32, i32)", "this intrinsic");
+    assert_fault("define void @f(metadata %m) {\nret void\n}", "must have a size");
+    assert_fault("define token @f() {\nret token none\n}", "must have a size");
+    assert_fault("%t = type opaque\ndefine void @f(ptr byval(%t) %p) {\nret void\n}", "must have a size");
     assert_fault("%t = type opaque\n@a = global [2 x %t] undef", "does not fit");
     assert_fault("@a = alias i8, ptr @a", "back to itself");
 }

@@ -6,8 +6,8 @@ use crate::analysis::{Cfg, Dominators};
 use crate::entity::SideTable;
 use crate::intrinsic::Intrinsic;
 use crate::{
-    Block, Body, Const, ConstData, Constant, Error, Flags, GlobalId, GlobalKind, Inst, Module, Op, Printer, RmwOp,
-    Type, TypeKind, Value, ValueKind,
+    AttributeValue, Block, Body, Const, ConstData, Constant, Error, Flags, GlobalId, GlobalKind, Inst, Module, Op,
+    Printer, RmwOp, Slot, Type, TypeKind, Value, ValueKind,
 };
 
 /// A list of faults ends after this many, since each takes time to put into words.
@@ -100,6 +100,10 @@ impl<'a> Verifier<'a> {
                 require(fits, "this intrinsic cannot have this signature")?;
                 let is_reserved = module.strings[global.name].starts_with(b"llvm.");
                 require(!(is_reserved && global.has_body()), "an intrinsic cannot be defined")?;
+                require(
+                    !global.has_body() || self.passes_sized(id),
+                    "what a function takes or returns must have a size",
+                )?;
                 let params = module.body(id).map(|body| body.params.iter().map(|param| &param.ty));
                 require(params.is_none_or(|params| params.eq(types.params(global.ty))), "the parameters do not fit")
             }
@@ -116,6 +120,18 @@ impl<'a> Verifier<'a> {
                 require(!is_endless_alias(module, id), "this alias leads back to itself, or through too many others")
             }
         }
+    }
+
+    fn passes_sized(&self, function: GlobalId) -> bool {
+        let module = self.rules.module;
+        let (global, types) = (&module[function], &module.types);
+        let copied = types.params(global.ty).iter().enumerate().filter_map(|(position, &ty)| {
+            match module.attribute(global.attributes, Slot::Param(position), "byval")? {
+                AttributeValue::Type(held) => Some(held),
+                _ => types.pointee(ty),
+            }
+        });
+        types.parts(global.ty).chain(copied).all(|ty| ty == Type::VOID || self.rules.is_sized(ty))
     }
 
     #[inline]

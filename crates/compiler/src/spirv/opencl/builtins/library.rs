@@ -63,6 +63,8 @@ pub(super) fn apply(call: &mut Call, instruction: Library, mut operands: Operand
     let mut given = Given::from_slice(&[call.result]);
     given.extend((0..operands.len()).map(|position| wanted_type(call, instruction, &operands, position)));
     if !forms::fits_library(call.build.edit.module, instruction, &given) {
+        // Any other name may be an overload that another module defines.
+        call.require(instruction != Library::printf)?;
         return Ok(None);
     }
     if let (Library::vloadn | Library::vload_halfn | Library::vloada_halfn, &[.., lanes]) = (instruction, &operands[..])

@@ -1,7 +1,7 @@
 //! The forms of the instructions of OpenCL.std.
 
 use spirv::OpenclStd100Op as Library;
-use throughline_ir::{Module, Type};
+use throughline_ir::{FloatKind, Module, Type};
 
 use super::has_form;
 use crate::spirv::opencl::space;
@@ -52,6 +52,7 @@ pub fn fits_library(module: &Module, instruction: Library, given: &[Type]) -> bo
         vload_halfn | vloada_halfn => lanes > 1,
         vstore_half | vstore_half_r => lanes == 1 && bits > 16 && is_writable(),
         vstore_halfn | vstore_halfn_r | vstorea_halfn | vstorea_halfn_r => lanes > 1 && bits > 16 && is_writable(),
+        printf => given.iter().all(|&ty| types.float_kind(ty) != Some(FloatKind::BFloat)),
         prefetch => types.pointee(main).is_some_and(|element| types.scalar_bits(element) > Some(1)),
         _ => true,
     }
