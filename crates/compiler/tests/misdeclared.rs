@@ -52,6 +52,22 @@ fn on_opencl() {
 }
 
 #[test]
+fn handles_with_parameters_that_a_kernel_cannot_have() {
+    for (parameters, expected) in [
+        (r#""spirv.CooperativeMatrixKHR", float, 1, 8, 8, 2"#, "a cooperative matrix has parameters"),
+        (r#""spirv.CooperativeMatrixKHR", float, 2, 8, 8, 2"#, "a cooperative matrix has parameters"),
+        (r#""spirv.Image", float, 4173, 0, 0, 0, 0, 0, 0"#, "an image has parameters"),
+        (r#""spirv.Image", void, 1, 0, 0, 1, 2, 0, 0"#, "an image has parameters"),
+        (r#""spirv.Image", i64, 1, 0, 0, 0, 0, 1, 0"#, "Shader is not available"),
+        (r#""spirv.SampledImage", void, 1, 0, 0, 0, 2, 0, 0"#, "a sampled image has parameters"),
+        (r#""spirv.SampledImage", void, 5, 0, 0, 0, 0, 0, 0"#, "a sampled image has parameters"),
+    ] {
+        let error = refusal("opencl", &format!("target({parameters})"), "make", &[]);
+        assert!(error.contains(expected), "{parameters}: {error}");
+    }
+}
+
+#[test]
 fn in_a_shader() {
     let cases =
         [("i1", "llvm.spv.isnan.f32", ("ptr", "null")), ("<2 x i1>", "llvm.spv.splitdouble.i32", ("double", "1.0"))];

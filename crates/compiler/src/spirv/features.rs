@@ -134,7 +134,10 @@ impl Features {
         let mut implied = vec![capability];
         while let Some(next) = implied.pop() {
             self.enabled.push(next);
-            implied.extend(Operand::Capability(next).required_capabilities());
+            // `rspirv`'s grammar has this imply `Shader`, but the validator's does not.
+            if next != Capability::Int64ImageEXT {
+                implied.extend(Operand::Capability(next).required_capabilities());
+            }
         }
         Ok(())
     }

@@ -4,10 +4,13 @@
 //! `ptr` that only a mangled name or a kernel's metadata explains.
 
 use rustc_hash::FxHashMap;
-use spirv::{AccessQualifier, Capability, Dim, ImageFormat, Op};
+use spirv::{AccessQualifier, Capability, Dim, ImageFormat, Op, Scope};
 use throughline_ir::{Error, FloatKind, Module, Result, Type, TypeKind};
 
 use crate::spirv::{Emitter, Id};
+
+/// The `Sampled` operand of an image that is never used with a sampler.
+const STORAGE_ONLY: u32 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Image {
@@ -86,6 +89,10 @@ impl Image {
         self.operands[0] != Dim::DimBuffer as u32 && !self.is_multisampled()
     }
 
+    fn takes_sampler(self) -> bool {
+        self.operands[0] != Dim::DimBuffer as u32 && self.operands[4] != STORAGE_ONLY
+    }
+
     fn declare(self, emitter: &mut Emitter) -> Result<Id> {
         let [dimensions, depth, arrayed, multisampled, sampled, format, access] = self.operands;
         let is_scalar =
@@ -98,6 +105,8 @@ impl Image {
             || arrayed > 1
             || multisampled > 1
             || sampled > 2
+            || (sampled == STORAGE_ONLY && multisampled == 1)
+            || !matches!(dimensions, Dim::Dim1D | Dim::Dim2D | Dim::Dim3D | Dim::DimBuffer)
         {
             return Err(malformed("an image"));
         }
@@ -198,6 +207,7 @@ impl Handle {
     pub fn declare(self, emitter: &mut Emitter) -> Result<Id> {
         let (id, has_null) = match self {
             Self::Image(image) => (image.declare(emitter)?, false),
+            Self::SampledImage(image) if !image.takes_sampler() => return Err(malformed("a sampled image")),
             Self::SampledImage(image) => {
                 let image = image.declare(emitter)?;
                 (emitter.writer.ty(Op::TypeSampledImage, &[image]), false)
@@ -212,7 +222,7 @@ impl Handle {
                 let types = &emitter.module.types;
                 if types.scalar_bits(element) <= Some(1)
                     || types.lanes(element).is_some()
-                    || shape[0] > 4
+                    || shape[0] != Scope::Subgroup as u32
                     || shape[3] > 2
                 {
                     return Err(malformed("a cooperative matrix"));
