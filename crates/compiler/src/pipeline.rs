@@ -5,7 +5,7 @@ use throughline_ir::Module;
 
 use crate::passes::{self, Runner};
 use crate::report::{Intake, Trace};
-use crate::{DebugInfo, Diagnostic, Emit, Error, Options, Output, Target, dxil, reflect, spirv};
+use crate::{DebugInfo, Diagnostic, Emit, Error, Options, Output, Target, dxil, legalize, reflect, spirv};
 
 /// Compiles a module, given as LLVM text or bitcode.
 ///
@@ -34,6 +34,7 @@ pub(crate) fn read(input: &[u8]) -> Result<Module, Error> {
 
 pub(crate) fn run(module: &mut Module, options: &Options, trace: Option<&mut Trace>) -> Result<Output, Error> {
     let target = options.target.map_or_else(|| target_of(module), Ok)?;
+    legalize::refuse_scalable_vectors(module)?;
     let (mut runner, mut own_trace) = (Runner::default(), Trace::default());
     let intake = options.debug_report.then(|| Intake::new(module));
     let mut trace = trace.or(options.debug_report.then_some(&mut own_trace));

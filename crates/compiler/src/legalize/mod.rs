@@ -17,6 +17,7 @@ mod limbs;
 mod memory;
 mod parts;
 mod rewrite;
+mod scalable;
 mod signatures;
 mod storage;
 mod survey;
@@ -28,6 +29,7 @@ use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::{GlobalId, Module, Result, RmwOp, TypeKind, limits};
 
 use crate::passes::{Runner, dce, simplify_cfg};
+pub(crate) use scalable::refuse_scalable_vectors;
 use survey::{Needs, Survey};
 
 /// What a target can do.
