@@ -43,6 +43,7 @@ fn on_opencl() {
         ("i32", "__spirv_GraphInputARM", &[one], "cannot be called as a function"),
         ("i32", "_Z10atomic_maxPU3AS1Vjj", &[("ptr addrspace(2)", "null"), one], "constant memory cannot be written"),
         ("i32", "printf", &[("ptr addrspace(2)", "null"), ("bfloat", "1.0")], MISFIT),
+        ("i16", "_Z11bit_reversei", &[one], MISFIT),
         ("i64", "llvm.expect.i64", &[("i64", "3"), one], "this intrinsic cannot have this signature"),
     ];
     for &(result, name, arguments, expected) in cases {

@@ -28,6 +28,7 @@ pub(super) fn lower(call: &mut Call) -> Result<Option<Value>> {
         }
         (name, &[left, _, ..]) if name.starts_with("dot") && call.is_int(left) => return integer_dot(call),
         ("bit_reverse", &[value]) if call.is_int(value) => {
+            call.require(call.type_of(value) == call.result)?;
             Intrinsic::BitReverse.call(&mut call.build, call.result, &[value])
         }
         ("bitfield_insert", [_, _, _, _]) => call.core(Spirv::BitFieldInsert, call.result, &arguments),
