@@ -26,6 +26,21 @@ fn short_forms_of_huge_constants() {
 }
 
 #[test]
+fn huge_arguments_and_push_constants() {
+    for length in [(1 << 22) + 1, i64::MAX] {
+        let kernel = format!("define spir_kernel void @huge([{length} x i32] %all) {{\nret void\n}}");
+        let constants = format!(
+            "@all = external addrspace(13) global [{length} x i32]\n\
+             define void @main() \"hlsl.shader\"=\"compute\" \"hlsl.numthreads\"=\"1,1,1\" {{\nret void\n}}"
+        );
+        for definitions in [kernel, constants] {
+            let error = refusal(Target::Vulkan, &definitions, "");
+            assert!(error.contains("more than 16777216 bytes"), "{error}");
+        }
+    }
+}
+
+#[test]
 fn a_pointer_into_too_many_objects() {
     let choices = lines(1030, |n| format!("%s{n} = alloca i32\n%p{} = select i1 %c, ptr %p{n}, ptr %s{n}", n + 1));
     let error = refusal(Target::Vulkan, "", &format!("%p0 = alloca i32\n{choices}store i32 1, ptr %p1030\n"));

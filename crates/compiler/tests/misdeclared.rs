@@ -4,6 +4,7 @@ use throughline::{Options, compile};
 
 const IMAGE: &str = r#"target("spirv.Image", void, 1, 0, 0, 0, 0, 0, 0)"#;
 const MISFIT: &str = "is called with types that it does not have";
+const SIGNATURE: &str = "this intrinsic cannot have this signature";
 
 /// Types with constants.
 type Arguments<'a> = &'a [(&'a str, &'a str)];
@@ -44,7 +45,11 @@ fn on_opencl() {
         ("i32", "_Z10atomic_maxPU3AS1Vjj", &[("ptr addrspace(2)", "null"), one], "constant memory cannot be written"),
         ("i32", "printf", &[("ptr addrspace(2)", "null"), ("bfloat", "1.0")], MISFIT),
         ("i16", "_Z11bit_reversei", &[one], MISFIT),
-        ("i64", "llvm.expect.i64", &[("i64", "3"), one], "this intrinsic cannot have this signature"),
+        ("i64", "llvm.expect.i64", &[("i64", "3"), one], SIGNATURE),
+        ("float", "llvm.convert.from.fp16.f32", &[one], SIGNATURE),
+        ("i16", "llvm.convert.to.fp16.bf16", &[("bfloat", "1.0")], SIGNATURE),
+        ("i32", "llvm.experimental.convergence.entry", &[], SIGNATURE),
+        ("bfloat", "llvm.fma.bf16", &[("bfloat", "1.0"); 3], "`fma` with a result of type `bfloat`"),
     ];
     for &(result, name, arguments, expected) in cases {
         let error = refusal("opencl", result, name, arguments);

@@ -21,5 +21,8 @@ pub const SPELLED_OUT_PARTS: usize = 1 << 24;
 /// The instructions that inlining, legalising or lowering pointers may each add to a module.
 pub const ADDED_INSTRUCTIONS: usize = 1 << 22;
 
+/// The bytes of a variable or of a by-value argument in a shader. No device has room for more.
+pub const VARIABLE_BYTES: u64 = 1 << 24;
+
 /// The objects that one pointer may lead to, on a target that has to tell them apart.
 pub const ROOTS: usize = 1024;

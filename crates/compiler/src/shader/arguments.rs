@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use throughline_ir::edit::{Builder, Editor, Origin};
+use throughline_ir::limits::VARIABLE_BYTES;
 use throughline_ir::*;
 
 use super::interface::handle;
@@ -200,7 +201,11 @@ impl Convention<'_> {
         let is_direct3d = self.platform == Platform::Direct3D;
         let mut build = edit.at_entry(Origin::Prologue);
         if let Some((held, align)) = by_value {
-            let size = build.module().size_of(held).next_multiple_of(if held == ty { align.max(1) } else { 1 });
+            let size = build.module().size_of(held);
+            if size > VARIABLE_BYTES {
+                return refuse(&format!("a value of more than {VARIABLE_BYTES} bytes"));
+            }
+            let size = size.next_multiple_of(if held == ty { align.max(1) } else { 1 });
             let (passing, offset) = self.reserve(size, align);
             let value = self.read(&mut build, held, offset);
             if held == ty {

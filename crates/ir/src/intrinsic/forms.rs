@@ -9,10 +9,16 @@ impl Intrinsic {
     /// Whether a function of this type can be the intrinsic.
     pub fn can_have(self, types: &Types, signature: Type) -> bool {
         let given: SmallVec<[Type; 8]> = types.parts(signature).collect();
-        self.forms().iter().any(|form| types.have_form(&given, form, |_, _, _| false))
+        let other = |letter, ty, _| match letter {
+            b'h' => ty == Type::I16,
+            b'r' => matches!(ty, Type::F16 | Type::F32 | Type::F64),
+            _ => ty == Type::TOKEN,
+        };
+        self.forms().iter().any(|form| types.have_form(&given, form, other))
     }
 
-    /// In the letters of [`Types::have_form`](crate::Types::have_form).
+    /// In the letters of [`Types::have_form`](crate::Types::have_form), and: `h` for the bits of a `half`, `r` for
+    /// one `half`, `float` or `double`, and `t` for a token.
     fn forms(self) -> &'static [&'static str] {
         use Intrinsic::*;
         match self {
@@ -20,8 +26,9 @@ impl Intrinsic {
             Fma | FMulAdd => &["FFFF"],
             Powi => &["FFn"],
             Ldexp => &["FFi", "FFn"],
-            Lround | Lrint | FpToSiSat | FpToUiSat | ToFp16 => &["iF"],
-            FromFp16 => &["fI"],
+            Lround | Lrint | FpToSiSat | FpToUiSat => &["iF"],
+            ToFp16 => &["hr"],
+            FromFp16 => &["rh"],
             IsFpClass => &["mFn"],
             Ctlz | Cttz | Abs => &["II", "IIn"],
             Ctpop | BitReverse | Bswap => &["II"],
@@ -53,6 +60,7 @@ impl Intrinsic {
             _ if self.returns_first_argument() => &["TT*"],
             StackSave => &["p"],
             StackRestore => &["-p"],
+            ConvergenceEntry | ConvergenceAnchor | ConvergenceLoop => &["t"],
             Assume => &["-k"],
             Trap | DebugTrap | LifetimeStart | LifetimeEnd => &["-*"],
             _ => &["*"],

@@ -76,8 +76,8 @@ pub(super) fn expand(
     let promotes =
         intrinsic == Ldexp || (Sqrt..=RoundEven).contains(&intrinsic) && !matches!(intrinsic, Fabs | CopySign);
     Some(match intrinsic {
-        // A float has more than twice the digits of a half, so rounding twice does no harm.
-        _ if kind == FloatKind::Half && promotes => {
+        // A float has more than twice the digits of a half or a bfloat, so rounding twice does no harm.
+        _ if kind.bits() == 16 && promotes => {
             let single = build.types().shaped_like(float, Type::F32);
             let widen =
                 |&value: &Value| if build.type_of(value) == float { build.cast(FpExt, value, single) } else { value };

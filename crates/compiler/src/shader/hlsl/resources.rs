@@ -5,7 +5,8 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use rustc_hash::FxHashMap;
 use throughline_ir::edit::Editor;
-use throughline_ir::{Constant, Inst, Module, Result, Type, TypeKind, Value};
+use throughline_ir::limits::VARIABLE_BYTES;
+use throughline_ir::{Constant, Error, Inst, Module, Result, Type, TypeKind, Value};
 
 use crate::shader::{Dimension, Image, Interface, Platform, Resource, ResourceKind, ShaderOp, Texel};
 
@@ -60,7 +61,7 @@ pub(in crate::shader) fn bind_resources(
     }
     assign_implicit(&declared, interface, platform);
     find_members(module, &declared, interface);
-    Ok(())
+    add_push_constants(module, interface)
 }
 
 fn bind(
@@ -126,21 +127,22 @@ fn parameters(module: &Module, ty: Type) -> Option<(&[u8], Type, &[u32])> {
 
 /// The kind of resource that has handles of this type, and whether it can be written.
 pub(super) fn kind_of(module: &Module, ty: Type) -> Option<(ResourceKind, bool)> {
-    let buffer = |element: Type| ResourceKind::Buffer { element, stride: module.size_of(element) as u32 };
+    let size = |ty: Type| u32::try_from(module.size_of(ty)).ok();
+    let buffer = |element: Type| Some(ResourceKind::Buffer { element, stride: size(element)? });
     let uniform = |layout: Type| {
         let stated = parameters(module, layout).and_then(|(_, _, numbers)| numbers.first().copied());
-        ResourceKind::Uniform { bytes: stated.unwrap_or_else(|| module.size_of(layout) as u32) }
+        Some(ResourceKind::Uniform { bytes: stated.or_else(|| size(layout))? })
     };
     let texel = |channel: Type, signed: bool| match module.types.float_kind(channel) {
         Some(_) => Some(Texel::Float),
         None => Some(if signed { Texel::Signed } else { Texel::Unsigned }),
     };
     Some(match parameters(module, ty)? {
-        (b"spirv.VulkanBuffer", layout, &[UNIFORM_CLASS, _]) | (b"dx.CBuffer", layout, _) => (uniform(layout), false),
+        (b"spirv.VulkanBuffer", layout, &[UNIFORM_CLASS, _]) | (b"dx.CBuffer", layout, _) => (uniform(layout)?, false),
         (b"spirv.VulkanBuffer", array, &[_, writable]) => {
-            (buffer(module.types.member(array, 0).unwrap_or(array)), writable != 0)
+            (buffer(module.types.member(array, 0).unwrap_or(array))?, writable != 0)
         }
-        (b"dx.RawBuffer", element, &[writable, ..]) => (buffer(element), writable != 0),
+        (b"dx.RawBuffer", element, &[writable, ..]) => (buffer(element)?, writable != 0),
         (b"dx.TypedBuffer", element, &[writable, _, signed]) => {
             let (channel, channels) = (module.types.scalar(element), module.types.lanes(element).unwrap_or(1));
             let texel = texel(channel, signed != 0);
@@ -199,7 +201,7 @@ fn assign_implicit(declared: &BTreeMap<Declaration, u32>, interface: &mut Interf
     }
 }
 
-/// Finds the globals that stand for the members of constant buffers, and for push constants.
+/// Finds the globals that stand for the members of constant buffers.
 fn find_members(module: &Module, declared: &BTreeMap<Declaration, u32>, interface: &mut Interface) {
     let global_in = |node: &throughline_ir::Md| module.as_global(node.as_value()?);
     let by_type: FxHashMap<Type, u32> =
@@ -221,10 +223,18 @@ fn find_members(module: &Module, declared: &BTreeMap<Declaration, u32>, interfac
             members.iter().zip(offsets).filter_map(|(member, offset)| Some((global_in(member)?, (number, offset))));
         interface.members.extend(placed);
     }
+}
+
+fn add_push_constants(module: &Module, interface: &mut Interface) -> Result<()> {
     for &global in module.globals().iter().filter(|&&global| module[global].space == PUSH_CONSTANT_SPACE) {
-        let kind = ResourceKind::PushConstants { bytes: module.size_of(module[global].ty).next_multiple_of(4) as u32 };
-        let number = interface.add(Resource::new(module.name_of(global).into_owned(), kind, 0, false));
+        let (name, bytes) = (module.name_of(global), module.size_of(module[global].ty));
+        if bytes > VARIABLE_BYTES {
+            return Err(Error::new(format!("the push constants `{name}` have more than {VARIABLE_BYTES} bytes")));
+        }
+        let kind = ResourceKind::PushConstants { bytes: bytes.next_multiple_of(4) as u32 };
+        let number = interface.add(Resource::new(name.into_owned(), kind, 0, false));
         interface.members.insert(global, (number, 0));
         interface.entries.iter_mut().for_each(|entry| entry.resources.push(number));
     }
+    Ok(())
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use smallvec::SmallVec;
 use throughline_ir::edit::{Builder, Editor, Origin};
+use throughline_ir::limits::VARIABLE_BYTES;
 use throughline_ir::metadata::Attachments;
 use throughline_ir::{
     Flags, Global, GlobalId, GlobalKind, Inst, Linkage, LocalTable, Module, Op, Result, Str, Type, Value,
@@ -11,9 +12,6 @@ use throughline_ir::{
 
 use super::offset::divide_offset;
 use super::{Lowering, Place, SHARED_SPACE, shape};
-
-/// No device has room for a variable this large.
-const LARGEST_VARIABLE: u64 = 1 << 24;
 
 #[derive(Clone, Copy)]
 pub(super) struct Layout {
@@ -184,7 +182,7 @@ impl Lowering<'_> {
         let is_shared = global.is_some_and(|global| module[global].space == SHARED_SPACE);
         let is_constant = global.is_some_and(|global| module[global].is_constant);
         let size = module.size_of(ty);
-        if size > LARGEST_VARIABLE {
+        if size > VARIABLE_BYTES {
             return Err(edit.error(demands.first, format!("a variable of {size} bytes is too large for a shader")));
         }
         let atomic = demands.atomic_size.map(|size| module.types.int(8 * size.max(4)));

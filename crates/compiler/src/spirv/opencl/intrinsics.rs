@@ -62,14 +62,17 @@ fn library_instruction(intrinsic: Intrinsic) -> Option<(Library, usize)> {
     })
 }
 
+fn library_takes(scalar: TypeKind) -> bool {
+    use FloatKind::{Double, Half, Single};
+    matches!(scalar, TypeKind::Int(8 | 16 | 32 | 64) | TypeKind::Float(Half | Single | Double))
+}
+
 fn keeps_intrinsic<const HINTS: bool>(intrinsic: Intrinsic, scalar: TypeKind) -> bool {
     if let (Intrinsic::Assume | Intrinsic::Expect, TypeKind::Int(1 | 8 | 16 | 32 | 64)) = (intrinsic, scalar) {
         return HINTS;
     }
-    use FloatKind::{Double, Half, Single};
-    let is_native = matches!(scalar, TypeKind::Int(8 | 16 | 32 | 64) | TypeKind::Float(Half | Single | Double));
     matches!(intrinsic, Intrinsic::StackSave | Intrinsic::StackRestore)
-        || (is_native && library_instruction(intrinsic).is_some())
+        || (library_takes(scalar) && library_instruction(intrinsic).is_some())
 }
 
 fn keeps_atomic<const ADDS: bool, const COMPARES: bool>(op: RmwOp, scalar: TypeKind) -> bool {
@@ -140,11 +143,14 @@ pub(super) fn emit(emitter: &mut Emitter, inst: Inst, intrinsic: Intrinsic) -> R
 }
 
 fn library_call(emitter: &mut Emitter, instruction: Library, result: Type, arguments: &[ir::Value]) -> Result<Typed> {
+    let types = &emitter.module.types;
+    if !library_takes(types[types.scalar(result)]) {
+        return Err(emitter.unsupported_type(&format!("`{instruction:?}` with a result"), result));
+    }
     let (ty, mut words) =
         (emitter.value_type(result)?, Words::from_slice(&[emitter.writer.import("OpenCL.std"), instruction as u32]));
     for (position, &argument) in arguments.iter().enumerate() {
-        let (mut value, types) = (emitter.value(argument)?, &emitter.module.types);
-        let mut wanted = ty;
+        let (mut value, mut wanted) = (emitter.value(argument)?, ty);
         // The exponent is an `int` for each lane. LLVM's may be narrower, and one for all lanes.
         if position == 1 && matches!(instruction, Library::pown | Library::ldexp) {
             let exponent = emitter.type_of(argument);
