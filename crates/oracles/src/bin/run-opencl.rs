@@ -4,6 +4,8 @@
 //! images are written back to their files. Local memory is as large as its file.
 
 use std::ptr::null;
+use std::time::Duration;
+use std::{process, thread};
 
 use anyhow::{Context as _, Result, anyhow, bail};
 use opencl3::command_queue::CommandQueue;
@@ -20,6 +22,9 @@ use throughline_oracles::driver::IMAGE_SIDE;
 const CL_SAMPLER_NORMALIZED_COORDS: u32 = 0x1152;
 const CL_SAMPLER_ADDRESSING_MODE: u32 = 0x1153;
 const CL_SAMPLER_FILTER_MODE: u32 = 0x1154;
+
+/// The driver never stops a kernel, so a miscompiled loop would hang the whole test run.
+const PATIENCE: Duration = Duration::from_secs(300);
 
 enum Memory {
     Buffer(Buffer<u8>),
@@ -82,6 +87,11 @@ fn bind(context: &Context, kernel: &Kernel, position: u32, kind: &str, bytes: &m
 }
 
 fn main() -> Result<()> {
+    thread::spawn(|| {
+        thread::sleep(PATIENCE);
+        eprintln!("the kernel has not ended after {PATIENCE:?}");
+        process::abort();
+    });
     let words: Vec<String> = std::env::args().skip(1).collect();
     let [module, options, name, items, arguments @ ..] = &words[..] else { bail!("too few arguments") };
     let device = *get_all_devices(CL_DEVICE_TYPE_ALL)?.first().context("there is no OpenCL device")?;
