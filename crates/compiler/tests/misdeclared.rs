@@ -81,4 +81,6 @@ fn in_a_shader() {
         let error = refusal("vulkan", result, name, &[argument]);
         assert!(error.contains("has the wrong types"), "{name}: {error}");
     }
+    let error = refusal("vulkan", "<1 x i32>", "_Z15convert_int_satf", &[("float", "1.0")]);
+    assert!(error.contains("convert_int_sat"), "{error}");
 }

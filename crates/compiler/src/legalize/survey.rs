@@ -117,8 +117,8 @@ impl Survey {
         }
         if let (Intrinsic::Powi | Intrinsic::Ldexp, &[_, exponent]) = (intrinsic, arguments) {
             // Libraries take a 32-bit exponent, and a few products beat their general power.
-            let is_wide = module.types.int_bits(module.type_of(body, exponent)) > Some(32);
-            if is_wide || intrinsic == Intrinsic::Powi && module.as_i64(exponent).is_some() {
+            let fits = matches!(module.types.int_bits(module.type_of(body, exponent)), Some(2..=32));
+            if !fits || intrinsic == Intrinsic::Powi && module.as_i64(exponent).is_some() {
                 return false;
             }
         }

@@ -258,7 +258,7 @@ impl Emitter<'_> {
             // Only kernels have these two.
             op @ (Op::Ordered | Op::Unordered) if self.is_shader => {
                 let (first, second) =
-                    (self.simple(Op::IsNan, result, &[left])?, self.simple(Op::IsNan, result, &[right])?);
+                    (self.arithmetic(Op::IsNan, result, &[left])?, self.arithmetic(Op::IsNan, result, &[right])?);
                 let either = self.emit(Op::LogicalOr, first.ty, &[first.id, second.id]);
                 Ok(if op == Op::Ordered { self.emit(Op::LogicalNot, either.ty, &[either.id]) } else { either })
             }

@@ -287,6 +287,8 @@ fn normalize(build: &mut Builder, x: Value, int: Type) -> [Value; 2] {
 
 /// `x` to a whole power, by squaring.
 pub(super) fn power(build: &mut Builder, x: Value, exponent: Value) -> Value {
+    // Shifting one bit by one is poison, and the loop might never end.
+    let exponent = if width(build, exponent) == 1 { build.resize(exponent, Type::I32, true) } else { exponent };
     let (one, negative) = (build.float(build.type_of(x), 1.0), build.icmp_imm(IntPredicate::Slt, exponent, 0));
     let negated = build.neg(exponent);
     let count = build.select(negative, negated, exponent);

@@ -11,7 +11,7 @@ pub(super) fn lower<'c>(call: &Call<'c>, name: &str, signed: bool) -> Option<Ter
         return None;
     };
     let model = call.code.zero(call.ty);
-    if !(8..=64).contains(&model.width()) || x.width() < 8 || model.lane_count() != x.lane_count() {
+    if !(8..=64).contains(&model.width()) || x.width() < 8 || model.shaped(Type::I1) != x.shaped(Type::I1) {
         return None;
     }
     Some(match (x.is_float(), model.is_float()) {
