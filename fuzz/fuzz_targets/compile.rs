@@ -19,10 +19,12 @@ libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, see
 });
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let (mut options, mut rest) = (Options::default(), input.len());
+let mut options = Options::default();
+let mut rest = input.len();
     let mut flags = "--workgroup-size=1,1,1".to_owned();
     options.workgroup_size = Some([1, 1, 1]);
-    (options.reflect, options.debug_report) = (true, true);
+options.reflect = true;
+options.debug_report = true;
     for (name, values) in CHOICES {
         let value = values[rest % values.len()];
         rest /= values.len();

@@ -12,10 +12,12 @@ pub fn miscalled(module: &str, types: &[&str], rng: &mut Rng) -> Option<String> 
     let params = rest.rsplit_once(')')?.0.replace(" noundef", "");
     // Types with commas of their own come out broken, and the reader refuses those.
     let mut parts: Vec<&str> = [result].into_iter().chain(params.split_terminator(", ")).collect();
-    let (old, new) = (*rng.choice(&parts)?, *rng.choice(types)?);
+let old = *rng.choice(&parts)?;
+let new = *rng.choice(types)?;
     parts.iter_mut().filter(|part| **part == old && rng.u8(..4) != 0).for_each(|part| *part = new);
 
-    let (result, params) = (parts[0], parts[1..].join(", "));
+let result = parts[0];
+let params = parts[1..].join(", ");
     let arguments: Vec<String> = parts[1..].iter().zip(0..).map(|(ty, number)| format!("{ty} %a{number}")).collect();
     let arguments = arguments.join(", ");
     Some(format!(

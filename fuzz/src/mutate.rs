@@ -73,7 +73,8 @@ fn changed(text: &str, rng: &mut Rng) -> Option<String> {
     }
     if rng.u8(..4) == 0 {
         let mut lines: Vec<&str> = text.split_inclusive('\n').collect();
-        let (from, to) = (rng.usize(..lines.len()), rng.usize(..lines.len()));
+let from = rng.usize(..lines.len());
+let to = rng.usize(..lines.len());
         match rng.u8(..3) {
             0 => drop(lines.remove(from)),
             1 => lines.insert(to, lines[from]),

@@ -42,7 +42,8 @@ pub fn validate(module: &[u8], environment: Environment) -> Result<(), String> {
     let binary = Binary { words: words.as_ptr(), count: words.len() };
     // SAFETY: each handle comes from the library and is destroyed once, after its last use.
     unsafe {
-        let (context, options) = (spvContextCreate(environment as c_int), spvValidatorOptionsCreate());
+let context = spvContextCreate(environment as c_int);
+let options = spvValidatorOptionsCreate();
         spvValidatorOptionsSetScalarBlockLayout(options, environment == Environment::Vulkan1_3);
         let mut diagnostic = std::ptr::null_mut();
         let status = spvValidateWithOptions(context, options, &binary, &mut diagnostic);

@@ -55,7 +55,8 @@ fn usage_error(message: &str) -> ! {
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let mut options = arguments.settings.options();
     options.emit = if arguments.emit == Form::Asm { Emit::Assembly } else { Emit::Binary };
-    (options.reflect, options.debug_report) = (arguments.reflect.is_some(), arguments.debug_report.is_some());
+    options.reflect = arguments.reflect.is_some();
+    options.debug_report = arguments.debug_report.is_some();
     if arguments.inputs.len() > 1 {
         check_batch(arguments, &options);
     }

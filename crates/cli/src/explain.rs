@@ -32,7 +32,8 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         (None, ColorChoice::Never) => Style::Plain,
         (None, _) => Style::Colour,
     };
-    let (input, mut options) = (Input::read(&arguments.input)?, arguments.settings.options());
+    let input = Input::read(&arguments.input)?;
+    let mut options = arguments.settings.options();
     options.debug_report = arguments.debug_report.is_some();
     let output = throughline::explain(&input.bytes, &options, style).map_err(|error| input.failure(&error))?;
     input.warn(&output.warnings);

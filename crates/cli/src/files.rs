@@ -43,7 +43,8 @@ impl Input {
         let is_standard = path == Path::new(STANDARD_STREAM);
         let name = if is_standard { "<stdin>".to_owned() } else { path.display().to_string() };
         // One byte past the limit is enough to have an endless input refused.
-        let (mut bytes, most) = (Vec::new(), throughline::MAX_INPUT_BYTES as u64 + 1);
+        let mut bytes = Vec::new();
+        let most = throughline::MAX_INPUT_BYTES as u64 + 1;
         let read = if is_standard {
             io::stdin().take(most).read_to_end(&mut bytes)
         } else {

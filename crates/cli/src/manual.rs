@@ -17,7 +17,8 @@ pub fn completions(shell: Shell) -> Result<(), Failure> {
 
 /// One page, with the options of each subcommand after the overview.
 pub fn page() -> Result<(), Failure> {
-    let (mut command, mut page) = (Cli::command().disable_help_subcommand(true), Vec::new());
+    let mut command = Cli::command().disable_help_subcommand(true);
+    let mut page = Vec::new();
     command.build();
     Man::new(command.clone()).render(&mut page).map_err(Failure::new)?;
     for subcommand in

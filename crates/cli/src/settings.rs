@@ -65,7 +65,8 @@ impl Settings {
         ];
         let mut options =
             options(given.into_iter().flat_map(|(name, values)| values.iter().map(move |value| (name, value))));
-        (options.global_offset, options.embed_source) = (self.global_offset, self.embed_source);
+        options.global_offset = self.global_offset;
+        options.embed_source = self.embed_source;
         options
     }
 }

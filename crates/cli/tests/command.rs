@@ -113,7 +113,8 @@ fn files_as_people_save_them_compile_alike_from_standard_input() {
 
 #[test]
 fn a_closed_pipe_is_no_error() {
-    let (folder, (reader, writer)) = (folder(), std::io::pipe().unwrap());
+    let folder = folder();
+    let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     let outcome = command(env!("CARGO_BIN_EXE_throughline"), &folder, "opt good.ll").stdout(writer).output().unwrap();
     assert!(outcome.status.success() && outcome.stderr.is_empty());

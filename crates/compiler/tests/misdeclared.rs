@@ -26,8 +26,11 @@ fn refusal(target: &str, result: &str, name: &str, arguments: Arguments) -> Stri
 
 #[test]
 fn on_opencl() {
-    let (one, subgroup, global) = (("i32", "1"), ("i32", "3"), ("ptr addrspace(1)", "null"));
-    let (image, sampler) = ((IMAGE, "undef"), (r#"target("spirv.Sampler")"#, "undef"));
+    let one = ("i32", "1");
+    let subgroup = ("i32", "3");
+    let global = ("ptr addrspace(1)", "null");
+    let image = (IMAGE, "undef");
+    let sampler = (r#"target("spirv.Sampler")"#, "undef");
     let pipe = (r#"target("spirv.Pipe", 1)"#, "undef");
     let cases: &[(&str, &str, Arguments, &str)] = &[
         ("i32", "__spirv_IAdd", &[("float", "1.0"), one], MISFIT),

@@ -15,7 +15,8 @@ fn nested(down: fn(usize) -> String, up: fn(usize) -> String) -> Result<String, 
     }
     writeln!(text, "down.{DEPTH}:\nbr label %up.{DEPTH}\nup.0:\nret void\n}}").unwrap();
     let mut options = Options::default();
-    (options.target, options.emit) = (Some(Target::Vulkan), Emit::Assembly);
+    options.target = Some(Target::Vulkan);
+    options.emit = Emit::Assembly;
     let output = compile(text.as_bytes(), &options).map_err(|error| error.to_string())?;
     Ok(String::from_utf8(output.bytes).unwrap())
 }
@@ -24,7 +25,8 @@ fn nested(down: fn(usize) -> String, up: fn(usize) -> String) -> Result<String, 
 fn deep_selections_are_flattened() {
     let down = |level| format!("br i1 %c.{level}, label %down.{}, label %up.{level}", level + 1);
     let assembly = nested(down, |level| format!("br label %up.{level}")).unwrap();
-    let (mut open, mut deepest) = (Vec::new(), 0);
+    let mut open = Vec::new();
+    let mut deepest = 0;
     for line in assembly.lines() {
         match line.split_whitespace().collect::<Vec<_>>()[..] {
             ["OpSelectionMerge", merge, ..] => open.push(merge),

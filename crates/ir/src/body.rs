@@ -262,7 +262,9 @@ impl Body {
             None => self.last_block = Some(block),
         }
         let data = &mut self.blocks[block];
-        (data.placed, data.previous, data.next) = (true, previous, next);
+        data.placed = true;
+        data.previous = previous;
+        data.next = next;
     }
 
     pub(crate) fn unplace_block(&mut self, block: Block) {
@@ -317,7 +319,9 @@ impl Body {
             None => self.blocks[block].first = Some(inst),
         }
         let data = &mut self.insts[inst];
-        (data.block, data.previous, data.next) = (Some(block), previous, next);
+        data.block = Some(block);
+        data.previous = previous;
+        data.next = next;
     }
 
     /// Takes `inst` out of its block. The records before it stay where they are in the block.
@@ -335,7 +339,10 @@ impl Body {
         let later = *self.chain_at(block, next);
         *self.chain_at(block, next) = self.records.join(records, later);
         let data = &mut self.insts[inst];
-        (data.block, data.previous, data.next, data.records) = (None, None, None, Chain::default());
+        data.block = None;
+        data.previous = None;
+        data.next = None;
+        data.records = Chain::default();
     }
 
     /// The records before `next`, or at the end of `block`.

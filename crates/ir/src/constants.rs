@@ -202,7 +202,7 @@ impl Module {
         if self.spelled_out_parts <= SPELLED_OUT_PARTS {
             return Ok(());
         }
-        Err(Error::new(format!(
+        Err(Error::limit(format!(
             "the long vectors and wide integers have more than {SPELLED_OUT_PARTS} lanes and words"
         )))
     }

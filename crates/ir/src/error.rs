@@ -19,8 +19,24 @@ pub struct SourcePosition {
     pub column: u32,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+/// Who is to blame for an error, and so what can be done about it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+
+pub enum ErrorKind {
+    /// The input breaks the rules of its own format or language, or the options do not fit it.
+    Invalid,
+    /// The input is sound, but throughline cannot do it for this target, or with these options.
+    Unsupported,
+    /// The input is past a stated limit of throughline or of the target.
+    Limit,
+    /// A bug in throughline.
+    Internal,
+}
+
+/// All that is known about an error or a warning.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fault {
+    pub kind: ErrorKind,
     pub message: String,
     pub function: Option<String>,
     /// From the debug info.
@@ -36,8 +52,40 @@ pub struct Error(pub Box<Fault>);
 
 impl Error {
     #[cold]
-    pub fn new(message: impl Into<String>) -> Self {
-        Self(Box::new(Fault { message: message.into(), ..Fault::default() }))
+    fn new(kind: ErrorKind, message: String) -> Self {
+        Self(Box::new(Fault { kind, message, function: None, position: None, span: None }))
+    }
+
+    /// An error of the kind [`ErrorKind::Invalid`].
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Invalid, message.into())
+    }
+
+    /// An error of the kind [`ErrorKind::Unsupported`].
+    pub fn unsupported(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Unsupported, message.into())
+    }
+
+    /// An error of the kind [`ErrorKind::Limit`].
+    pub fn limit(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Limit, message.into())
+    }
+
+    /// A state that earlier steps should have ruled out.
+    pub fn internal(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Internal, format!("internal error: {message}"))
+    }
+
+    /// The same error with another kind.
+    pub fn of_kind(mut self, kind: ErrorKind) -> Self {
+        self.0.kind = kind;
+        self
+    }
+
+    /// The same error in other words, which keeps its kind and its place.
+    pub fn reworded(mut self, words: impl FnOnce(&str) -> String) -> Self {
+        self.0.message = words(&self.0.message);
+        self
     }
 
     pub fn with_span(mut self, span: Range<usize>) -> Self {
@@ -85,10 +133,10 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {}
 
 impl Module {
-    /// An error that names the function and the source line of `inst`.
+    /// Makes an error name the function and the source line of `inst`.
     #[cold]
-    pub fn error_at(&self, function: GlobalId, body: &Body, inst: Inst, message: impl Into<String>) -> Error {
-        Error::new(message).at(self, function, body[inst].source)
+    pub fn error_at(&self, function: GlobalId, body: &Body, inst: Inst, error: Error) -> Error {
+        error.at(self, function, body[inst].source)
     }
 
     /// The file and line of a location, a scope or a variable. `None` if it has no line.

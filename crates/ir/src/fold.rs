@@ -9,7 +9,8 @@ use crate::value::Value;
 impl BinaryOp {
     /// The result on integers of this width. `None` if it is poison or undefined.
     pub fn evaluate(self, left: u128, right: u128, bits: u32) -> Option<u128> {
-        let (signed_left, signed_right) = (sign_extend(left, bits), sign_extend(right, bits));
+        let signed_left = sign_extend(left, bits);
+        let signed_right = sign_extend(right, bits);
         let shift = u32::try_from(right).ok().filter(|&shift| shift < bits);
         let result = match self {
             Self::Add => left.wrapping_add(right),
@@ -90,7 +91,8 @@ impl Module {
 
     fn fold_cast(&mut self, op: CastOp, ty: Type, value: Value) -> Option<Value> {
         let from = self.constants[value.as_const()?].ty;
-        let (bits, known) = (self.types.scalar_bits(from)?, self.as_splat_bits(value)?);
+        let bits = self.types.scalar_bits(from)?;
+        let known = self.as_splat_bits(value)?;
         let width = self.types.scalar_bits(ty).filter(|&width| width <= 128)?;
         if matches!(self.types[ty], TypeKind::ScalableVector { .. }) {
             return None;

@@ -6,7 +6,7 @@ use crate::entity;
 use crate::instruction::{Align, Convention, keywords};
 use crate::intern::Str;
 use crate::metadata::Attachments;
-use crate::types::Type;
+use crate::types::{Space, Type};
 use crate::value::Value;
 
 entity!(
@@ -66,7 +66,7 @@ pub struct Global {
     pub name: Str,
     /// The type of a variable's content, or a function's signature.
     pub ty: Type,
-    pub space: u32,
+    pub space: Space,
     /// The constant that points to this global. The module fills it in.
     pub address: Value,
     /// A variable's first value, or what an alias stands for.
@@ -101,7 +101,7 @@ pub struct Global {
 
 impl Global {
     /// An external declaration.
-    pub fn new(kind: GlobalKind, name: Str, ty: Type, space: u32) -> Self {
+    pub fn new(kind: GlobalKind, name: Str, ty: Type, space: Space) -> Self {
         Self {
             kind,
             name,

@@ -35,7 +35,7 @@ keywords!(BinaryOp {
 
 impl BinaryOp {
     pub fn is_float(self) -> bool {
-        self >= Self::FAdd
+        matches!(self, Self::FAdd | Self::FSub | Self::FMul | Self::FDiv | Self::FRem)
     }
 
     pub fn is_commutative(self) -> bool {
@@ -64,7 +64,7 @@ keywords!(
 
 impl IntPredicate {
     pub fn is_signed(self) -> bool {
-        self >= Self::Sgt
+        matches!(self, Self::Sgt | Self::Sge | Self::Slt | Self::Sle)
     }
 }
 
@@ -87,6 +87,14 @@ keywords!(
         FMaximumNum = "fmaximumnum", FMinimumNum = "fminimumnum",
     }
 );
+
+impl RmwOp {
+    /// Whether it is one of the updates of integers that LLVM has always had.
+    pub fn is_basic(self) -> bool {
+        use RmwOp::*;
+        matches!(self, Xchg | Add | Sub | And | Nand | Or | Xor | Max | Min | UMax | UMin)
+    }
+}
 
 keywords!(
     /// In the order of their numbers in bitcode.
@@ -221,6 +229,8 @@ pub struct Convention(pub u16);
 impl Convention {
     pub const SPIR_FUNC: Self = Self(75);
     pub const SPIR_KERNEL: Self = Self(76);
+    pub const PTX_KERNEL: Self = Self(71);
+    pub const AMDGPU_KERNEL: Self = Self(91);
 
     /// The conventions that have a word. Any other is written `cc N`.
     #[rustfmt::skip]
@@ -257,6 +267,47 @@ pub struct CallInfo {
     pub tail: TailKind,
     pub attributes: AttributeList,
     pub bundles: List<Bundle>,
+}
+
+/// Whose instruction an [`Op::Machine`] is. Each set has one type that implements [`Machine`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum MachineSet {
+    /// What Vulkan and Direct3D both have.
+    Shader,
+    /// SPIR-V's own instructions.
+    Spirv,
+    /// What only DXIL has.
+    Dxil,
+}
+
+/// A target's own type for its operations. How it packs them into an [`Op`] is its secret.
+pub trait Machine: Copy {
+    /// No other type has this set.
+    const SET: MachineSet;
+
+    /// The operation as a number.
+    fn encode(self) -> u32;
+
+    /// The operation that [`Self::encode`] gave this number.
+    fn decode(code: u32) -> Self;
+
+    /// Whether its value depends only on its operands and on who runs it, so that an unused one can go.
+    fn is_pure(self) -> bool;
+
+    /// The operation as the IR holds it.
+    #[inline]
+    fn op(self) -> Op {
+        Op::Machine { set: Self::SET, code: self.encode(), pure: self.is_pure() }
+    }
+
+    /// The operation that `op` is, if it is one of this set.
+    #[inline]
+    fn of(op: Op) -> Option<Self> {
+        match op {
+            Op::Machine { set, code, .. } if set == Self::SET => Some(Self::decode(code)),
+            _ => None,
+        }
+    }
 }
 
 /// An operation. Each variant lists its operands.
@@ -311,8 +362,8 @@ pub enum Op {
     /// `list`
     VaArg,
     /// An instruction of the target machine, which only its back end makes and understands.
-    /// `set` and `code` name it. Unless it is `pure`, it may have any effect.
-    Machine { set: u8, code: u32, pure: bool },
+    /// [`Machine`] turns it into a type of that back end's. Unless it is `pure`, it may have any effect.
+    Machine { set: MachineSet, code: u32, pure: bool },
 
     /// `value?`
     Ret,

@@ -7,11 +7,11 @@ use std::cell::RefCell;
 use crate::entity::SideTable;
 use crate::instruction::Align;
 use crate::module::Module;
-use crate::types::{Type, TypeKind};
+use crate::types::{Space, Type, TypeKind};
 
 #[derive(Clone, Copy)]
 struct PointerSpec {
-    space: u32,
+    space: Space,
     bits: u32,
     align: u32,
     index_bits: u32,
@@ -34,9 +34,9 @@ struct StructCache {
 pub struct DataLayout {
     text: String,
     pub big_endian: bool,
-    pub alloca_space: u32,
-    pub program_space: u32,
-    pub global_space: u32,
+    pub alloca_space: Space,
+    pub program_space: Space,
+    pub global_space: Space,
     /// Vectors align like their elements: `ve`.
     vectors_like_elements: bool,
     /// Each of these maps a width in bits to an alignment in bytes. Later entries win.
@@ -52,14 +52,14 @@ impl Default for DataLayout {
         Self {
             text: String::new(),
             big_endian: false,
-            alloca_space: 0,
-            program_space: 0,
-            global_space: 0,
+            alloca_space: Space::DEFAULT,
+            program_space: Space::DEFAULT,
+            global_space: Space::DEFAULT,
             vectors_like_elements: false,
             ints: vec![(8, 1), (16, 2), (32, 4), (64, 4)],
             floats: Vec::new(),
             vectors: Vec::new(),
-            pointers: vec![PointerSpec { space: 0, bits: 64, align: 8, index_bits: 64 }],
+            pointers: vec![PointerSpec { space: Space::DEFAULT, bits: 64, align: 8, index_bits: 64 }],
             structs: RefCell::default(),
         }
     }
@@ -82,16 +82,16 @@ impl DataLayout {
         match letters {
             "E" => self.big_endian = true,
             "ve" => self.vectors_like_elements = true,
-            "A" => self.alloca_space = number(0)?,
-            "P" => self.program_space = number(0)?,
-            "G" => self.global_space = number(0)?,
+            "A" => self.alloca_space = Space(number(0)?),
+            "P" => self.program_space = Space(number(0)?),
+            "G" => self.global_space = Space(number(0)?),
             "i" => self.ints.push((number(0)?, align(1)?)),
             "f" => self.floats.push((number(0)?, align(1)?)),
             "v" => self.vectors.push((number(0)?, align(1)?)),
             _ if letters.starts_with('p') => {
                 let bits = number(1).filter(|bits| (1..=1024).contains(bits))?;
                 let index_bits = number(4).unwrap_or(bits).clamp(1, bits);
-                let space = number(0).unwrap_or(0);
+                let space = number(0).map_or(Space::DEFAULT, Space);
                 self.pointers.push(PointerSpec { space, bits, align: align(2).unwrap_or(1), index_bits });
             }
             _ => {}
@@ -104,17 +104,17 @@ impl DataLayout {
         &self.text
     }
 
-    fn pointer(&self, space: u32) -> PointerSpec {
-        let find = |space: u32| self.pointers.iter().rfind(|spec| spec.space == space);
-        *find(space).or(find(0)).unwrap_or(&self.pointers[0])
+    fn pointer(&self, space: Space) -> PointerSpec {
+        let find = |space: Space| self.pointers.iter().rfind(|spec| spec.space == space);
+        *find(space).or(find(Space::DEFAULT)).unwrap_or(&self.pointers[0])
     }
 
-    pub fn pointer_bits(&self, space: u32) -> u32 {
+    pub fn pointer_bits(&self, space: Space) -> u32 {
         self.pointer(space).bits
     }
 
     /// The width in which a `getelementptr` computes.
-    pub fn index_bits(&self, space: u32) -> u32 {
+    pub fn index_bits(&self, space: Space) -> u32 {
         self.pointer(space).index_bits
     }
 
@@ -153,7 +153,9 @@ impl Module {
         match self.types[ty] {
             TypeKind::Array { element, len } => self.size_of(element).saturating_mul(len),
             TypeKind::Struct { .. } | TypeKind::Named(_) => self.struct_layout(ty).size,
-            TypeKind::Target { .. } => self.padding_bytes(ty).unwrap_or(self.layout.pointer_bits(0).div_ceil(8)).into(),
+            TypeKind::Target { .. } => {
+                self.padding_bytes(ty).unwrap_or(self.layout.pointer_bits(Space::DEFAULT).div_ceil(8)).into()
+            }
             TypeKind::Void | TypeKind::Label | TypeKind::Metadata | TypeKind::Token | TypeKind::Function { .. } => 0,
             _ => self.bits_of(ty).div_ceil(8),
         }
@@ -178,7 +180,7 @@ impl Module {
             }
             TypeKind::Array { element, .. } => self.align_of(element),
             TypeKind::Struct { .. } | TypeKind::Named(_) => self.struct_layout(ty).align,
-            TypeKind::Target { .. } if self.padding_bytes(ty).is_none() => layout.pointer(0).align.into(),
+            TypeKind::Target { .. } if self.padding_bytes(ty).is_none() => layout.pointer(Space::DEFAULT).align.into(),
             _ => 1,
         }
     }
@@ -202,7 +204,8 @@ impl Module {
 
     /// The last field of a struct that starts at or before `offset`.
     pub fn field_at(&self, ty: Type, offset: u64) -> Option<u64> {
-        let (count, first) = (self.types.fields(ty)?.len(), self.struct_layout(ty).first_offset);
+        let count = self.types.fields(ty)?.len();
+        let first = self.struct_layout(ty).first_offset;
         let passed = self.layout.structs.borrow().offsets[first..][..count].partition_point(|&start| start <= offset);
         (passed as u64).checked_sub(1)
     }
@@ -217,7 +220,9 @@ impl Module {
         if let Some(layout) = self.layout.structs.borrow().layouts[ty] {
             return layout;
         }
-        let (mut size, mut align, mut offsets) = (0, 1, Vec::new());
+        let mut size = 0;
+        let mut align = 1;
+        let mut offsets = Vec::new();
         for &field in self.types.fields(ty).unwrap_or_default() {
             let field_align = if self.types.is_packed(ty) { 1 } else { self.align_of(field) };
             size = round_up(size, field_align);

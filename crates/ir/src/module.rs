@@ -15,7 +15,7 @@ use crate::intern::{Interner, ListPool, Str, Strings};
 use crate::layout::DataLayout;
 use crate::metadata::Metadata;
 use crate::records::{DetailId, Ledger, RecordDetail};
-use crate::types::{Type, Types};
+use crate::types::{Space, Type, Types};
 use crate::value::{Const, Inst, Value, ValueKind};
 
 /// How the input was spelled, so that the printer can spell it the same way.
@@ -115,14 +115,16 @@ impl Module {
 
     /// A global that has been used, with the pointer type `ty`, ahead of its definition.
     pub(crate) fn reserve_global(&mut self, ty: Type) -> GlobalId {
-        let id = self.globals.push(Global::new(GlobalKind::Variable, Str::EMPTY, Type::VOID, 0));
+        let id = self.globals.push(Global::new(GlobalKind::Variable, Str::EMPTY, Type::VOID, Space::DEFAULT));
         // Not interned: its type may still change, and only this global leads to it.
         self[id].address = self.constants.items.push(ConstData { ty, kind: Constant::Global(id) }).into();
         id
     }
 
     pub(crate) fn define_global(&mut self, id: GlobalId, global: Global) {
-        let (name, ty, space) = (global.name, global.ty, global.space);
+        let name = global.name;
+        let ty = global.ty;
+        let space = global.space;
         self[id] = Global { address: self[id].address, name: Str::EMPTY, ..global };
         self.order.push(id);
         self.rename(id, name);
@@ -132,7 +134,8 @@ impl Module {
     /// Gives a global another name. If that is taken, it gets a suffix.
     pub fn rename(&mut self, id: GlobalId, wanted: Str) {
         self.names.remove(&self.globals[id].name);
-        let (mut name, mut suffix) = (wanted, id.index());
+        let mut name = wanted;
+        let mut suffix = id.index();
         while self.names.contains_key(&name) {
             let longer = [&self.strings[wanted], format!(".{suffix}").as_bytes()].concat();
             name = self.strings.intern(&longer);
@@ -145,8 +148,9 @@ impl Module {
     }
 
     /// Changes what a global holds and where, and so the type of its address.
-    pub fn retype(&mut self, id: GlobalId, ty: Type, space: u32) {
-        (self[id].ty, self[id].space) = (ty, space);
+    pub fn retype(&mut self, id: GlobalId, ty: Type, space: Space) {
+        self[id].ty = ty;
+        self[id].space = space;
         let pointer = self.pointer_to(ty, space);
         if let Some(address) = self[id].address.as_const() {
             self.constants.items[address].ty = pointer;
@@ -164,7 +168,7 @@ impl Module {
     pub fn declare_function(&mut self, name: &str, signature: Type) -> GlobalId {
         let name = self.strings.add(name);
         self.global_named(name)
-            .unwrap_or_else(|| self.add_global(Global::new(GlobalKind::Function, name, signature, 0)))
+            .unwrap_or_else(|| self.add_global(Global::new(GlobalKind::Function, name, signature, Space::DEFAULT)))
     }
 
     /// Removes the globals that `keep` rejects. The code that stays must not use them.
@@ -214,7 +218,7 @@ impl Module {
     }
 
     /// A pointer to `pointee`, typed or opaque as the module's other pointers are.
-    pub fn pointer_to(&mut self, pointee: Type, space: u32) -> Type {
+    pub fn pointer_to(&mut self, pointee: Type, space: Space) -> Type {
         self.types.pointer(space, self.dialect.typed_pointers.then_some(pointee))
     }
 
@@ -226,7 +230,8 @@ impl Module {
         base: Type,
         indexes: impl IntoIterator<Item = (Value, Type)>,
     ) -> Option<Type> {
-        let (mut reached, mut shape) = (source, base);
+        let mut reached = source;
+        let mut shape = base;
         for (position, (index, ty)) in indexes.into_iter().enumerate() {
             if self.types.scalar(ty) != ty {
                 shape = ty;
@@ -241,6 +246,13 @@ impl Module {
             None => self.types.space(base).map(|_| self.types.scalar(base))?,
         };
         Some(self.types.shaped_like(shape, pointer))
+    }
+
+    /// The type that one index of a verified `getelementptr` leads to from `ty`.
+    pub fn indexed_type(&self, ty: Type, index: Value) -> Type {
+        // Only a struct needs the index, and there it is constant.
+        let field = self.as_splat_bits(index).map_or(u64::MAX, |field| field as u64);
+        self.types.member(ty, field).expect("the verifier has followed the indexes")
     }
 
     /// The function that `inst` calls by name.

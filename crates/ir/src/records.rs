@@ -177,7 +177,8 @@ impl Records {
 
     /// `chain` without the records that `keep` rejects, which stop mentioning anything.
     pub fn retain(&mut self, chain: Chain, mut keep: impl FnMut(RecordId) -> bool) -> Chain {
-        let (mut kept, mut next) = (Chain::default(), chain.first);
+        let mut kept = Chain::default();
+        let mut next = chain.first;
         while let Some(id) = next {
             next = self.table[id].next.take();
             if keep(id) {
@@ -253,7 +254,8 @@ impl Body {
 
     /// Adds a record before `next`: after the others that are there, or if `first` before them.
     pub(crate) fn add_record(&mut self, next: Inst, first: bool, record: Record, operands: &[Value]) {
-        let (new, old) = (self.records.create(record, operands), self.insts[next].records);
+        let new = self.records.create(record, operands);
+        let old = self.insts[next].records;
         self.insts[next].records = if first { self.records.join(new, old) } else { self.records.join(old, new) };
     }
 

@@ -15,6 +15,21 @@ entity!(
     pub StructId
 );
 
+/// An address space, by its number. What the number means depends on the triple, which this crate does not read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Space(pub u32);
+
+impl Space {
+    /// The space of a pointer that names none.
+    pub const DEFAULT: Self = Self(0);
+}
+
+impl std::fmt::Display for Space {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FloatKind {
     Half,
@@ -55,7 +70,7 @@ pub enum TypeKind {
     Int(u32),
     Float(FloatKind),
     Pointer {
-        space: u32,
+        space: Space,
         pointee: Option<Type>,
     },
     Vector {
@@ -111,7 +126,7 @@ const PREDEFINED: [TypeKind; 13] = [
     TypeKind::Float(FloatKind::Half),
     TypeKind::Float(FloatKind::Single),
     TypeKind::Float(FloatKind::Double),
-    TypeKind::Pointer { space: 0, pointee: None },
+    TypeKind::Pointer { space: Space::DEFAULT, pointee: None },
 ];
 
 impl Type {
@@ -176,7 +191,7 @@ impl Types {
         }
     }
 
-    pub fn pointer(&mut self, space: u32, pointee: Option<Type>) -> Type {
+    pub fn pointer(&mut self, space: Space, pointee: Option<Type>) -> Type {
         self.intern(TypeKind::Pointer { space, pointee })
     }
 
@@ -213,7 +228,8 @@ impl Types {
     }
 
     pub fn target(&mut self, name: Str, types: &[Type], ints: &[u32]) -> Type {
-        let (types, ints) = (self.lists.intern(types), self.ints.intern(ints));
+        let types = self.lists.intern(types);
+        let ints = self.ints.intern(ints);
         self.intern(TypeKind::Target { name, types, ints })
     }
 
@@ -272,8 +288,15 @@ impl Types {
 
     /// The address space of a pointer, or of the pointers in a vector.
     #[inline]
-    pub fn space(&self, ty: Type) -> Option<u32> {
+    pub fn space(&self, ty: Type) -> Option<Space> {
         if let TypeKind::Pointer { space, .. } = self[self.scalar(ty)] { Some(space) } else { None }
+    }
+
+    /// The same, for a type that the verifier has made sure of.
+    #[inline]
+    #[track_caller]
+    pub fn space_of(&self, pointer: Type) -> Space {
+        self.space(pointer).expect("the verifier allows only a pointer here")
     }
 
     #[inline]

@@ -57,7 +57,8 @@ impl Directives {
     /// Checks the `CHECK` directives, in order, against the lines of `output`.
     pub fn check(&self, output: &str) -> Result<()> {
         let lines: Vec<&str> = output.lines().collect();
-        let (mut next, mut forbidden) = (0, Vec::new());
+        let mut next = 0;
+        let mut forbidden = Vec::new();
         let check_absent = |forbidden: &mut Vec<&String>, lines: &[&str]| {
             let found = forbidden.drain(..).find_map(|pattern| lines.iter().find(|line| matches(pattern, line)));
             found.map_or(Ok(()), |line| Err(anyhow::anyhow!("CHECK-NOT matches `{line}` in:\n{output}")))

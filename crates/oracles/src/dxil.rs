@@ -75,7 +75,8 @@ pub fn validate(container: &Path) -> Result<()> {
 }
 
 pub fn check_same_code(described: &Path, plain: &Path) -> Result<()> {
-    let (mut described, plain) = (parts(described)?, parts(plain)?);
+    let mut described = parts(described)?;
+    let plain = parts(plain)?;
     described.remove("ILDB");
     ensure!(described == plain, "debug info changes a part other than ILDB");
     Ok(())

@@ -22,7 +22,8 @@ struct Test {
 }
 
 fn main() -> Result<()> {
-    let (root, mut trials) = (tools::root(), Vec::new());
+    let root = tools::root();
+    let mut trials = Vec::new();
     for entry in ["tests", "examples"]
         .into_iter()
         .flat_map(|folder| walkdir::WalkDir::new(root.join(folder)).sort_by_file_name())
@@ -72,7 +73,8 @@ fn targets(text: &str) -> Vec<Target> {
 
 impl Test {
     fn run(&self) -> Result<()> {
-        let (scratch, directives) = (tempfile::tempdir()?, &self.directives);
+        let scratch = tempfile::tempdir()?;
+        let directives = &self.directives;
         let source = self.ir(scratch.path())?;
         let asserts = ["EXPECT", "ERROR", "WARNING", "SHOWS"].into_iter().any(|name| directives.has(name))
             || directives.has_checks();
@@ -97,7 +99,8 @@ impl Test {
         let mut options = throughline::OptOptions::default();
         // `legalize` runs each of its steps, and checks after each.
         for (pass, _) in throughline::passes().filter(|(pass, _)| !pass.starts_with("legalize-")) {
-            (options.passes, options.debugify_each) = (vec![pass.to_owned()], true);
+            options.passes = vec![pass.to_owned()];
+            options.debugify_each = true;
             let Err(error) = throughline::opt(&input, &options) else { continue };
             // A pass may refuse an input, but not because of its debug info.
             options.debugify_each = false;
@@ -144,7 +147,8 @@ impl Test {
 
     /// Checks what a subcommand prints, or how it fails.
     fn check_text(&self, source: &Path) -> Result<()> {
-        let (directives, mut command) = (&self.directives, tools::throughline());
+        let directives = &self.directives;
+        let mut command = tools::throughline();
         if directives.has("RUN") {
             command.args(directives.words("RUN"));
         } else {
@@ -160,7 +164,8 @@ impl Test {
 
     /// Compiles in each dialect, and checks that debug info changes no code. Returns the outputs.
     fn compile(&self, source: &Path, scratch: &Path) -> Result<Vec<PathBuf>> {
-        let (target, stripped) = (self.target, scratch.join("stripped.ll"));
+        let target = self.target;
+        let stripped = scratch.join("stripped.ll");
         let flags = self.flags()?;
         let mut flags: Vec<&str> = flags.iter().map(String::as_str).collect();
         if let Some(position) = flags.iter().position(|&flag| flag == "--debug") {

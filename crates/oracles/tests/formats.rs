@@ -65,7 +65,8 @@ fn what_llvm_23_added_runs_from_text_and_from_bitcode() -> Result<()> {
 
 #[test]
 fn a_record_ahead_of_its_value_changes_no_code_in_bitcode() -> Result<()> {
-    let (scratch, text) = (tempfile::tempdir()?, tools::root().join("tests/debug/record-ahead-of-its-value.ll"));
+    let scratch = tempfile::tempdir()?;
+    let text = tools::root().join("tests/debug/record-ahead-of-its-value.ll");
     let [bitcode, stripped] = ["described.bc", "stripped.ll"].map(|name| scratch.path().join(name));
     assemble(&text, &bitcode)?;
     opt(&bitcode, &["--passes", "strip-debug"], &stripped)?;
@@ -105,7 +106,8 @@ fn what_dxc_writes_becomes_modern_ir_with_its_debug_info() -> Result<()> {
 #[test]
 fn a_damaged_container_is_named_as_one() -> Result<()> {
     let scratch = tempfile::tempdir()?;
-    let (source, binary) = (scratch.path().join("shader.hlsl"), scratch.path().join("shader.dxil"));
+    let source = scratch.path().join("shader.hlsl");
+    let binary = scratch.path().join("shader.dxil");
     fs::write(&source, PIXEL)?;
     run(dxc().arg("compile").args([&source, &binary]).arg("ps_6_0"))?;
     let (status, _, messages) = attempt(tools::throughline().arg("compile").arg(&binary).arg("-o").arg(&source))?;

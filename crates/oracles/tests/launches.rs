@@ -22,7 +22,8 @@ struct Kernel {
 impl Kernel {
     fn new(source: &str, level: &str) -> Result<Self> {
         let folder = tempfile::tempdir()?;
-        let (path, bitcode) = (folder.path().join("kernel.cl"), folder.path().join("kernel.bc"));
+        let path = folder.path().join("kernel.cl");
+        let bitcode = folder.path().join("kernel.bc");
         std::fs::write(&path, source)?;
         let flags = ["--target=spir64", "-cl-std=CL1.2", "-cl-kernel-arg-info", "-g", "-c", "-emit-llvm", level, "-o"];
         run(tools::clang().args(flags).arg(&bitcode).arg(&path))?;
@@ -58,7 +59,8 @@ fn picture() -> Argument {
 fn compare(source: &str, arguments: &[Argument], tolerance: f32) -> Result<()> {
     for level in ["-O0", "-O2"] {
         let kernel = Kernel::new(source, level)?;
-        let (mut wanted, mut got) = (arguments.to_vec(), arguments.to_vec());
+        let mut wanted = arguments.to_vec();
+        let mut got = arguments.to_vec();
         opencl::launch(&kernel.compile(Target::OpenCl, &[])?, "test", ITEMS, &mut wanted)?;
         vulkan::launch(&kernel.compile(Target::Vulkan, &[])?, "test", ITEMS, &mut got)?;
         ensure!(wanted[0] != arguments[0], "the kernel wrote nothing");
@@ -145,7 +147,8 @@ fn reflection_places_each_argument_on_each_target() -> Result<()> {
     let column = |json: &Value, list: &str, field: &str| -> Value {
         json["entry_points"][0][list].as_array().into_iter().flatten().map(|item| item[field].clone()).collect()
     };
-    let (for_vulkan, for_opencl) = (kernel.reflect("vulkan")?, kernel.reflect("opencl")?);
+    let for_vulkan = kernel.reflect("vulkan")?;
+    let for_opencl = kernel.reflect("opencl")?;
     assert_eq!(column(&for_vulkan, "arguments", "offset"), json!([null, 0, 16, null, 32, 52, 56]));
     assert_eq!(column(&for_vulkan, "resources", "binding"), json!([0, 1, null]));
     assert_eq!(column(&for_vulkan, "resources", "size"), json!([null, null, 64]));

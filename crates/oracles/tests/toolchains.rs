@@ -105,7 +105,8 @@ fn clang_finds_it_under_the_name_llvm_spirv() -> Result<()> {
 
 #[test]
 fn the_cmake_recipe_builds_a_kernel() -> Result<()> {
-    let (build, cmake) = (tempfile::tempdir()?, || Command::new(installed("tools/bin/cmake")));
+    let build = tempfile::tempdir()?;
+    let cmake = || Command::new(installed("tools/bin/cmake"));
     let programs = [
         ("CLANG", installed("clang/bin/clang-23")),
         ("THROUGHLINE", tools::built("throughline")),
@@ -126,8 +127,9 @@ fn the_cmake_recipe_builds_a_kernel() -> Result<()> {
 #[test]
 fn the_c_example_works_with_both_libraries() -> Result<()> {
     let scratch = tempfile::tempdir()?;
-    let (program, output, kernel) =
-        (scratch.path().join("compile"), scratch.path().join("out.spv"), root().join("examples/tonemap.ll"));
+    let program = scratch.path().join("compile");
+    let output = scratch.path().join("out.spv");
+    let kernel = root().join("examples/tonemap.ll");
     let wanted = fs::read(Target::OpenCl.compile(&kernel, &["-O1"], scratch.path().join("wanted.spv"))?)?;
     for library in ["libthroughline_c.a", "libthroughline_c.so"] {
         let mut cc = Command::new("cc");
@@ -160,7 +162,8 @@ fn assembly_is_what_spirv_dis_prints() -> Result<()> {
         ("tests/opencl/opaque-handles.ll", &[]),
         ("tests/cases/int-narrow-switch.ll", &[]),
     ] {
-        let (compile, binary) = (|| tools::throughline(), scratch.path().join("out.spv"));
+        let compile = || tools::throughline();
+        let binary = scratch.path().join("out.spv");
         run(compile().current_dir(root()).args(["compile", name]).args(flags).arg("-o").arg(&binary))?;
         let ours = run(compile().current_dir(root()).args(["compile", name, "--emit", "asm"]).args(flags))?;
         let theirs = run(tools::spirv_tool("spirv-dis").arg("--raw-id").arg(&binary))?;
@@ -173,7 +176,8 @@ fn assembly_is_what_spirv_dis_prints() -> Result<()> {
 #[test]
 fn a_long_source_file_is_continued() -> Result<()> {
     let scratch = tempfile::tempdir()?;
-    let (source, bitcode) = (scratch.path().join("long.cl"), scratch.path().join("long.bc"));
+    let source = scratch.path().join("long.cl");
+    let bitcode = scratch.path().join("long.bc");
     fs::write(&source, "// é and more padding\r\n".repeat(30_000) + "kernel void last(global int *out) { *out = 1; }")?;
     run(tools::clang().args(["--target=spir64", "-g", "-c", "-emit-llvm"]).arg(&source).arg("-o").arg(&bitcode))?;
     for (dialect, continued) in [("nonsemantic", "DebugSourceContinued"), ("opencl", "OpSourceContinued")] {

@@ -80,7 +80,8 @@ impl Gpu {
 
     /// Runs a SPIR-V module, and copies every buffer and image back into `launch`.
     pub fn run(mut self, module: &[u8], launch: &mut Launch) -> Result<()> {
-        let (mut bound, mut pushed) = (Vec::<Bound>::new(), &[][..]);
+        let mut bound = Vec::<Bound>::new();
+        let mut pushed = &[][..];
         for (resource, data) in launch.entry.resources.iter().zip(&launch.data) {
             match (resource.kind, &data[..]) {
                 (Kind::PushConstants, [Data::Bytes(bytes)]) => pushed = bytes,
@@ -101,7 +102,9 @@ impl Gpu {
 
         let images = || bound.iter().flat_map(|bound| &bound.1).filter(|object| object.image != vk::Image::null());
         self.submit(|device, commands| unsafe {
-            let (general, point, [x, y, z]) = (vk::ImageLayout::GENERAL, vk::PipelineBindPoint::COMPUTE, launch.groups);
+            let general = vk::ImageLayout::GENERAL;
+            let point = vk::PipelineBindPoint::COMPUTE;
+            let [x, y, z] = launch.groups;
             barrier(device, commands, images());
             images().for_each(|it| {
                 device.cmd_copy_buffer_to_image(commands, it.buffer, it.image, general, &[it.whole_image])
@@ -157,7 +160,9 @@ impl Gpu {
         for (resource, objects) in bound {
             for (object, member) in objects.iter().zip(0..) {
                 let buffer = [vk::DescriptorBufferInfo { buffer: object.buffer, offset: 0, range: vk::WHOLE_SIZE }];
-                let (sampler, image_view, view) = (object.sampler, object.image_view, [object.buffer_view]);
+                let sampler = object.sampler;
+                let image_view = object.image_view;
+                let view = [object.buffer_view];
                 let image = [vk::DescriptorImageInfo { sampler, image_view, image_layout: vk::ImageLayout::GENERAL }];
                 // Vulkan reads only the one of the three that the descriptor's type calls for.
                 let write =
@@ -177,7 +182,8 @@ impl Gpu {
         let module =
             unsafe { self.device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None) }?;
         self.on_drop(move |device| unsafe { device.destroy_shader_module(module, None) });
-        let (mut entries, mut values) = (Vec::new(), Vec::new());
+        let mut entries = Vec::new();
+        let mut values = Vec::new();
         for (id, bytes) in &launch.constants {
             entries.push(vk::SpecializationMapEntry {
                 constant_id: *id,
@@ -186,8 +192,8 @@ impl Gpu {
             });
             values.extend(bytes);
         }
-        let (constants, name) =
-            (vk::SpecializationInfo::default().map_entries(&entries).data(&values), CString::new(&*launch.entry.name)?);
+        let constants = vk::SpecializationInfo::default().map_entries(&entries).data(&values);
+        let name = CString::new(&*launch.entry.name)?;
         let stage = vk::PipelineShaderStageCreateInfo::default()
             .stage(COMPUTE)
             .module(module)
@@ -205,10 +211,11 @@ impl Gpu {
         let info = vk::CommandPoolCreateInfo::default().queue_family_index(self.family);
         let pool = unsafe { self.device.create_command_pool(&info, None) }?;
         self.on_drop(move |device| unsafe { device.destroy_command_pool(pool, None) });
-        let (device, info) =
-            (&self.device, vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1));
+        let device = &self.device;
+        let info = vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
         unsafe {
-            let (commands, queue) = (device.allocate_command_buffers(&info)?, device.get_device_queue(self.family, 0));
+            let commands = device.allocate_command_buffers(&info)?;
+            let queue = device.get_device_queue(self.family, 0);
             device.begin_command_buffer(commands[0], &vk::CommandBufferBeginInfo::default())?;
             record(device, commands[0]);
             device.end_command_buffer(commands[0])?;
@@ -224,8 +231,8 @@ unsafe fn barrier<'a>(
     commands: vk::CommandBuffer,
     new_images: impl IntoIterator<Item = &'a Object>,
 ) {
-    let (all, any) =
-        (vk::PipelineStageFlags::ALL_COMMANDS, vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE);
+    let all = vk::PipelineStageFlags::ALL_COMMANDS;
+    let any = vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE;
     let memory = [vk::MemoryBarrier::default().src_access_mask(any).dst_access_mask(any)];
     let transition = vk::ImageMemoryBarrier::default()
         .new_layout(vk::ImageLayout::GENERAL)

@@ -49,8 +49,8 @@ fn main() -> Result<()> {
     Gpu::open()?.run(&std::fs::read(module)?, &mut launch)?;
 
     // A device's logarithm and power may tip a channel to the next level.
-    let (screen, wanted) =
-        (launch.argument(1).ok_or("the screen is no buffer")?, image.chunks(GROUP_SIZE as usize).flat_map(tone_map));
+    let screen = launch.argument(1).ok_or("the screen is no buffer")?;
+    let wanted = image.chunks(GROUP_SIZE as usize).flat_map(tone_map);
     if let Some(position) = screen.iter().zip(wanted).position(|(got, wanted)| got.abs_diff(wanted) > 1) {
         return Err(format!("pixel {} is wrong", position / 4).into());
     }

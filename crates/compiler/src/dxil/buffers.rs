@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 use throughline_ir::edit::{Builder, Editor, Operands, Origin};
-use throughline_ir::{BinaryOp, Inst, IntPredicate, Result, RmwOp, Type, Value};
+use throughline_ir::{BinaryOp, Inst, IntPredicate, Machine, Result, RmwOp, Type, Value};
 
 use super::model::{Features, ShaderModel};
 use super::operations::*;
@@ -25,7 +25,7 @@ impl Selector<'_> {
             let number = edit.module.as_u64(edit.operand(handle, 0))?;
             Some((*self.positions.get(&(number as u32))?, edit.operand(handle, 1)))
         };
-        handle.and_then(find).ok_or_else(|| edit.error(user, "it cannot be told which resource this uses"))
+        handle.and_then(find).ok_or_else(|| edit.unsupported(user, "it cannot be told which resource this uses"))
     }
 
     /// A handle for `user`. One whose index is constant is made only once, at the entry.
@@ -42,10 +42,12 @@ impl Selector<'_> {
     }
 
     fn new_handle(&mut self, build: &mut Builder, position: usize, index: Value) -> Value {
-        let (range, declarations) = (&self.ranges[position], &mut self.declarations);
+        let range = &self.ranges[position];
+        let declarations = &mut self.declarations;
         let register = build.binary_imm(BinaryOp::Add, index, range.resource.binding);
         let module = build.module();
-        let (ty, class) = (declarations.handle_type(module), module.int(Type::I8, range.class as u8));
+        let ty = declarations.handle_type(module);
+        let class = module.int(Type::I8, range.class as u8);
         let is_non_uniform = module.bool(range.resource.is_non_uniform && !index.is_const());
         if self.model < ShaderModel::ANNOTATED_HANDLES {
             let id = module.i32(range.id);
@@ -67,8 +69,12 @@ impl Selector<'_> {
     pub(super) fn resource_operation(&mut self, edit: &mut Editor, inst: Inst, op: ShaderOp) -> Result<Value> {
         let (position, index) = self.range_of(edit, inst)?;
         let handle = self.handle(edit, inst, position, index);
-        let (ty, operands, range) = (edit[inst].ty, edit.copy_operands(inst), &self.ranges[position]);
-        let (shape, class, build) = (range.shape, range.class, &mut edit.instead_of(inst));
+        let ty = edit[inst].ty;
+        let operands = edit.copy_operands(inst);
+        let range = &self.ranges[position];
+        let shape = range.shape;
+        let class = range.class;
+        let build = &mut edit.instead_of(inst);
         Ok(match (op, shape) {
             (ShaderOp::BufferLoad, Shape::Constants { .. }) => self.constant_load(build, ty, handle, operands[1]),
             (ShaderOp::BufferLoad | ShaderOp::TexelLoad, _) => {
@@ -82,14 +88,15 @@ impl Selector<'_> {
                 self.store(build, shape, handle, operands[1], operands[2])
             }
             (ShaderOp::Atomic | ShaderOp::CompareExchange, _) => {
-                let ([first, second], third) = (coordinates(build, shape, operands[1]), blank(build, Type::I32));
+                let [first, second] = coordinates(build, shape, operands[1]);
+                let third = blank(build, Type::I32);
                 if op == ShaderOp::CompareExchange {
                     let arguments = [handle, first, second, third, operands[2], operands[3]];
                     return Ok(self.declarations.call(build, COMPARE_EXCHANGE, ty, ty, &arguments));
                 }
                 let update = build.module().as_u64(operands[2]);
                 let number = UPDATES.iter().position(|&known| Some(known as u64) == update);
-                let number = number.ok_or_else(|| build.error("DXIL has no such atomic operation"))?;
+                let number = number.ok_or_else(|| build.unsupported("DXIL has no such atomic operation"))?;
                 let arguments = [handle, build.i32(number as u32), first, second, third, operands[3]];
                 self.declarations.call(build, ATOMIC, ty, ty, &arguments)
             }
@@ -110,7 +117,7 @@ impl Selector<'_> {
                     _ => build.splat(ty, count),
                 }
             }
-            _ => return Err(build.error("this operation on a resource is not supported on DXIL")),
+            _ => return Err(build.unsupported("this operation on a resource is not supported on DXIL")),
         })
     }
 
@@ -124,8 +131,8 @@ impl Selector<'_> {
         }
         let first = build.extract_value(words, &[0]);
         (1..4).fold(first, |earlier, lane| {
-            let (is_this, word) =
-                (build.icmp_imm(IntPredicate::Eq, byte, 4 * lane), build.extract_value(words, &[lane]));
+            let is_this = build.icmp_imm(IntPredicate::Eq, byte, 4 * lane);
+            let word = build.extract_value(words, &[lane]);
             build.select(is_this, word, earlier)
         })
     }
@@ -138,7 +145,8 @@ impl Selector<'_> {
     }
 
     fn load(&mut self, build: &mut Builder, shape: Shape, ty: Type, handle: Value, place: Value) -> Value {
-        let (scalar, lanes) = (build.types().scalar(ty), build.types().lanes(ty).unwrap_or(1));
+        let scalar = build.types().scalar(ty);
+        let lanes = build.types().lanes(ty).unwrap_or(1);
         let mut arguments: Operands = std::iter::once(handle).chain(coordinates(build, shape, place)).collect();
         let op = self.raw_alignment(build, shape, scalar).map_or(BUFFER_LOAD, |align| {
             arguments.extend([lane_mask(build, lanes), align]);
@@ -153,7 +161,8 @@ impl Selector<'_> {
 
     fn store(&mut self, build: &mut Builder, shape: Shape, handle: Value, place: Value, value: Value) -> Value {
         let ty = build.type_of(value);
-        let (scalar, lanes) = (build.types().scalar(ty), build.types().lanes(ty).unwrap_or(1));
+        let scalar = build.types().scalar(ty);
+        let lanes = build.types().lanes(ty).unwrap_or(1);
         let mut arguments: Operands = std::iter::once(handle).chain(coordinates(build, shape, place)).collect();
         arguments
             .extend((0..4).map(|lane| if lane < lanes { build.member(value, lane) } else { blank(build, scalar) }));

@@ -17,7 +17,8 @@ pub(super) fn bytes_of(words: impl IntoIterator<Item = u32>) -> Vec<u8> {
 /// The data of a `DXIL` or `ILDB` part.
 pub(super) fn program(model: ShaderModel, bitcode: &[u8]) -> Vec<u8> {
     const BITCODE_OFFSET: u32 = 16;
-    let (size, minor) = (bitcode.len() as u32, model.minor());
+    let size = bitcode.len() as u32;
+    let minor = model.minor();
     let version = COMPUTE_STAGE << 16 | 0x60 | minor;
     let header = [version, 6 + size / 4, u32::from_le_bytes(*b"DXIL"), 0x100 | minor, BITCODE_OFFSET, size];
     [&bytes_of(header), bitcode].concat()

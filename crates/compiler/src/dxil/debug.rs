@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashSet;
 use throughline_ir::metadata::Kind;
+use throughline_ir::trace::{Event, Fate, Trace};
 use throughline_ir::{self as ir, GlobalId, Md, Module, Printer, legacy};
 
 use crate::passes::Runner;
-use crate::report::{Event, Fate, Trace};
-use crate::sources::{self, Embedder};
+use crate::source::files::{self, Embedder};
 
 /// The name and the text of each source file, the main one first.
 pub(super) fn sources(module: &mut Module, runner: &mut Runner) -> Vec<(Md, Md)> {
@@ -17,9 +17,11 @@ pub(super) fn sources(module: &mut Module, runner: &mut Runner) -> Vec<(Md, Md)>
     let units = module.named_metadata("llvm.dbg.cu").iter().map(|&unit| metadata.file_of(unit));
     let files: Vec<Md> =
         units.chain(metadata.nodes().map(Md::from).filter(|&node| metadata.is(node, Kind::File))).collect();
-    let (embedder, mut seen, mut found) = (Embedder::new(module), FxHashSet::default(), Vec::new());
+    let embedder = Embedder::new(module);
+    let mut seen = FxHashSet::default();
+    let mut found = Vec::new();
     for file in files {
-        let path = sources::path(module, file);
+        let path = files::path(module, file);
         if let Some(text) =
             seen.insert(path.clone()).then(|| embedder.text(module, file, &mut runner.warnings)).flatten()
         {

@@ -2,19 +2,20 @@
 
 use throughline_ir::metadata::Attachments;
 use throughline_ir::{
-    AttributeList, AttributeValue, Convention, DataLayout, Dialect, Error, Global, GlobalId, Linkage, Md, Module,
-    Result, Slot, Str,
+    AttributeList, Convention, DataLayout, Dialect, Error, Global, GlobalId, Linkage, Md, Module, Result, Str,
 };
 
 use super::model::{Choice, Features, ShaderModel};
 use super::resources::{self, Range, constant, numbers};
 use crate::passes::dce;
-use crate::shader::{EntryPoint, SHARED_SPACE};
+use crate::source::{EntryPoint, SubgroupSize, space};
 
 const LAYOUT: &str = "e-m:e-p:32:32-i1:32-i8:8-i16:16-i32:32-i64:64-f16:16-f32:32-f64:64-n8:16:32:64";
 /// The container has the layout that this version of the validator gives it.
 const VALIDATOR_VERSION: [u32; 2] = [1, 8];
 const SHARED_BYTES: u64 = 32768;
+/// What DXIL has for a size of wave that the shader leaves open.
+const UNSTATED: u32 = 0;
 
 /// What an entry point asks of its launch.
 #[derive(Clone, Copy)]
@@ -25,36 +26,29 @@ pub(super) struct Launch {
 }
 
 impl Launch {
-    pub fn of(module: &Module, entry: &EntryPoint, choice: &mut Choice) -> Result<Self> {
+    pub fn of(entry: &EntryPoint, choice: &mut Choice) -> Result<Self> {
         let Some(threads @ [x, y, z]) = entry.workgroup_size else {
-            return Err(Error::new(
+            return Err(Error::unsupported(
                 "DXIL needs the size of the work-group: use `reqd_work_group_size` or --workgroup-size",
             ));
         };
         if z > 64 || x.saturating_mul(y).saturating_mul(z) > 1024 {
-            return Err(Error::new(format!(
+            return Err(Error::limit(format!(
                 "a group of {x}x{y}x{z} is past DXIL's limit of 1024 threads, with 64 along z"
             )));
         }
-        let mut wave_size = [0; 3];
-        if let Some(AttributeValue::Quoted(text)) =
-            module.attribute(module[entry.function].attributes, Slot::Function, "hlsl.wavesize")
-        {
-            let text = module.strings.text(text);
-            wave_size.iter_mut().zip(text.split(',')).for_each(|(size, text)| *size = text.trim().parse().unwrap_or(1));
-            let ([least, greatest, preferred], is_size) =
-                (wave_size, |size: u32| size.is_power_of_two() && (4..=128).contains(&size));
-            let is_range = is_size(greatest)
-                && least < greatest
-                && (preferred == 0 || is_size(preferred) && (least..=greatest).contains(&preferred));
-            if !is_size(least) || !(is_range || [greatest, preferred] == [0, 0]) {
-                return Err(Error::new(format!("`{text}` is not a size of wave that DXIL has")));
+        let (wave_size, model) = match entry.subgroup_size {
+            None => ([0; 3], ShaderModel::FIRST),
+            Some(SubgroupSize::Exactly(size)) => ([size, 0, 0], ShaderModel::ANNOTATED_HANDLES),
+            Some(SubgroupSize::Between { least, greatest, preferred }) => {
+                ([least, greatest, preferred.unwrap_or(UNSTATED)], ShaderModel::WAVE_SIZE_RANGES)
             }
-            choice.require(
-                if is_range { ShaderModel::WAVE_SIZE_RANGES } else { ShaderModel::ANNOTATED_HANDLES },
-                "this wave size",
-            )?;
+        };
+        let is_size = |size: u32| size == UNSTATED || (size.is_power_of_two() && (4..=128).contains(&size));
+        if let Some(size) = wave_size.into_iter().find(|&size| !is_size(size)) {
+            return Err(Error::unsupported(format!("{size} is not a size of wave that DXIL has")));
         }
+        choice.require(model, "this wave size")?;
         Ok(Self { threads, wave_size })
     }
 
@@ -69,14 +63,16 @@ pub(super) fn globals(module: &mut Module, entry: GlobalId) -> Result<()> {
     module.metadata.named.retain(|entry| module.strings[entry.0] == *b"llvm.dbg.cu");
     let is_used = dce::reachable(module, vec![module[entry].address]);
     dce::retain(module, "no entry point calls its function", |id| is_used[id]);
-    let shared = module.globals().iter().filter(|&&id| module[id].space == SHARED_SPACE);
+    let shared = module.globals().iter().filter(|&&id| module[id].space == space::SHARED);
     let shared: u64 = shared.map(|&id| module.size_of(module[id].ty)).sum();
     if shared > SHARED_BYTES {
-        return Err(Error::new(format!("{shared} bytes of shared memory are past DXIL's limit of {SHARED_BYTES}")));
+        return Err(Error::limit(format!("{shared} bytes of shared memory are past DXIL's limit of {SHARED_BYTES}")));
     }
     module.dialect = Dialect { typed_pointers: true, debug_intrinsics: true, llvm_3_7: true, byte_types: false };
-    (module.layout, module.triple) = (DataLayout::parse(LAYOUT).map_err(Error::new)?, module.strings.add("dxil-ms-dx"));
-    (module.comdats, module.module_asm) = (Vec::new(), Str::EMPTY);
+    module.layout = DataLayout::parse(LAYOUT).map_err(Error::internal)?;
+    module.triple = module.strings.add("dxil-ms-dx");
+    module.comdats = Vec::new();
+    module.module_asm = Str::EMPTY;
     for id in module.globals().to_vec() {
         let debug_info = module.with_attachment(Attachments::EMPTY, "dbg", module.subprogram(id));
         let global = &mut module[id];
@@ -84,13 +80,18 @@ pub(super) fn globals(module: &mut Module, entry: GlobalId) -> Result<()> {
             global.kind,
             global.name,
             global.ty,
-            if global.space == SHARED_SPACE { SHARED_SPACE } else { 0 },
+            if global.space == space::SHARED { space::SHARED } else { space::PRIVATE },
         );
         global.linkage = if global.is_variable() { Linkage::Internal } else { Linkage::External };
-        (global.attachments, global.convention, global.align) = (debug_info, Convention::default(), plain.align);
-        (global.dso_local, global.visibility, global.dll_storage) = (false, plain.visibility, plain.dll_storage);
-        (global.thread_local, global.unnamed_addr, global.externally_initialized) =
-            (plain.thread_local, plain.unnamed_addr, false);
+        global.attachments = debug_info;
+        global.convention = Convention::default();
+        global.align = plain.align;
+        global.dso_local = false;
+        global.visibility = plain.visibility;
+        global.dll_storage = plain.dll_storage;
+        global.thread_local = plain.thread_local;
+        global.unnamed_addr = plain.unnamed_addr;
+        global.externally_initialized = false;
         (global.section, global.partition, global.comdat, global.gc) = Default::default();
         if id == entry || global.is_variable() {
             global.attributes = AttributeList::EMPTY;
@@ -114,7 +115,8 @@ pub(super) fn entry_point(
     features: Features,
 ) {
     let [one, six, minor] = [1, 6, model.minor()].map(|number| module.md_i32(number));
-    let (validator, stage) = (VALIDATOR_VERSION.map(|number| module.md_i32(number)), module.md_string("cs"));
+    let validator = VALIDATOR_VERSION.map(|number| module.md_i32(number));
+    let stage = module.md_string("cs");
     name(module, "dx.version", &[one, minor]);
     name(module, "dx.valver", &validator);
     name(module, "dx.shaderModel", &[stage, six, minor]);

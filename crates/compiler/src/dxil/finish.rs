@@ -2,9 +2,10 @@
 
 use throughline_ir::edit::{Builder, Editor};
 use throughline_ir::metadata::Attachments;
-use throughline_ir::{Access, Align, BinaryOp, Flags, Inst, Op, Type, TypeKind, Value};
+use throughline_ir::{Access, Align, BinaryOp, Flags, Inst, Machine, Op, Type, TypeKind, Value};
 
-use super::operations::BLANK;
+use super::operations::Blank;
+use crate::source::space;
 
 /// Turns each variable that is a vector or a narrow integer into words or an array, with the same bytes.
 /// Lowering the pointers has left only such variables as are loaded and stored whole.
@@ -12,7 +13,8 @@ pub(super) fn flatten_slots(edit: &mut Editor, narrowest_bits: u32) {
     for slot in edit.insts(edit.entry()).collect::<Vec<_>>() {
         let Op::Alloca { ty, .. } = edit[slot].op else { continue };
         let types = &mut edit.module.types;
-        let (lane, lanes) = (types.scalar(ty), types.lanes(ty));
+        let lane = types.scalar(ty);
+        let lanes = types.lanes(ty);
         let is_narrow = types.int_bits(lane).is_some_and(|bits| bits < narrowest_bits);
         if lanes.is_none() && !is_narrow {
             continue;
@@ -27,12 +29,14 @@ pub(super) fn flatten_slots(edit: &mut Editor, narrowest_bits: u32) {
             build.gep(array, new, &indexes, Flags::INBOUNDS)
         };
         for user in edit.uses(slot).map(|used| used.user).collect::<Vec<_>>() {
-            let (is_load, stored) = (matches!(edit[user].op, Op::Load(_)), edit.operand(user, 0));
-            let (build, count) = (&mut edit.instead_of(user), lanes.unwrap_or(1));
+            let is_load = matches!(edit[user].op, Op::Load(_));
+            let stored = edit.operand(user, 0);
+            let build = &mut edit.instead_of(user);
+            let count = lanes.unwrap_or(1);
             let mut loaded = Vec::new();
             for first in (0..count).step_by(per_unit as usize) {
-                let (address, shifts) =
-                    (address(build, first), (first..count.min(first + per_unit)).zip((0..).step_by(bits as usize)));
+                let address = address(build, first);
+                let shifts = (first..count.min(first + per_unit)).zip((0..).step_by(bits as usize));
                 if is_load {
                     let word = build.load(unit, address, Access::default());
                     loaded.extend(
@@ -85,7 +89,8 @@ pub(super) fn instructions(edit: &mut Editor, is_hlsl: bool) {
     let insts: Vec<Inst> = insts.into_iter().filter(|&inst| edit.contains(inst)).collect();
     for &inst in &insts {
         define_operands(edit, inst);
-        let (op, mut flags) = (edit[inst].op, edit[inst].flags);
+        let op = edit[inst].op;
+        let mut flags = edit[inst].flags;
         if is_hlsl && flags.contains(Flags::FAST - Flags::CONTRACT) {
             flags |= Flags::FAST;
         }
@@ -101,7 +106,7 @@ pub(super) fn instructions(edit: &mut Editor, is_hlsl: bool) {
         edit.set_attachments(inst, Attachments::EMPTY);
     }
     for inst in insts {
-        if edit[inst].op == BLANK {
+        if Blank::of(edit[inst].op).is_some() {
             let undef = edit.module.undef(edit[inst].ty);
             edit.replace(inst, undef);
         }
@@ -112,10 +117,8 @@ pub(super) fn instructions(edit: &mut Editor, is_hlsl: bool) {
 fn define_operands(edit: &mut Editor, inst: Inst) {
     use BinaryOp::{SDiv, SRem, UDiv, URem};
     for position in 0..edit.operands(inst).len() {
-        let (operand, is_divisor) = (
-            edit.operand(inst, position),
-            position == 1 && matches!(edit[inst].op, Op::Binary(SDiv | UDiv | SRem | URem)),
-        );
+        let operand = edit.operand(inst, position);
+        let is_divisor = position == 1 && matches!(edit[inst].op, Op::Binary(SDiv | UDiv | SRem | URem));
         if edit.module.is_undefined(operand) || (is_divisor && edit.module.is_zero(operand)) {
             let ty = edit.type_of(operand);
             let defined = if is_divisor { edit.module.int(ty, 1) } else { edit.module.zero(ty) };
@@ -128,10 +131,10 @@ fn define_operands(edit: &mut Editor, inst: Inst) {
 pub(super) fn type_pointers(edit: &mut Editor) {
     for inst in edit.all_insts().collect::<Vec<_>>() {
         let (pointee, space) = match edit[inst].op {
-            Op::Alloca { ty, .. } => (ty, 0),
+            Op::Alloca { ty, .. } => (ty, space::PRIVATE),
             Op::Gep(array) => {
-                let space = edit.module.types.space(edit.type_of(edit.operand(inst, 0)));
-                (edit.module.types.member(array, 0).unwrap_or(array), space.unwrap_or(0))
+                let space = edit.module.types.space_of(edit.type_of(edit.operand(inst, 0)));
+                (edit.module.types.member(array, 0).unwrap_or(array), space)
             }
             _ => continue,
         };

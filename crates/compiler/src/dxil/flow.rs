@@ -23,7 +23,8 @@ pub(super) fn run(edit: &mut Editor) -> Result<()> {
 }
 
 fn lower_switch(edit: &mut Editor, switch: Inst) {
-    let (block, origin) = (edit.block_of(switch), Origin::Replaces(switch));
+    let block = edit.block_of(switch);
+    let origin = Origin::Replaces(switch);
     // A target with phis is reached through one new block, however many tests lead to it.
     let mut approaches = FxHashMap::default();
     let mut entries = edit.phi_entries(block);
@@ -40,7 +41,8 @@ fn lower_switch(edit: &mut Editor, switch: Inst) {
         edit.set_operand(kept.user, kept.position, approach);
     }
     let reach = |target: Block| approaches.get(&target).copied().unwrap_or(target);
-    let (selector, default) = (edit.operand(switch, 0), reach(edit.operand(switch, 1).block()));
+    let selector = edit.operand(switch, 0);
+    let default = reach(edit.operand(switch, 1).block());
     let mut cases: Vec<(Value, Block)> = edit.cases(switch).map(|(value, target)| (value, reach(target))).collect();
     cases.sort_by_key(|case| edit.module.as_u64(case.0));
     edit.erase(switch);
@@ -49,8 +51,8 @@ fn lower_switch(edit: &mut Editor, switch: Inst) {
 
 /// Ends the current block with a search among `cases`, which are sorted.
 fn test_cases(build: &mut Builder, selector: Value, cases: &[(Value, Block)], default: Block) {
-    let (block, (low, high)) =
-        (build.block(), cases.split_at(if cases.len() > LONGEST_CHAIN { cases.len() / 2 } else { 0 }));
+    let block = build.block();
+    let (low, high) = cases.split_at(if cases.len() > LONGEST_CHAIN { cases.len() / 2 } else { 0 });
     let Some(&(value, target)) = high.first() else {
         build.br(default);
         return;

@@ -93,12 +93,13 @@ pub(super) fn expand(edit: &mut Editor) -> Result<()> {
 /// Turns every call that is left in legal code into an operation.
 pub(super) fn select(edit: &mut Editor, declarations: &mut Declarations) -> Result<()> {
     rewrite_intrinsics(edit, |build, inst, intrinsic, arguments| {
-        let (ty, module) = (build.edit[inst].ty, &*build.edit.module);
+        let ty = build.edit[inst].ty;
+        let module = &*build.edit.module;
         let Some((intrinsic, op)) =
             intrinsic.and_then(|intrinsic| Some((intrinsic, operation(intrinsic, module.types[ty])?)))
         else {
             let name = build.edit.callee(inst).map(|callee| module.name_of(callee)).unwrap_or_default();
-            return Err(build.error(format!("the intrinsic `{name}` is not supported on DXIL")));
+            return Err(build.unsupported(format!("the intrinsic `{name}` is not supported on DXIL")));
         };
         let constant =
             module.as_bits(arguments[0]).zip(module.types.float_kind(ty)).map(|(bits, kind)| kind.decode(bits));
@@ -110,7 +111,8 @@ pub(super) fn select(edit: &mut Editor, declarations: &mut Declarations) -> Resu
             }
             (Intrinsic::Ctlz | Intrinsic::Cttz, _) => {
                 // Where no bit is set, this gives -1.
-                let (position, width) = (declarations.apply(build, op, &arguments[..1]), build.i32(32));
+                let position = declarations.apply(build, op, &arguments[..1]);
+                let width = build.i32(32);
                 declarations.apply(build, UMIN, &[position, width])
             }
             _ => declarations.apply(build, op, arguments),
@@ -135,14 +137,18 @@ fn compare(build: &mut Builder, predicate: FloatPredicate, value: Value, with: f
 
 /// HLSL's `atan2`.
 fn angle(build: &mut Builder, y: Value, x: Value) -> Value {
-    let (ty, slope) = (build.type_of(x), build.fdiv(y, x));
-    let (plain, is_below) = (call(build, Intrinsic::Atan, &[slope]), compare(build, FloatPredicate::Olt, y, 0.0));
+    let ty = build.type_of(x);
+    let slope = build.fdiv(y, x);
+    let plain = call(build, Intrinsic::Atan, &[slope]);
+    let is_below = compare(build, FloatPredicate::Olt, y, 0.0);
     let [half_turn, quarter_turn] = [PI, FRAC_PI_2].map(|turn| {
         let [down, up] = [-turn, turn].map(|turn| build.float(ty, turn));
         build.select(is_below, down, up)
     });
-    let (is_left, turned) = (compare(build, FloatPredicate::Olt, x, 0.0), build.fadd(plain, half_turn));
-    let (is_upright, general) = (compare(build, FloatPredicate::Oeq, x, 0.0), build.select(is_left, turned, plain));
+    let is_left = compare(build, FloatPredicate::Olt, x, 0.0);
+    let turned = build.fadd(plain, half_turn);
+    let is_upright = compare(build, FloatPredicate::Oeq, x, 0.0);
+    let general = build.select(is_left, turned, plain);
     build.select(is_upright, quarter_turn, general)
 }
 
@@ -162,8 +168,8 @@ fn fused(build: &mut Builder, arguments: [Value; 3]) -> Value {
     let step_down = build.binary_imm(BinaryOp::LShr, signs, 63);
     let truncated = build.sub(bits, step_down);
     let odd = build.binary_imm(BinaryOp::Or, truncated, 1);
-    let (is_inexact, odd) =
-        (compare(build, FloatPredicate::One, error, 0.0), convert(build, CastOp::Bitcast, odd, Type::F64));
+    let is_inexact = compare(build, FloatPredicate::One, error, 0.0);
+    let odd = convert(build, CastOp::Bitcast, odd, Type::F64);
     let sum = build.select(is_inexact, odd, sum);
     build.cast(CastOp::FpTrunc, sum, ty)
 }
@@ -176,11 +182,13 @@ fn double_root(build: &mut Builder, x: Value) -> Value {
     let parts = build.intrinsic(Intrinsic::Frexp.name(), &[ty, int], pair, &[x]);
     let [fraction, exponent] = [0, 1].map(|part| build.extract_value(parts, &[part]));
     let odd = build.binary_imm(BinaryOp::And, exponent, 1);
-    let (is_odd, doubled) = (build.icmp_imm(IntPredicate::Ne, odd, 0), build.fadd(fraction, fraction));
+    let is_odd = build.icmp_imm(IntPredicate::Ne, odd, 0);
+    let doubled = build.fadd(fraction, fraction);
     let square = build.select(is_odd, doubled, fraction);
 
     let single = convert(build, CastOp::FpTrunc, square, Type::F32);
-    let (estimate, half) = (call(build, Intrinsic::Sqrt, &[single]), build.float(ty, 0.5));
+    let estimate = call(build, Intrinsic::Sqrt, &[single]);
+    let half = build.float(ty, 0.5);
     let mut root = build.cast(CastOp::FpExt, estimate, ty);
     for _ in 0..3 {
         let negated = build.fneg(root);

@@ -15,7 +15,7 @@ mod operations;
 mod resources;
 mod select;
 
-use serde_json::Map;
+use throughline_ir::trace::Trace;
 use throughline_ir::{self as ir, Error, GlobalId, Module, Result, Type};
 
 use self::describe::Launch;
@@ -24,32 +24,48 @@ use self::operations::Declarations;
 use self::resources::Range;
 use crate::legalize::{Legal, legalize};
 use crate::passes::{Runner, dce};
-use crate::report::Trace;
 use crate::shader::{self, Interface, MemoryRules, Platform};
-use crate::{Emit, Options, Output, reflect};
+use crate::source::Source;
 
 /// Until the operations are selected, short vectors stay whole, so that a buffer can move one at once.
 const LEGAL: Legal = Legal { intrinsic: |intrinsic, ty| math::operation(intrinsic, ty).is_some(), ..shader::LEGAL };
 
+#[derive(Clone, Copy)]
+pub(crate) struct Settings {
+    pub shader: shader::Settings,
+    /// Without one, the lowest that the code needs.
+    pub model: Option<(u8, u8)>,
+    pub embeds_source: bool,
+    /// LLVM's text, rather than a container.
+    pub as_text: bool,
+}
+
+pub(crate) struct Compiled {
+    pub bytes: Vec<u8>,
+    pub interface: Interface,
+    pub model: ShaderModel,
+}
+
 pub(crate) fn compile(
     module: &mut Module,
-    options: &Options,
+    source: Source,
+    settings: Settings,
     runner: &mut Runner,
     trace: Option<&mut Trace>,
-) -> Result<Output> {
-    let mut choice = Choice::new(options.shader_model)?;
-    let mut interface = shader::prepare(module, options, Platform::Direct3D, runner)?;
+) -> Result<Compiled> {
+    let mut choice = Choice::new(settings.model)?;
+    let mut interface = shader::prepare(module, source, settings.shader, Platform::Direct3D, runner)?;
     let [entry] = &interface.entries[..] else {
         let names: Vec<String> = interface.entries.iter().map(|entry| format!("`{}`", entry.name)).collect();
-        return Err(Error::new(format!("DXIL has one entry point: choose with --entry from {}", names.join(", "))));
+        return Err(Error::unsupported(format!(
+            "DXIL has one entry point: choose with --entry from {}",
+            names.join(", ")
+        )));
     };
     let function = entry.function;
     let shader = Shader::lower(module, &mut interface, &mut choice, runner);
     let shader = shader.map_err(|error| error.in_function(module, function))?;
-    let more = Map::from_iter([("shader_model".to_owned(), choice.model.to_string().into())]);
-    let reflection = options.reflect.then(|| reflect::shader(module, &interface, Platform::Direct3D, more));
-
-    let sources = if options.embed_source { debug::sources(module, runner) } else { Vec::new() };
+    let sources = if settings.embeds_source { debug::sources(module, runner) } else { Vec::new() };
     describe::globals(module, function).map_err(|error| error.in_function(module, function))?;
     finish::type_pointers(&mut module.edit(function));
     describe::entry_point(module, function, shader.launch, &shader.ranges, choice.model, shader.features);
@@ -62,17 +78,16 @@ pub(crate) fn compile(
     if let Some(trace) = trace {
         debug::record(module, function, trace);
     }
-    let bytes = match options.emit {
-        Emit::Assembly | Emit::TranslatorText => ir::print(module),
-        Emit::Binary => {
-            let name = module.name_of(function).into_owned();
-            // Only a report looks at the module again.
-            let spare = has_debug_info.then(|| if is_traced { module.clone() } else { std::mem::take(module) });
-            let with_debug_info = spare.map(ir::write::bitcode_with_debug_info).transpose()?;
-            shader.container(&name, choice.model, &code, with_debug_info.as_deref())
-        }
+    let bytes = if settings.as_text {
+        ir::print(module)
+    } else {
+        let name = module.name_of(function).into_owned();
+        // Only a report looks at the module again.
+        let spare = has_debug_info.then(|| if is_traced { module.clone() } else { std::mem::take(module) });
+        let with_debug_info = spare.map(ir::write::bitcode_with_debug_info).transpose()?;
+        shader.container(&name, choice.model, &code, with_debug_info.as_deref())
     };
-    Ok(Output { bytes, reflection, ..Output::default() })
+    Ok(Compiled { bytes, interface, model: choice.model })
 }
 
 /// What the container says of the finished code.
@@ -84,8 +99,9 @@ struct Shader {
 
 impl Shader {
     fn lower(module: &mut Module, interface: &mut Interface, choice: &mut Choice, runner: &mut Runner) -> Result<Self> {
-        let (function, is_hlsl) = (interface.entries[0].function, !interface.entries[0].is_kernel);
-        let launch = Launch::of(module, &interface.entries[0], choice)?;
+        let function = interface.entries[0].function;
+        let is_hlsl = !interface.entries[0].is_kernel;
+        let launch = Launch::of(&interface.entries[0], choice)?;
         // Many devices lack 16-bit types. Without halves to make them needed, `short` is done in words.
         let narrowest = if wants_sixteen_bits(module, function) { 2 } else { 4 };
         let legal = Legal { int_widths: if narrowest == 2 { &[16, 32, 64] } else { LEGAL.int_widths }, ..LEGAL };
@@ -99,8 +115,8 @@ impl Shader {
         legalize(module, &legal, runner)?;
         runner.run(module, "lower-pointers", |module| shader::lower_pointers(module, interface, memory))?;
 
-        let (mut ranges, mut declarations) =
-            (resources::ranges(interface, &interface.entries[0])?, Declarations::default());
+        let mut ranges = resources::ranges(interface, &interface.entries[0])?;
+        let mut declarations = Declarations::default();
         let mut features = runner.run(module, "select-operations", |module| {
             let edit = &mut module.edit(function);
             finish::flatten_slots(edit, 8 * narrowest);

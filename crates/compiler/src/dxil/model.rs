@@ -6,7 +6,7 @@ use throughline_ir::{BinaryOp, Body, CastOp, Error, Module, Op, Result, Type};
 
 /// Shader model 6.0 to 6.8, by its minor version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct ShaderModel(u8);
+pub(crate) struct ShaderModel(u8);
 
 impl ShaderModel {
     pub const FIRST: Self = Self(0);
@@ -40,14 +40,17 @@ impl Choice {
             None => Ok(Self { model: ShaderModel::FIRST, is_fixed: false }),
             Some((6, minor @ ..=8)) => Ok(Self { model: ShaderModel(minor), is_fixed: true }),
             Some((major, minor)) => {
-                Err(Error::new(format!("shader model {major}.{minor} is not supported, only 6.0 to 6.8 are")))
+                Err(Error::unsupported(format!("shader model {major}.{minor} is not supported, only 6.0 to 6.8 are")))
             }
         }
     }
 
     pub fn require(&mut self, needed: ShaderModel, what: &str) -> Result<()> {
         if self.is_fixed && self.model < needed {
-            return Err(Error::new(format!("{what} needs shader model {needed}, but {} was asked for", self.model)));
+            return Err(Error::unsupported(format!(
+                "{what} needs shader model {needed}, but {} was asked for",
+                self.model
+            )));
         }
         self.model = self.model.max(needed);
         Ok(())

@@ -3,7 +3,9 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use throughline_ir::edit::{Builder, Operands};
-use throughline_ir::{AttributeList, AttributeValue, GlobalId, Module, Op, Slot, Type, TypeKind, Value};
+use throughline_ir::{
+    AttributeList, AttributeValue, GlobalId, Machine, MachineSet, Module, Slot, Space, Type, TypeKind, Value,
+};
 
 #[derive(Clone, Copy)]
 pub(super) struct Operation {
@@ -71,10 +73,27 @@ operations! {
 }
 
 /// Stands for an operand that must be `undef`, until the program's own undefined values are gone.
-pub(super) const BLANK: Op = Op::Machine { set: 254, code: 0, pure: true };
+#[derive(Clone, Copy)]
+pub(super) struct Blank;
+
+impl Machine for Blank {
+    const SET: MachineSet = MachineSet::Dxil;
+
+    fn encode(self) -> u32 {
+        0
+    }
+
+    fn decode(_: u32) -> Self {
+        Self
+    }
+
+    fn is_pure(self) -> bool {
+        true
+    }
+}
 
 pub(super) fn blank(build: &mut Builder, ty: Type) -> Value {
-    build.inst(BLANK, ty, &[]).into()
+    build.inst(Blank.op(), ty, &[]).into()
 }
 
 /// The functions and the struct types that have been declared.
@@ -106,10 +125,8 @@ impl Declarations {
         let callee = *self.functions.entry((op.class, overload)).or_insert_with(|| {
             let params: SmallVec<[Type; 10]> = arguments.iter().map(|&argument| build.type_of(argument)).collect();
             let module = build.module();
-            let (name, signature) = (
-                format!("dx.op.{}{}", op.class, suffix(module, overload)),
-                module.types.function(result, &params, false),
-            );
+            let name = format!("dx.op.{}{}", op.class, suffix(module, overload));
+            let signature = module.types.function(result, &params, false);
             let id = module.declare_function(&name, signature);
             let names = ["nounwind", op.attribute].into_iter().filter(|name| !name.is_empty());
             module[id].attributes = names.fold(AttributeList::EMPTY, |list, name| {
@@ -137,7 +154,7 @@ impl Declarations {
     }
 
     pub fn handle_type(&mut self, module: &mut Module) -> Type {
-        let pointer = module.types.pointer(0, Some(Type::I8));
+        let pointer = module.types.pointer(Space::DEFAULT, Some(Type::I8));
         self.record(module, "Handle", Type::VOID, &[pointer])
     }
 }

@@ -1,9 +1,10 @@
 //! A shader's resources as Direct3D sees them: ranges of registers, numbered within each class.
 
-use throughline_ir::{Error, Md, Module, Result, Type};
+use throughline_ir::{Error, Md, Module, Result, Space, Type};
 
 use super::model::{Features, ShaderModel};
-use crate::shader::{Dimension, EntryPoint, Interface, Resource, ResourceKind, Texel};
+use crate::shader::{Dimension, Entry, Interface, Resource, ResourceKind};
+use crate::source::Texel;
 
 const LARGEST_STRIDE: u32 = 2048;
 const LARGEST_CONSTANT_BUFFER: u32 = 1 << 16;
@@ -44,7 +45,7 @@ pub(super) struct Range {
 }
 
 /// The ranges of an entry point, by class and then by register.
-pub(super) fn ranges(interface: &Interface, entry: &EntryPoint) -> Result<Vec<Range>> {
+pub(super) fn ranges(interface: &Interface, entry: &Entry) -> Result<Vec<Range>> {
     let describe = |&number: &u32| Range::new(number, interface.resources[number as usize].clone());
     let mut ranges = entry.resources.iter().map(describe).collect::<Result<Vec<_>>>()?;
     ranges.sort_by_key(|range| (range.class, range.resource.set, range.resource.binding));
@@ -53,8 +54,9 @@ pub(super) fn ranges(interface: &Interface, entry: &EntryPoint) -> Result<Vec<Ra
         if before.class == range.class {
             range.id = before.id + 1;
             if before.resource.set == range.resource.set && before.last_register() >= range.resource.binding {
-                let (first, second) = (&before.resource.name, &range.resource.name);
-                return Err(Error::new(format!("the resources `{first}` and `{second}` share a register")));
+                let first = &before.resource.name;
+                let second = &range.resource.name;
+                return Err(Error::invalid(format!("the resources `{first}` and `{second}` share a register")));
             }
         }
     }
@@ -63,8 +65,9 @@ pub(super) fn ranges(interface: &Interface, entry: &EntryPoint) -> Result<Vec<Ra
 
 impl Range {
     fn new(number: u32, resource: Resource) -> Result<Self> {
-        let refuse =
-            |what: &str| Err(Error::new(format!("`{}` is {what}, which is not supported on DXIL", resource.name)));
+        let refuse = |what: &str| {
+            Err(Error::unsupported(format!("`{}` is {what}, which is not supported on DXIL", resource.name)))
+        };
         let shape = match resource.kind {
             ResourceKind::Buffer { element: Type::I8, .. } => Shape::Raw,
             ResourceKind::Buffer { stride: stride @ 1..=LARGEST_STRIDE, .. } if stride % 2 == 0 => {
@@ -159,7 +162,7 @@ impl Range {
     fn metadata(&self, module: &mut Module) -> Md {
         let Resource { set, binding, count, .. } = self.resource;
         let pointee = self.nominal_type(module);
-        let pointer = module.types.pointer(0, Some(pointee));
+        let pointer = module.types.pointer(Space::DEFAULT, Some(pointee));
         let mut fields =
             vec![module.md_i32(self.id), constant(module.undef(pointer)), module.md_string(&self.resource.name)];
         fields.extend([set, binding, if count == 0 { u32::MAX } else { count }].map(|number| module.md_i32(number)));

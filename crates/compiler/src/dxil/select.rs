@@ -3,12 +3,13 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use throughline_ir::edit::{Builder, Editor};
-use throughline_ir::{CastOp, Inst, Op, Result, Type, Value};
+use throughline_ir::{CastOp, Inst, Machine, Op, Result, Type, Value};
 
 use super::model::{Choice, Features, ShaderModel};
 use super::operations::*;
 use super::resources::{Range, Shape};
-use crate::shader::{Reduction, ShaderOp, barrier};
+use crate::shader::{ShaderOp, barrier, immediate};
+use crate::source::builtins::Reduction;
 
 pub(super) struct Selector<'a> {
     pub declarations: &'a mut Declarations,
@@ -28,7 +29,9 @@ pub(super) fn run(
     choice: &mut Choice,
 ) -> Result<Features> {
     let positions = ranges.iter().map(|range| range.number).zip(0..).collect();
-    let (model, features, handles) = (choice.model, Features::empty(), FxHashMap::default());
+    let model = choice.model;
+    let features = Features::empty();
+    let handles = FxHashMap::default();
     let mut selector = Selector { declarations, ranges, model, features, positions, handles };
     let insts: Vec<Inst> = edit.all_insts().collect();
     insts.iter().try_for_each(|&inst| selector.survey(edit, inst, choice))?;
@@ -78,8 +81,10 @@ impl Selector<'_> {
         if edit[inst].op != Op::Cast(CastOp::Bitcast) {
             return None;
         }
-        let (value, to) = (edit.operand(inst, 0), edit[inst].ty);
-        let (from, words) = (edit.type_of(value), edit.module.types.vector(Type::I32, 2));
+        let value = edit.operand(inst, 0);
+        let to = edit[inst].ty;
+        let from = edit.type_of(value);
+        let words = edit.module.types.vector(Type::I32, 2);
         let build = &mut edit.instead_of(inst);
         if (from, to) == (words, Type::F64) {
             let halves = [0, 1].map(|lane| build.member(value, lane));
@@ -95,8 +100,9 @@ impl Selector<'_> {
 
     fn operation(&mut self, edit: &mut Editor, inst: Inst, op: ShaderOp) -> Result<Value> {
         use ShaderOp::*;
-        let (ty, operands) = (edit[inst].ty, edit.copy_operands(inst));
-        let refuse = |what: &str| Err(edit.error(inst, format!("{what} is not supported on DXIL")));
+        let ty = edit[inst].ty;
+        let operands = edit.copy_operands(inst);
+        let refuse = |what: &str| Err(edit.unsupported(inst, format!("{what} is not supported on DXIL")));
         let (operation, overload) = match op {
             GlobalId => (THREAD_ID, ty),
             LocalId => (THREAD_ID_IN_GROUP, ty),
@@ -121,14 +127,15 @@ impl Selector<'_> {
             | TexelStore | ImageSize => return self.resource_operation(edit, inst, op),
             WaveIndex | WaveCount => return refuse("asking for the index or the number of the sub-groups"),
             GroupSize | GroupCount => return refuse("asking for the size or the number of the groups"),
-            _ => return refuse("a texture or a sampler"),
+            ImageLevels | Sample | ConstantSampler => return refuse("a texture or a sampler"),
+            GlobalOffset | Element | Handle | Converge => return Err(op.left_over()),
         };
         Ok(self.declarations.call(&mut edit.instead_of(inst), operation, overload, ty, &operands))
     }
 
     /// DXIL has the same flags, but wants at least one fence, and only the wider of two.
     fn barrier(&mut self, build: &mut Builder, flags: Value) -> Value {
-        let flags = match build.module().as_u64(flags).unwrap_or(0) as u32 {
+        let flags = match immediate(build.module(), flags) {
             flags if flags & !barrier::WAIT == 0 => flags | barrier::SHARED,
             flags if flags & barrier::DEVICE != 0 => flags & !barrier::GROUP,
             flags => flags,
@@ -155,19 +162,29 @@ impl Selector<'_> {
     /// An operation that moves or combines a scalar across the lanes of a wave.
     fn across_lanes(&mut self, build: &mut Builder, op: ShaderOp, ty: Type, operands: &[Value]) -> Result<Value> {
         use Reduction::*;
-        let number = operands.get(1).and_then(|&operand| build.module().as_u64(operand)).unwrap_or(0);
+        /// The second mode of an arithmetic operation.
+        const SIGNED: u8 = 0;
+        const UNSIGNED: u8 = 1;
+        let mut number = || immediate(build.module(), operands[1]);
         let reduction =
-            Reduction::ALL.get(number as usize).filter(|_| matches!(op, ShaderOp::WaveReduce | ShaderOp::WavePrefix));
+            matches!(op, ShaderOp::WaveReduce | ShaderOp::WavePrefix).then(|| Reduction::ALL[number() as usize]);
         let (operation, modes): (_, &[u8]) = match (op, reduction) {
             (ShaderOp::WaveAllEqual, _) => (WAVE_ALL_EQUAL, &[]),
             (ShaderOp::WaveReadFirst, _) => (WAVE_READ_FIRST, &[]),
             (ShaderOp::WaveRead, _) => (WAVE_READ, &[]),
-            (ShaderOp::QuadSwap, _) => (QUAD_SWAP, &[number as u8]),
-            (ShaderOp::WavePrefix, Some(Sum | Product)) => (WAVE_PREFIX, &[number as u8, 0]),
-            (ShaderOp::WaveReduce, Some(Sum | Product | Min | Max)) => (WAVE_REDUCE, &[number as u8, 0]),
-            (ShaderOp::WaveReduce, Some(UMin | UMax)) => (WAVE_REDUCE, &[number as u8 - 2, 1]),
-            (ShaderOp::WaveReduce, Some(And | Or | Xor)) => (WAVE_REDUCE_BITS, &[number as u8 - And as u8]),
-            _ => return Err(build.error("DXIL can scan the lanes of a wave only with a sum or a product")),
+            (ShaderOp::QuadSwap, _) => (QUAD_SWAP, &[number() as u8]),
+            (ShaderOp::WavePrefix, Some(Sum)) => (WAVE_PREFIX, &[0, SIGNED]),
+            (ShaderOp::WavePrefix, Some(Product)) => (WAVE_PREFIX, &[1, SIGNED]),
+            (ShaderOp::WaveReduce, Some(Sum)) => (WAVE_REDUCE, &[0, SIGNED]),
+            (ShaderOp::WaveReduce, Some(Product)) => (WAVE_REDUCE, &[1, SIGNED]),
+            (ShaderOp::WaveReduce, Some(Min)) => (WAVE_REDUCE, &[2, SIGNED]),
+            (ShaderOp::WaveReduce, Some(Max)) => (WAVE_REDUCE, &[3, SIGNED]),
+            (ShaderOp::WaveReduce, Some(UMin)) => (WAVE_REDUCE, &[2, UNSIGNED]),
+            (ShaderOp::WaveReduce, Some(UMax)) => (WAVE_REDUCE, &[3, UNSIGNED]),
+            (ShaderOp::WaveReduce, Some(And)) => (WAVE_REDUCE_BITS, &[0]),
+            (ShaderOp::WaveReduce, Some(Or)) => (WAVE_REDUCE_BITS, &[1]),
+            (ShaderOp::WaveReduce, Some(Xor)) => (WAVE_REDUCE_BITS, &[2]),
+            _ => return Err(build.unsupported("DXIL can scan the lanes of a wave only with a sum or a product")),
         };
         let mut value = operands[0];
         if build.edit.module.types.int_bits(build.type_of(value)).is_some_and(|bits| bits < 32) {

@@ -35,7 +35,8 @@ impl Rule for Leaves {
     }
 
     fn rewrite(splitter: &mut Splitter<Self>, edit: &mut Editor, inst: Inst) -> Result<Outcome> {
-        let (ty, operands) = (edit[inst].ty, edit.copy_operands(inst));
+        let ty = edit[inst].ty;
+        let operands = edit.copy_operands(inst);
         let parts = match edit[inst].op {
             Op::Load(_) | Op::Store(_) => return access_parts(splitter, edit, inst),
             Op::Select | Op::Freeze => splitter.partwise(edit, inst)?,
@@ -45,11 +46,13 @@ impl Rule for Leaves {
                 return Ok(Outcome::Stays);
             }
             Op::ExtractValue(path) => {
-                let (all, first) = (splitter.parts(edit, operands[0])?, first_leaf(splitter, edit, operands[0], path)?);
+                let all = splitter.parts(edit, operands[0])?;
+                let first = first_leaf(splitter, edit, operands[0], path)?;
                 all[first..][..splitter.layout(edit.module, ty)?.len()].into()
             }
             Op::InsertValue(path) => {
-                let (mut all, new) = (splitter.parts(edit, operands[0])?, splitter.parts(edit, operands[1])?);
+                let mut all = splitter.parts(edit, operands[0])?;
+                let new = splitter.parts(edit, operands[1])?;
                 let first = first_leaf(splitter, edit, operands[0], path)?;
                 all[first..][..new.len()].copy_from_slice(&new);
                 all
@@ -80,7 +83,7 @@ fn assemble(build: &mut Builder, ty: Type, leaves: &mut impl Iterator<Item = Val
     if !build.types().is_aggregate(ty) {
         return leaves.next().expect("there is a part for each leaf");
     }
-    let count = build.types().member_count(ty).unwrap_or(0);
+    let count = build.types().member_count(ty).expect("the verifier allows no value of an opaque struct");
     let assemble_member = |index| {
         let member = build.types().member(ty, index).expect("the index is below the count");
         assemble(build, member, leaves)
@@ -91,7 +94,8 @@ fn assemble(build: &mut Builder, ty: Type, leaves: &mut impl Iterator<Item = Val
 
 /// How many leaves of `whole` come before the member at `path`.
 fn first_leaf(splitter: &mut Splitter<Leaves>, edit: &mut Editor, whole: Value, path: List<u32>) -> Result<usize> {
-    let (mut ty, mut first) = (edit.type_of(whole), 0);
+    let mut ty = edit.type_of(whole);
+    let mut first = 0;
     let module = &mut *edit.module;
     for depth in 0..module.paths[path].len() {
         let index = u64::from(module.paths[path][depth]);

@@ -20,17 +20,20 @@ pub(super) fn is_lacking(legal: &Legal, module: &Module, body: &Body, inst: Inst
 
 pub(super) fn run(survey: &mut Survey, edit: &mut Editor) -> Result<()> {
     for_each(survey, edit, Needs::ATOMICS, |survey, edit, inst| {
-        let (op, ty, operands) = (edit[inst].op, accessed_type(edit.module, edit, inst), edit.copy_operands(inst));
+        let op = edit[inst].op;
+        let ty = accessed_type(edit.module, edit, inst);
+        let operands = edit.copy_operands(inst);
         if let (Op::AtomicRmw(update, _), true) = (op, edit[inst].flags.contains(Flags::ELEMENTWISE)) {
             update_each_lane(edit, inst, update);
             return Ok(());
         }
         let bits = edit.module.bits_of(ty);
         if !matches!(bits, 8 | 16 | 32 | 64) {
-            return Err(edit.error(inst, format!("atomic operations on {bits} bits are not supported")));
+            return Err(edit.unsupported(inst, format!("atomic operations on {bits} bits are not supported")));
         }
-        let (access, bits) = (stated_access(edit, inst), bits as u32);
-        let pointer = operands[op.address_position().unwrap_or(0)];
+        let access = stated_access(edit, inst);
+        let bits = bits as u32;
+        let pointer = operands[op.address_position().expect("an atomic operation has an address")];
         let can_exchange = (survey.legal.atomic)(RmwOp::Xchg, TypeKind::Int(bits));
         let result = edit[inst].ty;
         replace_by_blocks(edit, inst, |build| {
@@ -65,12 +68,16 @@ pub(super) fn run(survey: &mut Survey, edit: &mut Editor) -> Result<()> {
 }
 
 fn update_each_lane(edit: &mut Editor, inst: Inst, update: RmwOp) {
-    let (whole, vector, operands) = (stated_access(edit, inst), edit[inst].ty, edit.copy_operands(inst));
-    let (lane, count) = (edit.module.types.scalar(vector), edit.module.types.lanes(vector).unwrap_or(1));
+    let whole = stated_access(edit, inst);
+    let vector = edit[inst].ty;
+    let operands = edit.copy_operands(inst);
+    let lane = edit.module.types.scalar(vector);
+    let count = edit.module.types.lanes(vector).unwrap_or(1);
     let bytes = edit.module.bits_of(lane) / 8;
     let mut build = edit.before(inst, Origin::Replaces(inst));
     let update_lane = |position: u32| {
-        let (index, value) = (build.i32(position), build.member(operands[1], position));
+        let index = build.i32(position);
+        let value = build.member(operands[1], position);
         let pointer = build.gep(lane, operands[0], &[index], Flags::INBOUNDS | Flags::NUSW);
         let access = Access { align: whole.align.at_offset(u64::from(position) * bytes), ..whole };
         Value::from(build.inst(Op::AtomicRmw(update, access), lane, &[pointer, value]))
@@ -108,19 +115,23 @@ impl Cell {
 
     fn read(&self, build: &mut Builder, word: Value) -> Value {
         let bits = build.module().bits_of(self.ty) as u32;
-        let (narrow, shifted) = (build.types().int(bits), build.lshr(word, self.shift));
+        let narrow = build.types().int(bits);
+        let shifted = build.lshr(word, self.shift);
         let bits = build.trunc(shifted, narrow);
         let cast = if build.types().is_pointer(self.ty) { CastOp::IntToPtr } else { CastOp::Bitcast };
         build.cast(cast, bits, self.ty)
     }
 
     fn write(&self, build: &mut Builder, word: Value, value: Value) -> Value {
-        let (value, bits) = (to_bits(build, value), build.module().bits_of(self.ty));
+        let value = to_bits(build, value);
+        let bits = build.module().bits_of(self.ty);
         if bits >= 32 {
             return value;
         }
-        let (value, mask) = (build.zext(value, self.word), build.int(self.word, (1 << bits) - 1));
-        let (value, mask) = (build.shl(value, self.shift), build.shl(mask, self.shift));
+        let value = build.zext(value, self.word);
+        let mask = build.int(self.word, (1 << bits) - 1);
+        let value = build.shl(value, self.shift);
+        let mask = build.shl(mask, self.shift);
         let others = build.not(mask);
         let others = build.and(word, others);
         build.or(others, value)
@@ -173,7 +184,8 @@ fn apply(build: &mut Builder, op: RmwOp, old: Value, operand: Value) -> Value {
             return build.not(both);
         }
         RmwOp::UIncWrap => {
-            let (wraps, zero) = (build.icmp(Uge, old, operand), build.int(ty, 0));
+            let wraps = build.icmp(Uge, old, operand);
+            let zero = build.int(ty, 0);
             let next = build.binary_imm(BinaryOp::Add, old, 1);
             return build.select(wraps, zero, next);
         }
@@ -184,7 +196,8 @@ fn apply(build: &mut Builder, op: RmwOp, old: Value, operand: Value) -> Value {
             return build.select(wraps, operand, next);
         }
         RmwOp::USubCond => {
-            let (fits, difference) = (build.icmp(Uge, old, operand), build.sub(old, operand));
+            let fits = build.icmp(Uge, old, operand);
+            let difference = build.sub(old, operand);
             return build.select(fits, difference, old);
         }
         RmwOp::USubSat => Intrinsic::USubSat,

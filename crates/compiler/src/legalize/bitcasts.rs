@@ -10,10 +10,13 @@ use super::survey::{Needs, Survey, accessed_type};
 
 pub(super) fn run(survey: &mut Survey, edit: &mut Editor) -> Result<()> {
     for_each(survey, edit, Needs::BITCASTS, |_, edit, inst| {
-        let (op, ty, operands) = (edit[inst].op, accessed_type(edit.module, edit, inst), edit.copy_operands(inst));
-        let (bits, access) = (edit.module.bits_of(ty), stated_access(edit, inst));
+        let op = edit[inst].op;
+        let ty = accessed_type(edit.module, edit, inst);
+        let operands = edit.copy_operands(inst);
+        let bits = edit.module.bits_of(ty);
+        let access = stated_access(edit, inst);
         if bits > MOST_PARTS as u64 * 8 {
-            return Err(edit.error(inst, format!("a vector of {bits} bits is too large to rearrange")));
+            return Err(edit.limit(inst, format!("a vector of {bits} bits is too large to rearrange")));
         }
         let build = &mut edit.instead_of(inst);
         let packed = build.types().int(bits as u32);
@@ -38,13 +41,18 @@ pub(super) fn run(survey: &mut Survey, edit: &mut Editor) -> Result<()> {
 
 /// The lowest bits of `value` as a `ty`.
 fn regroup(build: &mut Builder, value: Value, ty: Type) -> Value {
-    let (source, types) = (build.type_of(value), build.types());
+    let source = build.type_of(value);
+    let types = build.types();
     let [from, to] = [source, ty].map(|ty| types.scalar_bits(ty).unwrap_or(1));
-    let (from_int, to_int, element, count) = (types.int(from), types.int(to), types.scalar(ty), types.lanes(ty));
+    let from_int = types.int(from);
+    let to_int = types.int(to);
+    let element = types.scalar(ty);
+    let count = types.lanes(ty);
     let lanes = members(build, value);
     let lanes: Values = lanes.into_iter().map(|lane| build.bitcast(lane, from_int)).collect();
     let gather = |index: u32| {
-        let (start, mut whole) = (index * to, build.int(to_int, 0));
+        let start = index * to;
+        let mut whole = build.int(to_int, 0);
         for position in start / from..=(start + to - 1) / from {
             // An undefined lane must not spoil its neighbours.
             let lane = lanes[position as usize];

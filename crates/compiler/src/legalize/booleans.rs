@@ -27,7 +27,8 @@ pub(super) fn is_lacking(module: &Module, body: &Body, inst: Inst) -> bool {
 
 pub(super) fn run(survey: &mut Survey, edit: &mut Editor) -> Result<()> {
     for_each(survey, edit, Needs::BOOLEANS, |_, edit, inst| {
-        let (InstData { op, ty, .. }, mut operands) = (edit[inst], edit.copy_operands(inst));
+        let InstData { op, ty, .. } = edit[inst];
+        let mut operands = edit.copy_operands(inst);
         let access = stated_access(edit, inst);
         let build = &mut edit.instead_of(inst);
         let value = match op {

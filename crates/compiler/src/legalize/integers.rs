@@ -53,19 +53,22 @@ impl Rule for Limbs {
     fn join(build: &mut Builder, ty: Type, parts: &[Value]) -> Value {
         let lowest = build.resize(parts[0], ty, false);
         parts[1..].iter().zip(1..).fold(lowest, |whole, (&limb, index)| {
-            let (offset, limb) = (index * width(build, limb), build.zext(limb, ty));
+            let offset = index * width(build, limb);
+            let limb = build.zext(limb, ty);
             let placed = build.binary_imm(BinaryOp::Shl, limb, offset);
             build.or(whole, placed)
         })
     }
 
     fn rewrite(splitter: &mut Splitter<Self>, edit: &mut Editor, inst: Inst) -> Result<Outcome> {
-        let (InstData { op, ty, .. }, operands) = (edit[inst], edit.copy_operands(inst));
+        let InstData { op, ty, .. } = edit[inst];
+        let operands = edit.copy_operands(inst);
         let legal = splitter.survey.legal;
         let shape = |edit: &Editor, ty: Type| Shape::of(&legal, edit.module.types.int_bits(ty).unwrap_or(1));
         let first = operands.first().map_or(ty, |&first| edit.type_of(first));
-        let (from, to) = (shape(edit, first), shape(edit, ty));
-        check_width(to.bits).map_err(Error::new)?;
+        let from = shape(edit, first);
+        let to = shape(edit, ty);
+        check_width(to.bits).map_err(Error::internal)?;
         let one = |value: Value| Values::from_slice(&[value]);
         Ok(Outcome::Parts(match op {
             Op::Load(_) | Op::Store(_) => return access(splitter, edit, inst),
@@ -75,11 +78,13 @@ impl Rule for Limbs {
                 to.wrap(&mut edit.instead_of(inst), frozen)
             }
             Op::Binary(op) => {
-                let (left, right) = (splitter.parts(edit, operands[0])?, splitter.parts(edit, operands[1])?);
+                let left = splitter.parts(edit, operands[0])?;
+                let right = splitter.parts(edit, operands[1])?;
                 to.binary(&mut edit.instead_of(inst), op, left, right)
             }
             Op::ICmp(predicate) => {
-                let (left, right) = (splitter.parts(edit, operands[0])?, splitter.parts(edit, operands[1])?);
+                let left = splitter.parts(edit, operands[0])?;
+                let right = splitter.parts(edit, operands[1])?;
                 one(from.compare(&mut edit.instead_of(inst), predicate, left, right))
             }
             Op::Cast(cast @ (Trunc | ZExt | SExt)) => {
@@ -87,7 +92,8 @@ impl Rule for Limbs {
                 from.resize(&mut edit.instead_of(inst), limbs, to, cast == SExt)
             }
             Op::Cast(cast @ (UiToFp | SiToFp | IntToPtr)) => {
-                let (limbs, build) = (splitter.parts(edit, operands[0])?, &mut edit.instead_of(inst));
+                let limbs = splitter.parts(edit, operands[0])?;
+                let build = &mut edit.instead_of(inst);
                 let limbs = if cast == SiToFp { from.signed(build, limbs) } else { limbs };
                 one(build.cast(cast, limbs[0], ty))
             }
@@ -103,7 +109,8 @@ impl Rule for Limbs {
                 let first_index = if op == Op::InsertElement { 2 } else { 0 };
                 for (position, &operand) in operands.iter().enumerate().skip(first_index) {
                     if splitter.splits(edit.module, edit.type_of(operand)) {
-                        let (mut limbs, shape) = (splitter.parts(edit, operand)?, shape(edit, edit.type_of(operand)));
+                        let mut limbs = splitter.parts(edit, operand)?;
+                        let shape = shape(edit, edit.type_of(operand));
                         if matches!(op, Op::Gep(_)) && limbs.len() == 1 {
                             limbs = shape.signed(&mut edit.instead_of(inst), limbs);
                         }
@@ -119,17 +126,21 @@ impl Rule for Limbs {
 
 /// Touches exactly the integer's bytes, in pieces of 8, 4, 2 and 1.
 fn access(splitter: &mut Splitter<Limbs>, edit: &mut Editor, inst: Inst) -> Result<Outcome> {
-    let (ty, access, operands) =
-        (accessed_type(edit.module, edit, inst), stated_access(edit, inst), edit.copy_operands(inst));
+    let ty = accessed_type(edit.module, edit, inst);
+    let access = stated_access(edit, inst);
+    let operands = edit.copy_operands(inst);
     if matches!(ty, Type::I8 | Type::I16) || access.is_atomic() {
         return Ok(Outcome::Stays);
     }
     let stored = if let [value, _] = operands[..] { Some(splitter.parts(edit, value)?) } else { None };
     let shape = Shape::of(&splitter.survey.legal, edit.module.bits_of(ty) as u32);
     let layout = splitter.layout(edit.module, ty)?;
-    let (build, mut loaded) = (&mut edit.instead_of(inst), Values::new());
+    let build = &mut edit.instead_of(inst);
+    let mut loaded = Values::new();
     for (index, part) in layout.iter().enumerate() {
-        let (bytes, mut done, mut limb) = (part.bits.div_ceil(8), 0, build.int(part.ty, 0));
+        let bytes = part.bits.div_ceil(8);
+        let mut done = 0;
+        let mut limb = build.int(part.ty, 0);
         while done < bytes {
             let size = 1 << (bytes - done).ilog2();
             let piece = build.types().int(size as u32 * 8);

@@ -32,7 +32,8 @@ impl Shape {
 
     /// Clears the spare bits.
     pub fn wrap(self, build: &mut Builder, mut limbs: Values) -> Values {
-        let (top, mask) = (limbs.len() - 1, truncate(u128::MAX, self.limb_bits - self.spare_bits()));
+        let top = limbs.len() - 1;
+        let mask = truncate(u128::MAX, self.limb_bits - self.spare_bits());
         limbs[top] = build.binary_imm(And, limbs[top], mask as i128);
         limbs
     }
@@ -47,7 +48,8 @@ impl Shape {
 
     /// Truncates or extends to another shape.
     pub fn resize(self, build: &mut Builder, mut limbs: Values, to: Self, signed: bool) -> Values {
-        let (signed, limb) = (signed && to.bits > self.bits, build.types().int(to.limb_bits));
+        let signed = signed && to.bits > self.bits;
+        let limb = build.types().int(to.limb_bits);
         if signed {
             limbs = self.signed(build, limbs);
         }
@@ -83,7 +85,8 @@ impl Shape {
 
     pub fn compare(self, build: &mut Builder, predicate: IntPredicate, mut left: Values, mut right: Values) -> Value {
         if predicate.is_signed() {
-            (left, right) = (self.signed(build, left), self.signed(build, right));
+            left = self.signed(build, left);
+            right = self.signed(build, right);
         }
         // The highest limb that differs decides, and only the top one has a sign.
         let unsigned = match predicate {
@@ -112,7 +115,8 @@ fn add(build: &mut Builder, op: BinaryOp, left: &[Value], right: &[Value]) -> Va
     let zero = build.int(ty, 0);
     let mut carry = zero;
     let one_limb = |(index, &limb): (usize, &Value)| {
-        let (mut sum, mut overflows) = (limb, build.module().bool(false));
+        let mut sum = limb;
+        let mut overflows = build.module().bool(false);
         for term in [right.get(index).copied().unwrap_or(zero), carry].into_iter().filter(|&term| term != zero) {
             let next = build.binary(op, sum, term);
             if index + 1 < left.len() && (op == Sub || sum != zero) {
@@ -151,19 +155,22 @@ fn high_product(build: &mut Builder, a: Value, b: Value) -> Value {
         let product = build.mul(a, b);
         build.add(product, addend)
     };
-    let ((a_low, a_high), (b_low, b_high)) = (halves(build, a), halves(build, b));
+    let (a_low, a_high) = halves(build, a);
+    let (b_low, b_high) = halves(build, b);
     let lowest = build.mul(a_low, b_low);
     let carry = build.binary_imm(LShr, lowest, half);
     let first = multiply_add(build, a_high, b_low, carry);
     let (first_low, first_high) = halves(build, first);
     let second = multiply_add(build, a_low, b_high, first_low);
-    let (carry, highest) = (build.binary_imm(LShr, second, half), multiply_add(build, a_high, b_high, first_high));
+    let carry = build.binary_imm(LShr, second, half);
+    let highest = multiply_add(build, a_high, b_high, first_high);
     build.add(highest, carry)
 }
 
 /// Moves whole limbs by each bit of the amount, and then the bits that are left.
 fn shift(build: &mut Builder, op: BinaryOp, mut limbs: Values, amount: Value) -> Values {
-    let (count, bits) = (limbs.len(), width(build, amount));
+    let count = limbs.len();
+    let bits = width(build, amount);
     let fill = if op == AShr {
         build.binary_imm(AShr, limbs[count - 1], bits - 1)
     } else {

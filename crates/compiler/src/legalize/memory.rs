@@ -7,12 +7,10 @@ use throughline_ir::{IntPredicate::*, *};
 
 use super::Legal;
 use super::rewrite::{Values, index_type, part_of_access, repeat, replace_by_blocks, when};
+use crate::source::space;
 
 /// Past this many units, a constant length gets a loop.
 const LONGEST_STRAIGHT_RUN: u64 = 16;
-
-/// OpenCL's generic address space, the only one that overlaps others.
-const GENERIC_SPACE: u32 = 4;
 
 pub(super) fn expand(legal: &Legal, edit: &mut Editor, inst: Inst, intrinsic: Intrinsic) {
     let call = MemoryCall::read(edit.module, edit, inst, intrinsic);
@@ -29,7 +27,8 @@ pub(super) fn expand(legal: &Legal, edit: &mut Editor, inst: Inst, intrinsic: In
         let length = build.resize(call.length, index, false);
         let units = build.binary_imm(BinaryOp::LShr, length, unit.ilog2());
         let rest = build.binary_imm(BinaryOp::And, length, unit - 1);
-        let (zero, rest_start) = (build.int(index, 0), build.sub(length, rest));
+        let zero = build.int(index, 0);
+        let rest_start = build.sub(length, rest);
         let backwards = if intrinsic == Intrinsic::Memmove { is_backwards(build, &call) } else { None };
         // Going backwards, the bytes past the last whole unit come first.
         let early = backwards.map_or(zero, |backwards| build.select(backwards, rest, zero));
@@ -47,10 +46,10 @@ pub(super) fn expand(legal: &Legal, edit: &mut Editor, inst: Inst, intrinsic: In
 /// Whether a move must start at its end. `None` if the two sides cannot overlap.
 fn is_backwards(build: &mut Builder, call: &MemoryCall) -> Option<Value> {
     let [target, source] = [call.target, call.source].map(|side| build.edit.module.types.space(build.type_of(side)));
-    if target != source && ![target, source].contains(&Some(GENERIC_SPACE)) {
+    if target != source && ![target, source].contains(&Some(space::GENERIC)) {
         return None;
     }
-    let common = build.type_of(if source == Some(GENERIC_SPACE) { call.source } else { call.target });
+    let common = build.type_of(if source == Some(space::GENERIC) { call.source } else { call.target });
     let cast = if target == source { CastOp::Bitcast } else { CastOp::AddrSpaceCast };
     let [target, source] = [call.target, call.source].map(|side| build.cast(cast, side, common));
     Some(build.icmp(Ugt, target, source))
@@ -91,7 +90,8 @@ fn straight(build: &mut Builder, call: &MemoryCall, start: u64, end: u64, mut un
 /// Handles `count` units, from `start` bytes on.
 fn looped(build: &mut Builder, call: &MemoryCall, start: Value, count: Value, unit: u64, backwards: Option<Value>) {
     let access = Access { volatile: call.volatile, ..Access::aligned(Align::new(unit)) };
-    let (ty, zero) = (build.types().int(unit as u32 * 8), build.int(build.type_of(count), 0));
+    let ty = build.types().int(unit as u32 * 8);
+    let zero = build.int(build.type_of(count), 0);
     let any = build.icmp(Ne, count, zero);
     when(build, any, &[], |build| {
         let fill = call.is_fill.then(|| repeated(build, call.source, unit));

@@ -106,17 +106,22 @@ fn remove_unreachable(_: &mut Survey, edit: &mut Editor) -> Result<()> {
 
 /// Runs each step that the module needs.
 pub(crate) fn legalize(module: &mut Module, legal: &Legal, runner: &mut Runner) -> Result<()> {
-    legalize_through(module, legal, runner, STEPS[STEPS.len() - 1].name)
+    legalize_through(module, legal, runner, &STEPS[STEPS.len() - 1])
 }
 
-/// Stops after the step named `last`.
-pub(crate) fn legalize_through(module: &mut Module, legal: &Legal, runner: &mut Runner, last: &str) -> Result<()> {
+/// The step that takes constant expressions out of code.
+pub(crate) fn constants_step() -> &'static Step {
+    STEPS.iter().find(|step| step.needs == Needs::CONSTANTS).expect("it is one of the steps")
+}
+
+/// Stops after the step `last`.
+pub(crate) fn legalize_through(module: &mut Module, legal: &Legal, runner: &mut Runner, last: &Step) -> Result<()> {
     let mut legalizer = Legalizer::new(module, legal);
     for step in STEPS {
         if legalizer.is_needed(module, step) {
             runner.run(module, step.name, |module| legalizer.run(module, step))?;
         }
-        if step.name == last {
+        if step.needs == last.needs {
             break;
         }
     }

@@ -94,7 +94,7 @@ impl<'s, R: Rule> Splitter<'s, R> {
     pub fn layout(&mut self, module: &mut Module, ty: Type) -> Result<&[Part]> {
         if !self.layouts.contains_key(&ty) {
             let mut parts = Vec::new();
-            R::lay_out(&self.survey.legal, module, ty, &mut parts).map_err(Error::new)?;
+            R::lay_out(&self.survey.legal, module, ty, &mut parts).map_err(Error::internal)?;
             self.layouts.insert(ty, self.layout_pool.len()..self.layout_pool.len() + parts.len());
             self.layout_pool.append(&mut parts);
         }
@@ -124,7 +124,8 @@ impl<'s, R: Rule> Splitter<'s, R> {
         if self.is_whole(value) {
             return Ok(value);
         }
-        let (ty, parts) = (edit.type_of(value), self.parts(edit, value)?);
+        let ty = edit.type_of(value);
+        let parts = self.parts(edit, value)?;
         Ok(R::join(&mut edit.instead_of(user), ty, &parts))
     }
 
@@ -211,14 +212,16 @@ impl<'s, R: Rule> Splitter<'s, R> {
 /// A load or a store done on each part, all of which start on a byte.
 pub(super) fn access_parts<R: Rule>(splitter: &mut Splitter<R>, edit: &mut Editor, inst: Inst) -> Result<Outcome> {
     use super::rewrite::{part_of_access, stated_access};
-    let (access, operands) = (stated_access(edit, inst), edit.copy_operands(inst));
+    let access = stated_access(edit, inst);
+    let operands = edit.copy_operands(inst);
     if access.is_atomic() {
-        return Err(Error::new("atomic loads and stores of vectors are not supported"));
+        return Err(Error::unsupported("atomic loads and stores of vectors are not supported"));
     }
     let ty = super::survey::accessed_type(edit.module, edit, inst);
     let stored = if let [value, _] = operands[..] { Some(splitter.parts(edit, value)?) } else { None };
     let layout = splitter.layout(edit.module, ty)?;
-    let (mut build, mut loaded) = (edit.instead_of(inst), Values::new());
+    let mut build = edit.instead_of(inst);
+    let mut loaded = Values::new();
     for (index, part) in layout.iter().enumerate() {
         let (pointer, access) = part_of_access(&mut build, operands[operands.len() - 1], access, part.offset / 8);
         match &stored {

@@ -16,7 +16,8 @@ pub(super) fn for_each(
     needs: Needs,
     mut rewrite: impl FnMut(&mut Survey, &mut Editor, Inst) -> Result<()>,
 ) -> Result<()> {
-    let (mut pending, mut known): (Vec<Inst>, usize) = (edit.all_insts().collect(), edit.inst_bound());
+    let mut pending: Vec<Inst> = edit.all_insts().collect();
+    let mut known: usize = edit.inst_bound();
     while let Some(inst) = pending.pop() {
         if edit.contains(inst) && survey.inst(edit.module, edit, inst).intersects(needs) {
             rewrite(survey, edit, inst)?;
@@ -38,7 +39,8 @@ pub(super) fn finish(edit: &mut Editor, inst: Inst, value: Option<Value>) {
 
 /// Replaces `inst` by code that may branch, with [`when`] and [`repeat`].
 pub(super) fn replace_by_blocks(edit: &mut Editor, inst: Inst, code: impl FnOnce(&mut Builder) -> Option<Value>) {
-    let (head, flags) = (edit.block_of(inst), edit[inst].flags);
+    let head = edit.block_of(inst);
+    let flags = edit[inst].flags;
     let tail = edit.split_before(inst);
     let mut build = edit.at_end(head, Origin::Replaces(inst));
     build.set_fast_math(flags);
@@ -106,14 +108,14 @@ pub(super) fn int_like(build: &mut Builder, shape: Type, bits: u32) -> Type {
 
 /// The width of an integer or a float, or of those in a vector.
 pub(super) fn width(build: &Builder, value: Value) -> u32 {
-    build.edit.module.types.scalar_bits(build.type_of(value)).unwrap_or(0)
+    build.edit.module.types.scalar_bits(build.type_of(value)).expect("the verifier allows only numbers here")
 }
 
 /// The integer type in which addresses like `pointer` are computed.
 pub(super) fn index_type(build: &mut Builder, pointer: Value) -> Type {
     let ty = build.type_of(pointer);
     let module = build.module();
-    module.types.int(module.layout.index_bits(module.types.space(ty).unwrap_or(0)))
+    module.types.int(module.layout.index_bits(module.types.space_of(ty)))
 }
 
 /// The address `offset` bytes into an access, and how it is accessed there.

@@ -12,12 +12,12 @@ pub(crate) fn refuse_scalable_vectors(module: &Module) -> Result<()> {
             let own = if let Op::Alloca { ty, .. } | Op::Gep(ty) = body[inst].op { ty } else { body[inst].ty };
             let operands = body.operands(inst).iter().map(|&operand| module.type_of(body, operand));
             if let Some(ty) = operands.chain([own]).find(is_scalable) {
-                return Err(module.error_at(function, body, inst, message(ty)));
+                return Err(module.error_at(function, body, inst, Error::unsupported(message(ty))));
             }
         }
         if let Some(ty) = body.params.iter().map(|param| param.ty).find(is_scalable) {
-            return Err(Error::new(message(ty)).in_function(module, function));
+            return Err(Error::unsupported(message(ty)).in_function(module, function));
         }
     }
-    Err(Error::new(message(first)))
+    Err(Error::unsupported(message(first)))
 }

@@ -29,8 +29,9 @@ pub(super) fn run(survey: &mut Survey, edit: &mut Editor) -> Result<()> {
         return Ok(());
     }
     for position in 0..edit.params.len() {
-        let (param, ty, carried) =
-            (Value::param(position), edit.params[position].ty, edit.module.types.params(new)[position]);
+        let param = Value::param(position);
+        let ty = edit.params[position].ty;
+        let carried = edit.module.types.params(new)[position];
         if ty != carried {
             let poison = edit.module.poison(ty);
             let stand_in = edit.at_entry(Origin::Prologue).inst(Op::Freeze, ty, &[poison]);
@@ -40,8 +41,8 @@ pub(super) fn run(survey: &mut Survey, edit: &mut Editor) -> Result<()> {
             edit.replace(stand_in, value);
         }
     }
-    let (result, signed) =
-        (edit.module.types.result(new), edit.module.has_attribute(attributes, Slot::Result, "signext"));
+    let result = edit.module.types.result(new);
+    let signed = edit.module.has_attribute(attributes, Slot::Result, "signext");
     let returns: Vec<Inst> = edit.scan().filter(|(_, data)| data.op == Op::Ret).map(|(inst, _)| inst).collect();
     for ret in returns.into_iter().filter(|_| result != Type::VOID) {
         let value = edit.operand(ret, 0);
@@ -56,7 +57,7 @@ pub(super) fn run(survey: &mut Survey, edit: &mut Editor) -> Result<()> {
 fn retype_call(survey: &mut Survey, edit: &mut Editor, call: Inst) -> Result<()> {
     let (Op::Call { site, bundled }, Some(callee)) = (edit[call].op, edit.callee(call)) else { return Ok(()) };
     let info = edit.module.call_sites[site];
-    let signature = carrier(survey, edit.module, info.signature).map_err(|error| edit.error(call, error.0.message))?;
+    let signature = carrier(survey, edit.module, info.signature).map_err(|error| edit.locate(call, error))?;
     if signature == info.signature {
         return Ok(());
     }
@@ -65,12 +66,13 @@ fn retype_call(survey: &mut Survey, edit: &mut Editor, call: Inst) -> Result<()>
         edit.module.retype(callee, signature, space);
         edit.module[callee].attributes = fit_attributes(edit.module, declared, ty, signature);
     }
-    let (mut operands, ty) = (edit.copy_operands(call), edit[call].ty);
+    let mut operands = edit.copy_operands(call);
+    let ty = edit[call].ty;
     let mut build = edit.instead_of(call);
     for position in 0..build.types().params(signature).len() {
         let is_signed = |list| build.edit.module.has_attribute(list, Slot::Param(position), "signext");
-        let (signed, carried) =
-            (is_signed(info.attributes) || is_signed(declared), build.types().params(signature)[position]);
+        let signed = is_signed(info.attributes) || is_signed(declared);
+        let carried = build.types().params(signature)[position];
         operands[position + 1] = pack(&mut build, operands[position + 1], carried, signed);
     }
     let attributes = fit_attributes(build.module(), info.attributes, info.signature, signature);
@@ -99,8 +101,8 @@ fn carrier(survey: &mut Survey, module: &mut Module, ty: Type) -> Result<Type> {
     if !survey.ty(module, ty).contains(Needs::SIGNATURES) {
         return Ok(ty);
     }
-    if module.store_size(ty).max(module.types.member_count(ty).unwrap_or(0)) > MOST_PARTS as u64 {
-        return Err(Error::new(format!("`{}` is too large to pass by value", module.display_type(ty))));
+    if Some(module.store_size(ty)).max(module.types.member_count(ty)) > Some(MOST_PARTS as u64) {
+        return Err(Error::limit(format!("`{}` is too large to pass by value", module.display_type(ty))));
     }
     let parts: SmallVec<[Type; 8]> = module.types.parts(ty).collect();
     let parts: SmallVec<[Type; 8]> =
@@ -158,7 +160,8 @@ fn unpack(build: &mut Builder, carried: Value, ty: Type) -> Value {
         TypeKind::Int(_) => {
             let zero = build.int(ty, 0);
             return members(build, carried).into_iter().zip(0..).fold(zero, |whole, (limb, index)| {
-                let (width, limb) = (build.edit.module.bits_of(build.type_of(limb)), build.resize(limb, ty, false));
+                let width = build.edit.module.bits_of(build.type_of(limb));
+                let limb = build.resize(limb, ty, false);
                 let placed = build.binary_imm(BinaryOp::Shl, limb, index * width);
                 build.or(whole, placed)
             });

@@ -14,13 +14,15 @@ use super::survey::{Needs, Survey};
 pub(super) fn run(survey: &mut Survey, edit: &mut Editor) -> Result<()> {
     let mut storage = Storage::default();
     for_each(survey, edit, Needs::STORAGE, |survey, edit, inst| {
-        let (InstData { op, ty, flags, .. }, operands) = (edit[inst], edit.copy_operands(inst));
+        let InstData { op, ty, flags, .. } = edit[inst];
+        let operands = edit.copy_operands(inst);
         let build = &mut edit.instead_of(inst);
         let address = match op {
             Op::Alloca { ty: content, align } => {
                 let module = build.module();
-                let (align, content) = (module.align_or_natural(align, content), storage.ty(survey, module, content));
-                let pointer = module.pointer_to(content, module.types.space(ty).unwrap_or(0));
+                let align = module.align_or_natural(align, content);
+                let content = storage.ty(survey, module, content);
+                let pointer = module.pointer_to(content, module.types.space_of(ty));
                 let slot = build.inst(Op::Alloca { ty: content, align }, pointer, &operands).into();
                 build.edit.describe_by(inst, slot);
                 slot
@@ -72,12 +74,13 @@ pub(super) fn has_odd_globals(survey: &mut Survey, module: &Module) -> bool {
 }
 
 pub(super) fn retype_globals(survey: &mut Survey, module: &mut Module) -> Result<()> {
-    let (globals, mut storage) = (module.globals().to_vec(), Storage::default());
+    let globals = module.globals().to_vec();
+    let mut storage = Storage::default();
     for &id in &globals {
         for (slot, name, ty) in odd_copies(survey, module, id) {
             if module.dialect.typed_pointers {
                 let message = format!("`byval({})` is not supported with typed pointers", module.display_type(ty));
-                return Err(Error::new(message).in_function(module, id));
+                return Err(Error::unsupported(message).in_function(module, id));
             }
             let value = AttributeValue::Type(storage.ty(survey, module, ty));
             module[id].attributes = module.with_attribute(module[id].attributes, slot, name, Some(value));
@@ -94,8 +97,9 @@ pub(super) fn retype_globals(survey: &mut Survey, module: &mut Module) -> Result
     }
     for &id in globals.iter().filter(|_| !storage.types.is_empty()).collect::<Vec<_>>() {
         if let Some(initializer) = module[id].initializer {
-            let refuse =
-                |module: &Module| Error::new(format!("the initializer of `{}` is not supported", module.name_of(id)));
+            let refuse = |module: &Module| {
+                Error::unsupported(format!("the initializer of `{}` is not supported", module.name_of(id)))
+            };
             module[id].initializer = Some(storage.constant(survey, module, initializer).ok_or_else(|| refuse(module))?);
         } else if module[id].has_body() && !storage.old_addresses.is_empty() {
             storage.cast_addresses(&mut module.edit(id));
@@ -179,8 +183,8 @@ impl Storage {
             Constant::Expr { .. } if stored != ty => return None,
             Constant::Expr { op: Op::Gep(source), flags, .. } if is_odd(survey, module, source) => {
                 let offset = module.constant_gep_offset(source, &module.constant_operands(constant)[1..])?;
-                let (bytes, offset) =
-                    (module.pointer_to(Type::I8, module.types.space(ty)?), module.int(Type::I32, offset));
+                let bytes = module.pointer_to(Type::I8, module.types.space(ty)?);
+                let offset = module.int(Type::I32, offset);
                 let base = cast_pointer(module, operands[0], bytes)?;
                 let address = module.constant_expr(bytes, Op::Gep(Type::I8), flags, &[base, offset]);
                 cast_pointer(module, address, ty)?
@@ -232,7 +236,8 @@ fn cast_pointer(module: &mut Module, pointer: Value, ty: Type) -> Option<Value> 
 
 /// Spreads the bits of an odd integer, or of a vector of them, over the units of `stored`.
 fn pack(module: &mut Module, value: Value, ty: Type, stored: Type) -> Option<Value> {
-    let (width, unit) = (module.types.int_bits(ty)? as usize, module.types.member(stored, 0).unwrap_or(stored));
+    let width = module.types.int_bits(ty)? as usize;
+    let unit = module.types.member(stored, 0).unwrap_or(stored);
     let unit_bits = module.bits_of(unit) as usize;
     let mut units = vec![0u32; module.types.member_count(stored).unwrap_or(1) as usize];
     for index in 0..module.types.lanes(ty).unwrap_or(1) as usize {

@@ -65,7 +65,8 @@ impl Survey {
                     | storage
             }
             TypeKind::Vector { element, len } => {
-                let (lane, of_pointers) = (self.ty(module, element), types.is_pointer(element));
+                let lane = self.ty(module, element);
+                let of_pointers = types.is_pointer(element);
                 let splits = of_pointers || lane.contains(Needs::INTEGERS) || !self.legal.vector_lengths.contains(&len);
                 lane & (Needs::BOOLEANS | Needs::STORAGE) | when(splits, Needs::VECTORS | Needs::SIGNATURES) | storage
             }
@@ -154,7 +155,8 @@ impl Survey {
             Op::Call { .. } => &body.operands(inst)[1..],
             _ => body.operands(inst),
         };
-        let (mut types, mut needs) = (self.ty(module, ty), Needs::empty());
+        let mut types = self.ty(module, ty);
+        let mut needs = Needs::empty();
         for &operand in operands {
             if operand.as_block().is_some() {
                 continue;

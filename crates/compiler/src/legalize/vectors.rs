@@ -20,7 +20,8 @@ impl Rule for Lanes {
     const NEEDS: Needs = Needs::VECTORS;
 
     fn lay_out(_: &Legal, module: &mut Module, ty: Type, parts: &mut Vec<Part>) -> Result<(), String> {
-        let (len, ty) = (module.types.lanes(ty).unwrap_or(1), module.types.scalar(ty));
+        let len = module.types.lanes(ty).unwrap_or(1);
+        let ty = module.types.scalar(ty);
         if len as usize > MOST_PARTS {
             return Err(format!("vectors of more than {MOST_PARTS} lanes are not supported"));
         }
@@ -38,7 +39,8 @@ impl Rule for Lanes {
     }
 
     fn rewrite(splitter: &mut Splitter<Self>, edit: &mut Editor, inst: Inst) -> Result<Outcome> {
-        let (InstData { op, ty, .. }, operands) = (edit[inst], edit.copy_operands(inst));
+        let InstData { op, ty, .. } = edit[inst];
+        let operands = edit.copy_operands(inst);
         let element = edit.module.types.scalar(ty);
         Ok(Outcome::Parts(match op {
             Op::Load(_) | Op::Store(_) => return access_parts(splitter, edit, inst),
@@ -58,7 +60,8 @@ impl Rule for Lanes {
                 Values::from_slice(&[known.unwrap_or_else(|| lanes[1..].iter().zip(1..).fold(lanes[0], pick))])
             }
             Op::InsertElement => {
-                let (mut lanes, build) = (splitter.parts(edit, operands[0])?, &mut edit.instead_of(inst));
+                let mut lanes = splitter.parts(edit, operands[0])?;
+                let build = &mut edit.instead_of(inst);
                 match build.module().as_u64(operands[2]) {
                     Some(index) => lanes.get_mut(index as usize).into_iter().for_each(|lane| *lane = operands[1]),
                     None => {
@@ -73,7 +76,8 @@ impl Rule for Lanes {
             Op::ShuffleVector => {
                 let mut lanes = splitter.parts(edit, operands[0])?;
                 lanes.extend(splitter.parts(edit, operands[1])?);
-                let (len, poison) = (splitter.layout(edit.module, ty)?.len() as u32, edit.module.poison(element));
+                let len = splitter.layout(edit.module, ty)?.len() as u32;
+                let poison = edit.module.poison(element);
                 let picked = (0..len).map(|index| edit.module.shuffle_lane(operands[2], index));
                 picked.map(|lane| lane.and_then(|lane| lanes.get(lane as usize).copied()).unwrap_or(poison)).collect()
             }
@@ -107,7 +111,8 @@ fn lanewise(splitter: &mut Splitter<Lanes>, edit: &mut Editor, inst: Inst, call:
         let is_vector = edit.module.types.lanes(edit.type_of(operand)).is_some();
         columns.push(if is_vector { splitter.parts(edit, operand)? } else { Values::from_slice(&[operand]) });
     }
-    let (element, len) = (edit.module.types.scalar(ty), splitter.layout(edit.module, ty)?.len());
+    let element = edit.module.types.scalar(ty);
+    let len = splitter.layout(edit.module, ty)?.len();
     let build = &mut edit.instead_of(inst);
     build.set_fast_math(flags);
     let one_lane = |lane: usize| {

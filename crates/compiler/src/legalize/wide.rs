@@ -11,16 +11,17 @@ use super::survey::{Needs, Survey};
 
 pub(super) fn run(survey: &mut Survey, edit: &mut Editor) -> Result<()> {
     for_each(survey, edit, Needs::WIDE, |survey, edit, inst| {
-        let (InstData { op, ty, .. }, operands) = (edit[inst], edit.copy_operands(inst));
-        let (ends, limb) = ([ty, edit.type_of(operands[0])], survey.legal.widest());
-        for ty in ends {
-            check_width(edit.module.types.int_bits(ty).unwrap_or(0)).map_err(|message| edit.error(inst, message))?;
+        let InstData { op, ty, .. } = edit[inst];
+        let operands = edit.copy_operands(inst);
+        let ends = [ty, edit.type_of(operands[0])];
+        let limb = survey.legal.widest();
+        for bits in ends.into_iter().filter_map(|ty| edit.module.types.int_bits(ty)) {
+            check_width(bits).map_err(|message| edit.limit(inst, message))?;
         }
         let float = ends.into_iter().find_map(|ty| edit.module.types.float_kind(ty));
         if let Some(kind) = float.filter(|kind| kind.bits() > limb || *kind == FloatKind::BFloat) {
-            return Err(
-                edit.error(inst, format!("`{}` with `{}` is not supported at this width", op.name(), kind.name()))
-            );
+            return Err(edit
+                .unsupported(inst, format!("`{}` with `{}` is not supported at this width", op.name(), kind.name())));
         }
         let value = match op {
             Op::Binary(op) => {
@@ -57,15 +58,20 @@ fn sign_and_magnitude(build: &mut Builder, value: Value, signed: bool) -> (Value
 
 /// Long division, one bit in each round. The quotient moves in as the dividend moves out.
 fn divide(build: &mut Builder, op: BinaryOp, dividend: Value, divisor: Value) -> Value {
-    let (ty, bits, signed) = (build.type_of(dividend), width(build, dividend), matches!(op, SDiv | SRem));
+    let ty = build.type_of(dividend);
+    let bits = width(build, dividend);
+    let signed = matches!(op, SDiv | SRem);
     let (dividend_negative, dividend) = sign_and_magnitude(build, dividend, signed);
     let (divisor_negative, divisor) = sign_and_magnitude(build, divisor, signed);
     let start = [dividend, build.int(ty, 0), build.i32(bits)];
     let [quotient, remainder, _] = repeat(build, start, |build, [quotient, remainder, rounds]| {
-        let (incoming, remainder) = (build.binary_imm(LShr, quotient, bits - 1), build.binary_imm(Shl, remainder, 1));
+        let incoming = build.binary_imm(LShr, quotient, bits - 1);
+        let remainder = build.binary_imm(Shl, remainder, 1);
         let remainder = build.or(remainder, incoming);
-        let (fits, reduced) = (build.icmp(Uge, remainder, divisor), build.sub(remainder, divisor));
-        let (quotient, digit) = (build.binary_imm(Shl, quotient, 1), build.zext(fits, ty));
+        let fits = build.icmp(Uge, remainder, divisor);
+        let reduced = build.sub(remainder, divisor);
+        let quotient = build.binary_imm(Shl, quotient, 1);
+        let digit = build.zext(fits, ty);
         let rounds = build.binary_imm(Sub, rounds, 1);
         ([build.or(quotient, digit), build.select(fits, reduced, remainder), rounds], build.icmp_imm(Ne, rounds, 0))
     });
@@ -85,22 +91,30 @@ fn divide(build: &mut Builder, op: BinaryOp, dividend: Value, divisor: Value) ->
 fn to_float(build: &mut Builder, value: Value, ty: Type, signed: bool, limb: u32) -> Value {
     // Every integer that a half can hold is exact in a float, so this rounds only once too.
     let work = if ty == Type::F16 { Type::F32 } else { ty };
-    let (int, bits) = (build.type_of(value), width(build, value));
+    let int = build.type_of(value);
+    let bits = width(build, value);
     let (negative, mut value) = sign_and_magnitude(build, value, signed);
     let mut exponent = build.i32(0);
     for step in (0..=(bits - limb).ilog2()).rev().map(|power| 1 << power) {
         let excess = build.binary_imm(LShr, value, limb - 1 + step);
-        let (too_wide, lost) = (build.icmp_imm(Ne, excess, 0), build.binary_imm(Shl, value, bits - step));
-        let (sticky, shifted) = (build.icmp_imm(Ne, lost, 0), build.binary_imm(LShr, value, step));
+        let too_wide = build.icmp_imm(Ne, excess, 0);
+        let lost = build.binary_imm(Shl, value, bits - step);
+        let sticky = build.icmp_imm(Ne, lost, 0);
+        let shifted = build.binary_imm(LShr, value, step);
         let sticky = build.zext(sticky, int);
-        let (shifted, raised) = (build.or(shifted, sticky), build.binary_imm(Add, exponent, step));
-        (value, exponent) = (build.select(too_wide, shifted, value), build.select(too_wide, raised, exponent));
+        let shifted = build.or(shifted, sticky);
+        let raised = build.binary_imm(Add, exponent, step);
+        value = build.select(too_wide, shifted, value);
+        exponent = build.select(too_wide, raised, exponent);
     }
-    let (limb, largest) = (build.types().int(limb), Format::of(build, work).bias);
-    let (value, overflows, largest) =
-        (build.trunc(value, limb), build.icmp_imm(Ugt, exponent, largest), build.int(Type::I32, largest));
+    let limb = build.types().int(limb);
+    let largest = Format::of(build, work).bias;
+    let value = build.trunc(value, limb);
+    let overflows = build.icmp_imm(Ugt, exponent, largest);
+    let largest = build.int(Type::I32, largest);
     let exponent = build.select(overflows, largest, exponent);
-    let (rounded, scale) = (build.cast(UiToFp, value, work), power_of_two(build, work, exponent));
+    let rounded = build.cast(UiToFp, value, work);
+    let scale = power_of_two(build, work, exponent);
     let mut result = build.fmul(rounded, scale);
     if signed {
         let negated = build.fneg(result);
@@ -115,14 +129,17 @@ fn from_float(build: &mut Builder, mut value: Value, ty: Type) -> Value {
     }
     let format = Format::of(build, build.type_of(value));
     let bits = build.bitcast(value, format.int);
-    let (negative, magnitude) = (build.icmp_imm(Slt, bits, 0), build.binary_imm(And, bits, format.sign - 1));
-    let (exponent, fraction) =
-        (build.binary_imm(LShr, magnitude, format.fraction), build.binary_imm(And, bits, format.unit - 1));
+    let negative = build.icmp_imm(Slt, bits, 0);
+    let magnitude = build.binary_imm(And, bits, format.sign - 1);
+    let exponent = build.binary_imm(LShr, magnitude, format.fraction);
+    let fraction = build.binary_imm(And, bits, format.unit - 1);
     let significand = build.binary_imm(Or, fraction, format.unit);
     let up = build.binary_imm(Sub, exponent, format.bias + i128::from(format.fraction));
-    let (down, has_fraction, below_one) =
-        (build.neg(up), build.icmp_imm(Slt, up, 0), build.icmp_imm(Ult, exponent, format.bias));
-    let (small, zero) = (build.lshr(significand, down), build.int(format.int, 0));
+    let down = build.neg(up);
+    let has_fraction = build.icmp_imm(Slt, up, 0);
+    let below_one = build.icmp_imm(Ult, exponent, format.bias);
+    let small = build.lshr(significand, down);
+    let zero = build.int(format.int, 0);
     let small = build.select(below_one, zero, small);
     let [small, significand, up] = [small, significand, up].map(|narrow| build.zext(narrow, ty));
     let large = build.shl(significand, up);
@@ -132,7 +149,8 @@ fn from_float(build: &mut Builder, mut value: Value, ty: Type) -> Value {
 
 /// Makes a switch choose by the position of the case that matches.
 fn number_cases(edit: &mut Editor, switch: Inst) {
-    let (mut operands, build) = (edit.copy_operands(switch), &mut edit.instead_of(switch));
+    let mut operands = edit.copy_operands(switch);
+    let build = &mut edit.instead_of(switch);
     let mut selector = build.i32(0);
     for position in (2..operands.len()).step_by(2) {
         let matches = build.icmp(Eq, operands[0], operands[position]);

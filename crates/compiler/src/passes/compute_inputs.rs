@@ -3,8 +3,8 @@
 use throughline_ir::edit::{Builder, Editor, Origin};
 use throughline_ir::*;
 
-/// The stage in `!dx.fnprops`.
-const COMPUTE: u64 = 5;
+use crate::source;
+
 /// The tag of an operand of `!dx.typeAnnotations` that describes functions.
 const FUNCTION_ANNOTATIONS: u64 = 1;
 /// The tag of a parameter's semantic.
@@ -25,16 +25,15 @@ const INPUTS: [Input; 4] = [
 ];
 
 pub(super) fn run(module: &mut Module) -> Result<()> {
-    for entry in compute_entries(module) {
+    for entry in source::high_level_compute_entries(module) {
         if module.types.params(module[entry].ty).is_empty() {
             continue;
         }
         let place = annotation_place(module, entry);
         let annotations = place.map_or(Md::NULL, |(node, position)| module.metadata.element(node, position));
         if is_called(module, entry) {
-            return Err(
-                Error::new("an entry that is also called cannot lose its parameters").in_function(module, entry)
-            );
+            return Err(Error::unsupported("an entry that is also called cannot lose its parameters")
+                .in_function(module, entry));
         }
         lower(&mut module.edit(entry), annotations)?;
         if let Some((node, position)) = place {
@@ -47,14 +46,6 @@ pub(super) fn run(module: &mut Module) -> Result<()> {
 
 fn function_in(module: &Module, md: Md) -> Option<GlobalId> {
     module.as_global(md.as_value()?).filter(|&id| module[id].has_body())
-}
-
-fn compute_entries(module: &Module) -> Vec<GlobalId> {
-    let (metadata, properties) = (&module.metadata, module.named_metadata("dx.fnprops"));
-    let model = module.named_metadata("dx.shaderModel").first().map_or(Md::NULL, |&model| metadata.element(model, 0));
-    let by_stage = properties.iter().filter(|&&node| module.md_u64(metadata.element(node, 1)) == Some(COMPUTE));
-    let by_model = module.named_metadata("dx.entryPoints").iter().filter(|_| module.md_bytes(model) == b"cs");
-    by_stage.chain(by_model).filter_map(|&node| function_in(module, metadata.element(node, 0))).collect()
 }
 
 /// The node, and the position in it, of the list that describes a function's result and parameters.
@@ -83,9 +74,11 @@ fn lower(edit: &mut Editor, annotations: Md) -> Result<()> {
 }
 
 fn input_of(edit: &Editor, annotations: Md, position: usize) -> Result<&'static Input> {
-    let (module, ty) = (&*edit.module, edit.params[position].ty);
-    let refuse =
-        |why: String| Error::new(format!("parameter {} {why}", position + 1)).in_function(module, edit.function());
+    let module = &*edit.module;
+    let ty = edit.params[position].ty;
+    let refuse = |why: String| {
+        Error::unsupported(format!("parameter {} {why}", position + 1)).in_function(module, edit.function())
+    };
     let fields =
         module.metadata.elements(module.metadata.element(module.metadata.element(annotations, position + 1), 1));
     let semantic = fields.chunks_exact(2).find(|field| module.md_u64(field[0]) == Some(SEMANTIC));
@@ -101,20 +94,22 @@ fn input_of(edit: &Editor, annotations: Md, position: usize) -> Result<&'static 
 }
 
 fn read(build: &mut Builder, input: &Input, position: usize) -> Value {
-    let (ty, module) = (build.edit.params[position].ty, build.module());
+    let ty = build.edit.params[position].ty;
+    let module = build.module();
     let count = if input.components == 1 { 1 } else { 2 };
     let signature = module.types.function(Type::I32, &[Type::I32; 2][..count], false);
     let known = module.find_global(input.function).filter(|&id| module[id].ty == signature);
     let callee = known.unwrap_or_else(|| {
         let name = module.strings.add(input.function);
-        let mut function = Global::new(GlobalKind::Function, name, signature, 0);
+        let mut function = Global::new(GlobalKind::Function, name, signature, Space::DEFAULT);
         for name in ["nounwind", "readnone"] {
             function.attributes =
                 module.with_attribute(function.attributes, Slot::Function, name, Some(AttributeValue::Flag));
         }
         module.add_global(function)
     });
-    let (element, lanes) = (module.types.scalar(ty), module.types.lanes(ty).unwrap_or(1));
+    let element = module.types.scalar(ty);
+    let lanes = module.types.lanes(ty).unwrap_or(1);
     let component = |axis| {
         let arguments = [build.i32(input.opcode), build.i32(axis)];
         let value = build.call(callee, &arguments[..count]);

@@ -72,8 +72,9 @@ fn eliminate(edit: &mut Editor, effects: &mut Effects) {
     let tree = Dominators::new(&cfg);
     // In preorder, an entry that does not dominate one block dominates no later one either.
     let mut known = HashTable::new();
-    let (mut stretches, mut memory_after) = (1.., SideTable::<Block, u32>::with_len(edit.block_bound()));
-    let mut fresh = || stretches.next().unwrap_or(0);
+    let mut stretches = 1..;
+    let mut memory_after = SideTable::<Block, u32>::with_len(edit.block_bound());
+    let mut fresh = || stretches.next().expect("the range has no end");
     for &block in tree.preorder() {
         // Memory stays as it was along a lone edge. The set of work-items that run together does not.
         let mut together = fresh();

@@ -45,7 +45,7 @@ pub(super) fn remove_dead_globals(module: &mut Module, reason: &'static str) {
 pub(super) fn is_discardable(module: &Module, id: GlobalId) -> bool {
     let linkage = module[id].linkage;
     let is_spare = matches!(linkage, Linkage::LinkOnce | Linkage::LinkOnceOdr | Linkage::AvailableExternally);
-    module[id].is_declaration() || (linkage.is_local() || is_spare) && !super::is_entry_point(module, id)
+    module[id].is_declaration() || (linkage.is_local() || is_spare) && !crate::source::is_entry_point(module, id)
 }
 
 /// The functions that named metadata holds on to, as it does with entry points.
@@ -83,7 +83,8 @@ fn is_debug_intrinsic(module: &Module, id: GlobalId) -> bool {
 fn named_by_metadata(module: &Module) -> Vec<Value> {
     let metadata = &module.metadata;
     let mut pending: Vec<Md> = metadata.named.iter().flat_map(|(_, nodes)| nodes.iter().copied()).collect();
-    let (mut seen, mut found) = (rustc_hash::FxHashSet::default(), Vec::new());
+    let mut seen = rustc_hash::FxHashSet::default();
+    let mut found = Vec::new();
     while let Some(md) = pending.pop() {
         found.extend(md.as_value());
         if metadata.is(md, Kind::Tuple) && seen.insert(md) {
@@ -95,7 +96,8 @@ fn named_by_metadata(module: &Module) -> Vec<Value> {
 
 /// The globals that these constants use, directly or not.
 pub(crate) fn reachable(module: &Module, mut pending: Vec<Value>) -> SideTable<GlobalId, bool> {
-    let (mut is_used, mut seen) = (SideTable::default(), SideTable::<Const, bool>::with_len(module.constants.len()));
+    let mut is_used = SideTable::default();
+    let mut seen = SideTable::<Const, bool>::with_len(module.constants.len());
     while let Some(value) = pending.pop() {
         let Some(constant) = value.as_const().filter(|&constant| !std::mem::replace(&mut seen[constant], true)) else {
             continue;

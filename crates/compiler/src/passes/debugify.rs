@@ -9,7 +9,7 @@ use throughline_ir::metadata::Field;
 use throughline_ir::*;
 
 /// What a module's debug info covers at one moment.
-pub(super) struct Coverage {
+struct Coverage {
     lines: FxHashSet<u64>,
     /// The records of the input that still give a value somewhere.
     records: FxHashSet<RecordOrigin>,
@@ -20,7 +20,7 @@ pub(super) struct Coverage {
 }
 
 impl Coverage {
-    pub fn of(module: &Module) -> Self {
+    fn of(module: &Module) -> Self {
         let (lines, records, variables, without_location) = Default::default();
         let mut coverage = Self { lines, records, variables, without_location, losses: module.ledger.losses.len() };
         for function in module.defined_functions().into_iter().filter(|&id| !module.subprogram(id).is_null()) {
@@ -28,7 +28,7 @@ impl Coverage {
             for (inst, data) in body.scan() {
                 if data.source.location.is_null() {
                     let message = format!("a `{}` has no location", data.op.name());
-                    coverage.without_location.push(module.error_at(function, body, inst, message));
+                    coverage.without_location.push(module.error_at(function, body, inst, Error::internal(message)));
                 }
                 coverage.lines.insert(module.metadata.uint(data.source.location, Field::Line));
             }
@@ -46,19 +46,29 @@ impl Coverage {
 #[derive(Default)]
 pub(crate) struct Audit {
     rows: String,
+    before: Option<Coverage>,
     /// Missing locations, losses without a reason, and faulty debug info.
     pub faults: Vec<Error>,
 }
 
-impl Audit {
-    pub(super) fn add(&mut self, step: &str, before: &Coverage, module: &Module) {
-        let (after, mut reasons) = (Coverage::of(module), SideTable::<RecordOrigin, Option<&str>>::default());
+impl super::Watcher for Audit {
+    fn before(&mut self, module: &Module) {
+        self.before = Some(Coverage::of(module));
+    }
+
+    fn after(&mut self, step: &'static str, module: &Module) {
+        let before = self.before.take().expect("the runner shows the module before each step");
+        let after = Coverage::of(module);
+        let mut reasons = SideTable::<RecordOrigin, Option<&str>>::default();
         module.ledger.losses.iter().skip(before.losses).for_each(|(_, loss)| reasons[loss.origin] = Some(loss.reason));
         let mut counts = BTreeMap::<Option<&str>, usize>::new();
         before.records.difference(&after.records).for_each(|&origin| *counts.entry(reasons[origin]).or_default() += 1);
 
-        let (lost, unexplained) = (counts.values().sum::<usize>(), counts.remove(&None).unwrap_or(0));
-        let (lines, missing) = (before.lines.difference(&after.lines).count(), after.without_location.len());
+        let lost: usize = counts.values().sum();
+        counts.remove(&None);
+        let unexplained = lost - counts.values().sum::<usize>();
+        let lines = before.lines.difference(&after.lines).count();
+        let missing = after.without_location.len();
         let numbers = [before.lines.len(), lines, missing, before.records.len(), lost, unexplained];
         self.rows += &row(step, numbers.map(|number| number.to_string()).each_ref().map(String::as_str));
         for (reason, count) in counts {
@@ -67,13 +77,15 @@ impl Audit {
         }
 
         let silent =
-            (unexplained != 0).then(|| Error::new(format!("{unexplained} variables were lost without a reason")));
+            (unexplained != 0).then(|| Error::internal(format!("{unexplained} variables were lost without a reason")));
         for mut fault in after.without_location.into_iter().chain(silent).chain(verify::debug_info(module)) {
             fault.0.message = format!("after `{step}`, {}", fault.0.message);
             self.faults.push(fault);
         }
     }
+}
 
+impl Audit {
     pub(crate) fn table(&self) -> String {
         row("step", ["lines", "lines gone", "no location", "variables", "lost", "no reason"]) + &self.rows
     }
@@ -89,7 +101,7 @@ pub(super) fn check(module: &Module) -> Result<Vec<Error>> {
     let count = |node: &Md| module.md_u64(module.metadata.element(*node, 0));
     let counts: Option<Vec<u64>> = module.named_metadata("llvm.debugify").iter().map(count).collect();
     let Some(&[lines, variables]) = counts.as_deref() else {
-        return Err(Error::new("the module has no `!llvm.debugify`: run `debugify` before `check-debugify`"));
+        return Err(Error::invalid("the module has no `!llvm.debugify`: run `debugify` before `check-debugify`"));
     };
     let coverage = Coverage::of(module);
     if let Some(missing) = coverage.without_location.into_iter().next() {
@@ -102,7 +114,7 @@ pub(super) fn check(module: &Module) -> Result<Vec<Error>> {
         let first: Vec<String> =
             (1..=total).filter(|number| !present.contains(number)).take(20).map(|number| number.to_string()).collect();
         let more = if gone > 20 { ", ..." } else { "" };
-        (gone != 0).then(|| Error::new(format!("{gone} of {total} {what} are gone: {}{more}", first.join(", "))))
+        (gone != 0).then(|| Error::invalid(format!("{gone} of {total} {what} are gone: {}{more}", first.join(", "))))
     };
     Ok([("lines", lines, &coverage.lines), ("variables", variables, &named)].into_iter().filter_map(warn).collect())
 }

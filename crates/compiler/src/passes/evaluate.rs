@@ -57,7 +57,8 @@ fn scalar(module: &mut Module, op: Op, ty: Type, operands: &[Value]) -> Option<V
         Op::Cast(SiToFp) => module.as_i64(operands[0]).filter(|int| int.unsigned_abs() < 1 << 53)? as f64,
         Op::Cast(UiToFp) => module.as_u64(operands[0]).filter(|&int| int < 1 << 53)? as f64,
         Op::Cast(cast @ (FpToSi | FpToUi)) => {
-            let (whole, bits) = (float(0)? as i128, module.types.int_bits(ty).filter(|&bits| bits <= 64)?);
+            let whole = float(0)? as i128;
+            let bits = module.types.int_bits(ty).filter(|&bits| bits <= 64)?;
             let range = if cast == FpToSi { -1 << (bits - 1)..1 << (bits - 1) } else { 0..1 << bits };
             return range.contains(&whole).then(|| module.int(ty, whole));
         }
@@ -93,7 +94,8 @@ pub(super) fn load(edit: &mut Editor, mut pointer: Value, ty: Type) -> Option<Va
     let module = &mut *edit.module;
     let global = &module[module.as_global(pointer)?];
     let is_settled = global.is_constant && !global.externally_initialized && !global.linkage.is_interposable();
-    let (mut value, mut offset) = (global.initializer.filter(|_| is_settled)?, u64::try_from(offset).ok()?);
+    let mut value = global.initializer.filter(|_| is_settled)?;
+    let mut offset = u64::try_from(offset).ok()?;
     loop {
         let found = module.constants[value.as_const()?].ty;
         if found == ty && offset == 0 {

@@ -50,7 +50,8 @@ pub(super) fn remove_trivial_phis(edit: &mut Editor, tree: &Dominators, mut pend
 fn only_value(edit: &mut Editor, tree: &Dominators, phi: Inst) -> Option<Value> {
     let mut values =
         edit.incoming(phi).map(|pair| pair.0).filter(|&value| value != phi.into() && !edit.module.is_undefined(value));
-    let (first, block) = (values.next(), edit.block_of(phi));
+    let first = values.next();
+    let block = edit.block_of(phi);
     if !values.all(|value| Some(value) == first) {
         return None;
     }
@@ -68,7 +69,8 @@ fn maker(edit: &Editor, value: Value) -> Option<(Op, Value)> {
 }
 
 fn simplify(edit: &mut Editor, effects: &mut Effects, inst: Inst) -> Option<Value> {
-    let (InstData { op, ty, .. }, operands) = (edit[inst], edit.copy_operands(inst));
+    let InstData { op, ty, .. } = edit[inst];
+    let operands = edit.copy_operands(inst);
     if let Some(value) =
         edit.module.fold(op, ty, &operands).or_else(|| evaluate::constant(edit.module, op, ty, &operands))
     {
@@ -172,7 +174,8 @@ fn lane_source(edit: &Editor, mut vector: Value, mut lane: u32) -> Option<(Value
                 None => break,
             },
             (Some(Op::ShuffleVector), &[first, second, mask]) => {
-                let (picked, len) = (edit.module.shuffle_lane(mask, lane)?, lanes(first)?);
+                let picked = edit.module.shuffle_lane(mask, lane)?;
+                let len = lanes(first)?;
                 (vector, lane) = if picked < len { (first, picked) } else { (second, picked - len) };
             }
             _ => break,
@@ -183,7 +186,8 @@ fn lane_source(edit: &Editor, mut vector: Value, mut lane: u32) -> Option<(Value
 
 /// Finds shuffles that put every lane back, as Clang's do when it stores three lanes as four.
 fn shuffle(edit: &mut Editor, inst: Inst) -> Option<Value> {
-    let (ty, mut whole) = (edit[inst].ty, Value::from(inst));
+    let ty = edit[inst].ty;
+    let mut whole = Value::from(inst);
     let len = edit.module.types.lanes(ty)?;
     // Where each defined lane is in `whole`.
     let mut places: SmallVec<[(u32, u32); 16]> = (0..len).map(|lane| (lane, lane)).collect();
@@ -203,10 +207,12 @@ fn shuffle(edit: &mut Editor, inst: Inst) -> Option<Value> {
 }
 
 fn extract_value(edit: &mut Editor, inst: Inst, aggregate: Value, path: List<u32>) -> Option<Value> {
-    let (wanted, mut source) = (SmallVec::<[u32; 4]>::from_slice(&edit.module.paths[path]), aggregate);
+    let wanted = SmallVec::<[u32; 4]>::from_slice(&edit.module.paths[path]);
+    let mut source = aggregate;
     for _ in 0..4 * LOOKBACK {
         let Some((Op::InsertValue(inserted), rest)) = maker(edit, source) else { break };
-        let (inserted, value) = (&edit.module.paths[inserted], edit.operand(source.inst(), 1));
+        let inserted = &edit.module.paths[inserted];
+        let value = edit.operand(source.inst(), 1);
         match wanted.strip_prefix(inserted) {
             Some([]) => return Some(value),
             Some(inside) => return Some(edit.instead_of(inst).extract_value(value, inside)),

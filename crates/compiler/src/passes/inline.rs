@@ -21,7 +21,8 @@ const LARGEST_RESULT: u64 = limits::ADDED_INSTRUCTIONS as u64;
 /// Inlines small functions, and those that are called once.
 pub(crate) fn run(module: &mut Module) {
     let graph = CallGraph::new(module, &module.defined_functions());
-    let (mut sizes, mut inlined) = (SideTable::<GlobalId, u64>::default(), SideTable::<GlobalId, bool>::default());
+    let mut sizes = SideTable::<GlobalId, u64>::default();
+    let mut inlined = SideTable::<GlobalId, bool>::default();
     let mut is_kept = dce::held_by_metadata(module);
     let mut passes_function = SideTable::<GlobalId, bool>::default();
     for &function in &graph.postorder {
@@ -32,8 +33,8 @@ pub(crate) fn run(module: &mut Module) {
     }
     for &function in &graph.postorder {
         sizes[function] = graph.size(module, function, |callee| if inlined[callee] { sizes[callee] } else { 0 });
-        let (global, has) =
-            (&module[function], |name| module.has_attribute(module[function].attributes, Slot::Function, name));
+        let global = &module[function];
+        let has = |name| module.has_attribute(module[function].attributes, Slot::Function, name);
         is_kept[function] |= !dce::is_discardable(module, function);
         let limit = match graph.call_counts[function] {
             1 if !is_kept[function] => LARGEST_RESULT,
@@ -75,11 +76,11 @@ pub(crate) fn inline_all(module: &mut Module, entries: &[GlobalId]) -> Result<()
                 "the call of the {kind} function `{}` cannot be inlined, as this target needs",
                 module.name_of(callee)
             );
-            return Err(module.error_at(function, body, call, message));
+            return Err(module.error_at(function, body, call, Error::unsupported(message)));
         }
         if let Some((user, passed)) = passed_functions(module, body).next() {
             let message = format!("a pointer to the function `{}` is not supported", module.name_of(passed));
-            return Err(module.error_at(function, body, user, message));
+            return Err(module.error_at(function, body, user, Error::unsupported(message)));
         }
         sizes[function] = graph.size(module, function, |callee| sizes[callee]);
     }
@@ -88,7 +89,7 @@ pub(crate) fn inline_all(module: &mut Module, entries: &[GlobalId]) -> Result<()
         room = room.checked_sub(sizes[entry] - graph.size(module, entry, |_| 0)).ok_or_else(|| {
             let message =
                 format!("inlining, which this target needs, would add more than {LARGEST_RESULT} instructions");
-            Error::new(message).in_function(module, entry)
+            Error::limit(message).in_function(module, entry)
         })?;
     }
     inline_into(module, entries, |_| true);
@@ -178,7 +179,8 @@ fn inline_into(module: &mut Module, callers: &[GlobalId], is_inlined: impl Fn(Gl
         let mut pending = cut_between(edit, &calls);
         while let Some((call, cut)) = pending.pop() {
             if let Some(cut) = cut {
-                let (rest, start) = (edit.block_of(call), edit.block_of(cut));
+                let rest = edit.block_of(call);
+                let start = edit.block_of(cut);
                 edit.merge_into_predecessor(rest, start);
             }
             let Some(callee) = inlined_callee(edit, call) else { continue };
@@ -218,7 +220,8 @@ fn cut_between(edit: &mut Editor, calls: &[Inst]) -> Vec<(Inst, Option<Inst>)> {
 /// Makes the copy that `byval` promises the callee.
 fn copy_by_value_arguments(edit: &mut Editor, call: Inst, callee: GlobalId) {
     for (position, argument) in edit.copy_arguments(call).into_iter().enumerate() {
-        let (module, pointer) = (&*edit.module, edit.type_of(argument));
+        let module = &*edit.module;
+        let pointer = edit.type_of(argument);
         let attribute = |name| module.attribute(module[callee].attributes, Slot::Param(position), name);
         let ty = match attribute("byval") {
             Some(AttributeValue::Type(ty)) => Some(ty),
@@ -228,7 +231,8 @@ fn copy_by_value_arguments(edit: &mut Editor, call: Inst, callee: GlobalId) {
         let Some(ty) = ty else { continue };
         let stated =
             if let Some(AttributeValue::Int(bytes)) = attribute("align") { Align::new(bytes) } else { Align::UNSTATED };
-        let (align, size) = (module.align_or_natural(stated, ty), module.size_of(ty));
+        let align = module.align_or_natural(stated, ty);
+        let size = module.size_of(ty);
         let slot = edit.at_entry(Origin::Prologue).alloca(ty, align);
         let build = &mut edit.instead_of(call);
         Intrinsic::Memcpy.call_on_memory(build, slot, argument, size, align);

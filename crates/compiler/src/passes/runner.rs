@@ -1,24 +1,77 @@
-//! Runs the steps of a pipeline, and watches them for the people who work on the compiler.
-
-use std::time::{Duration, Instant};
+//! Runs passes and their steps, so that each is blamed for the debug info that it loses.
 
 use throughline_ir::{self as ir, Error, Module, Result};
 
-use super::debugify::{Audit, Coverage};
-
-#[derive(Default)]
-pub(crate) struct Runner {
-    pub warnings: Vec<Error>,
-    /// The steps after which the module is printed to `log`.
-    pub print_after: Vec<String>,
-    pub log: String,
-    /// If present, it gets the time of each step.
-    pub times: Option<Vec<(&'static str, Duration)>>,
-    /// If present, it gets what each step does to the debug info.
-    pub audit: Option<Audit>,
+/// A transformation of a whole module.
+#[derive(Clone, Copy)]
+pub(crate) struct Pass {
+    /// What the command line and the debug report call it.
+    pub name: &'static str,
+    pub summary: &'static str,
+    action: Action,
 }
 
-impl Runner {
+#[derive(Clone, Copy)]
+enum Action {
+    Plain(fn(&mut Module)),
+    /// It gives its warnings.
+    Fallible(fn(&mut Module) -> Result<Vec<Error>>),
+    Steps(fn(&mut Module, &mut Runner) -> Result<()>),
+}
+
+impl Pass {
+    /// One step that cannot fail.
+    pub const fn new(name: &'static str, summary: &'static str, run: fn(&mut Module)) -> Self {
+        Self { name, summary, action: Action::Plain(run) }
+    }
+
+    /// One step that may fail, or give warnings.
+    pub const fn fallible(
+        name: &'static str,
+        summary: &'static str,
+        run: fn(&mut Module) -> Result<Vec<Error>>,
+    ) -> Self {
+        Self { name, summary, action: Action::Fallible(run) }
+    }
+
+    /// One that starts its own steps, each through [`Runner::run`].
+    pub const fn of_steps(
+        name: &'static str,
+        summary: &'static str,
+        run: fn(&mut Module, &mut Runner) -> Result<()>,
+    ) -> Self {
+        Self { name, summary, action: Action::Steps(run) }
+    }
+}
+
+/// Sees the module on both sides of each step.
+pub(crate) trait Watcher {
+    fn before(&mut self, module: &Module);
+    fn after(&mut self, step: &'static str, module: &Module);
+}
+
+#[derive(Default)]
+pub(crate) struct Runner<'w> {
+    pub warnings: Vec<Error>,
+    watcher: Option<&'w mut dyn Watcher>,
+}
+
+impl<'w> Runner<'w> {
+    pub fn watched_by(watcher: &'w mut dyn Watcher) -> Self {
+        Self { warnings: Vec::new(), watcher: Some(watcher) }
+    }
+
+    pub fn apply(&mut self, module: &mut Module, passes: &[Pass]) -> Result<()> {
+        passes.iter().try_for_each(|pass| match pass.action {
+            Action::Plain(run) => self.run(module, pass.name, |module| {
+                run(module);
+                Ok(())
+            }),
+            Action::Fallible(run) => self.run(module, pass.name, run).map(|warnings| self.warnings.extend(warnings)),
+            Action::Steps(run) => run(module, self),
+        })
+    }
+
     /// Runs one step. The ledger blames `name` for each variable record that it loses.
     pub fn run<T>(
         &mut self,
@@ -27,38 +80,18 @@ impl Runner {
         step: impl FnOnce(&mut Module) -> Result<T>,
     ) -> Result<T> {
         module.ledger.step = name;
-        let (before, start) =
-            (self.audit.as_ref().map(|_| Coverage::of(module)), self.times.as_ref().map(|_| Instant::now()));
+        if let Some(watcher) = &mut self.watcher {
+            watcher.before(module);
+        }
         let result = step(module)?;
-        if let (Some(times), Some(start)) = (&mut self.times, start) {
-            times.push((name, start.elapsed()));
+        if let Some(watcher) = &mut self.watcher {
+            watcher.after(name, module);
         }
-        if let (Some(audit), Some(before)) = (&mut self.audit, before) {
-            audit.add(name, &before, module);
-        }
-        self.print_if_asked(module, name);
         if cfg!(debug_assertions)
             && let Some(fault) = ir::verify::code(module).first()
         {
-            return Err(Error::new(format!("internal error: `{name}` left invalid code: {fault}")));
+            return Err(Error::internal(format_args!("`{name}` left invalid code: {fault}")));
         }
         Ok(result)
-    }
-
-    pub(super) fn print_if_asked(&mut self, module: &Module, name: &str) {
-        if self.print_after.iter().any(|asked| asked == name) {
-            self.log += &format!("; after {name}\n{}\n", String::from_utf8_lossy(&ir::print(module)));
-        }
-    }
-
-    /// The log, and then the table of times.
-    pub fn take_log(&mut self) -> String {
-        if let Some(times) = self.times.take() {
-            let total = ("total", times.iter().map(|step| step.1).sum());
-            for (name, time) in times.into_iter().chain([total]) {
-                self.log += &format!("{name:<24}{:>10.3} ms\n", time.as_secs_f64() * 1e3);
-            }
-        }
-        std::mem::take(&mut self.log)
     }
 }

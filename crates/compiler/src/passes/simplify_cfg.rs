@@ -21,7 +21,8 @@ pub(crate) fn run(module: &mut Module) {
         for _ in 0..MOST_ROUNDS {
             let settled = settle_branches(edit);
             cfg.compute(edit);
-            let (erased, merged) = (erase_blocks_outside(edit, &cfg), merge_chains(edit, &cfg));
+            let erased = erase_blocks_outside(edit, &cfg);
+            let merged = merge_chains(edit, &cfg);
             if merged {
                 cfg.compute(edit);
             }
@@ -56,7 +57,8 @@ fn settle_branches(edit: &mut Editor) -> bool {
 
 fn known_target(edit: &Editor, block: Block) -> Option<Block> {
     let branch = edit.terminator(block);
-    let (op, operands) = (edit[branch].op, edit.operands(branch));
+    let op = edit[branch].op;
+    let operands = edit.operands(branch);
     if !matches!(op, Op::CondBr | Op::Switch) {
         return None;
     }
@@ -143,7 +145,8 @@ fn diamond(edit: &Editor, head: Block) -> Option<Block> {
         only_successor(edit, arm)
             .filter(|_| has_predecessors(edit, arm, 1) && edit.insts(arm).enumerate().all(is_cheap))
     };
-    let (first, second) = (first.block(), second.block());
+    let first = first.block();
+    let second = second.block();
     let join = match (past(first), past(second)) {
         (Some(join), _) if join == second => join,
         (_, Some(join)) if join == first => join,

@@ -9,10 +9,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use throughline_ir::entity::SideTable;
 use throughline_ir::metadata::{Field, Kind};
+use throughline_ir::trace::{Event, Fate, Trace};
 use throughline_ir::{Md, Module, RecordKind, RecordOrigin, limits};
 
-use super::{Event, Fate, Trace};
-use crate::sources;
+use crate::source::files;
 
 const VERSION: u32 = 1;
 
@@ -107,7 +107,7 @@ fn line_of(module: &Module, node: Md) -> (Md, u64) {
 }
 
 fn line(module: &Module, (file, line): (Md, u64)) -> Line {
-    Line { file: sources::path(module, file), line }
+    Line { file: files::path(module, file), line }
 }
 
 /// The name of the source function that a variable or a location is in.
@@ -149,7 +149,9 @@ impl Intake {
         let lines: FxHashSet<Line> = lines.into_iter().map(|place| line(module, place)).collect();
         let mut report = Report { version: VERSION, records: Counts::default(), functions: Vec::new() };
         for input in &self.0 {
-            let (mut records, mut variables, mut positions) = (Counts::default(), Vec::new(), FxHashMap::default());
+            let mut records = Counts::default();
+            let mut variables = Vec::new();
+            let mut positions = FxHashMap::default();
             for record in &input.records {
                 let position = *positions.entry(record.variable).or_insert_with(|| {
                     variables.push(Variable::new(module, record.variable));
@@ -175,7 +177,9 @@ impl Intake {
 
 /// What became of each record, and the lines that have code.
 fn outcome(module: &Module, trace: &Trace) -> (SideTable<RecordOrigin, Copies>, FxHashSet<(Md, u64)>) {
-    let (mut copies, mut lines, mut body) = (SideTable::<RecordOrigin, Copies>::default(), FxHashSet::default(), None);
+    let mut copies = SideTable::<RecordOrigin, Copies>::default();
+    let mut lines = FxHashSet::default();
+    let mut body = None;
     for (_, loss) in module.ledger.losses.iter() {
         copies[loss.origin].logged = Some((loss.step, loss.reason));
     }

@@ -10,7 +10,7 @@ use super::listing::{Function, Listing, Place, Row};
 /// Lines without code are shown too, where at most this many stand between two that have some.
 const LONGEST_GAP: u64 = 12;
 
-pub(super) fn render(listing: &Listing) -> String {
+pub(crate) fn render(listing: &Listing) -> String {
     let mut page = String::new();
     // Writing to a string cannot fail.
     let _ = write_page(&mut page, listing);
@@ -51,7 +51,8 @@ fn source(page: &mut String, listing: &Listing, function: &Function) -> fmt::Res
         page.push_str("<h2>This function has no debug info</h2>\n");
     }
     for run in places.chunk_by(|place, next| place.file == next.file && next.line - place.line <= LONGEST_GAP) {
-        let (first, last) = (run[0], run[run.len() - 1]);
+        let first = run[0];
+        let last = run[run.len() - 1];
         let file = &listing.files[first.file];
         writeln!(page, "<h2>{}{}</h2>", escape(&file.path), if file.lines.is_empty() { " (not found)" } else { "" })?;
         for place in (first.line..=last.line).map(|line| Place { line, ..first }) {

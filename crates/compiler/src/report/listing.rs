@@ -5,11 +5,12 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use throughline_ir::metadata::dwarf::op;
 use throughline_ir::metadata::{Field, Fragment, split_fragment, without_address_space};
+use throughline_ir::trace::{Event, Fate, Trace};
 use throughline_ir::{Block, Body, GlobalId, Md, Module, Record, RecordKind};
 
 use super::account::{cause, function_around};
-use super::{Event, Fate, Trace, ranges};
-use crate::sources;
+use super::ranges;
+use crate::source::files;
 
 /// A line of one of [`Listing::files`].
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -56,9 +57,9 @@ pub(super) struct Function {
 }
 
 #[derive(Default)]
-pub(super) struct Listing {
-    pub files: Vec<File>,
-    pub functions: Vec<Function>,
+pub(crate) struct Listing {
+    pub(super) files: Vec<File>,
+    pub(super) functions: Vec<Function>,
     by_node: FxHashMap<Md, usize>,
     by_path: FxHashMap<String, usize>,
 }
@@ -78,18 +79,19 @@ impl Listing {
     }
 
     /// The text of a line, if its file could be read.
-    pub fn source(&self, place: Place) -> Option<&str> {
+    pub(super) fn source(&self, place: Place) -> Option<&str> {
         self.files[place.file].lines.get((place.line as usize).checked_sub(1)?).map(String::as_str)
     }
 
     fn place(&mut self, module: &Module, node: Md) -> Option<Place> {
-        let (file, line) = (module.metadata.file_of(node), module.metadata.uint(node, Field::Line));
+        let file = module.metadata.file_of(node);
+        let line = module.metadata.uint(node, Field::Line);
         if line == 0 {
             return None;
         }
         let file = *self.by_node.entry(file).or_insert_with(|| {
-            *self.by_path.entry(sources::path(module, file)).or_insert_with_key(|path| {
-                let lines = sources::text(module, file)
+            *self.by_path.entry(files::path(module, file)).or_insert_with_key(|path| {
+                let lines = files::text(module, file)
                     .unwrap_or_default()
                     .lines()
                     .map(|line| line.replace('\t', "    "))
@@ -102,9 +104,10 @@ impl Listing {
     }
 
     fn function(&mut self, module: &Module, id: GlobalId, body: &Body, events: &[Event]) -> Function {
-        let (name, place) = (module.name_of(id).into_owned(), self.place(module, module.subprogram(id)));
-        let (mut function, mut positions) =
-            (Function { name, place, rows: Vec::new(), variables: Vec::new() }, FxHashMap::default());
+        let name = module.name_of(id).into_owned();
+        let place = self.place(module, module.subprogram(id));
+        let mut function = Function { name, place, rows: Vec::new(), variables: Vec::new() };
+        let mut positions = FxHashMap::default();
         for event in events {
             function.rows.push(match event {
                 Event::Function(_) => continue,

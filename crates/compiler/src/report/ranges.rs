@@ -53,8 +53,9 @@ fn at_block_starts(body: &Body, rows: &[Row], changes: &Changes, words: usize) -
         .chunk_by(|_, next| !matches!(next, Row::Label(..)))
         .filter_map(|rows| if let Row::Label(block, _) = rows[0] { Some((block, rows)) } else { None })
         .collect();
-    let (cfg, mut starts, mut ends) =
-        (Cfg::new(body), SideTable::<Block, Set>::default(), SideTable::<Block, Option<Set>>::default());
+    let cfg = Cfg::new(body);
+    let mut starts = SideTable::<Block, Set>::default();
+    let mut ends = SideTable::<Block, Option<Set>>::default();
     let mut is_settled = false;
     while !std::mem::replace(&mut is_settled, true) {
         for &(block, rows) in &blocks {
@@ -77,8 +78,10 @@ fn at_block_starts(body: &Body, rows: &[Row], changes: &Changes, words: usize) -
 }
 
 pub(super) fn compute(body: &Body, rows: &[Row], variables: &mut [Variable]) {
-    let (changes, words) = (Changes::new(variables), variables.len().div_ceil(64));
-    let (starts, mut live) = (at_block_starts(body, rows, &changes, words), vec![0; words]);
+    let changes = Changes::new(variables);
+    let words = variables.len().div_ceil(64);
+    let starts = at_block_starts(body, rows, &changes, words);
+    let mut live = vec![0; words];
     // A range stays open, to the last row, until something closes it.
     let mut flip = |variable: usize, has_value: bool, row: usize| match variables[variable].ranges.last_mut() {
         Some(last) if !has_value => last.end = row,

@@ -22,7 +22,7 @@ struct Page<'a> {
     colour: bool,
 }
 
-pub(super) fn render(listing: &Listing, colour: bool) -> String {
+pub(crate) fn render(listing: &Listing, colour: bool) -> String {
     let mut page = Page { listing, text: String::new(), colour };
     listing.functions.iter().for_each(|function| page.function(function));
     page.text
@@ -60,7 +60,8 @@ impl Page<'_> {
             .place
             .map_or(String::new(), |place| format!(" ({}:{})", self.listing.files[place.file].path, place.line));
         self.line(HEADING, &format!("{}{place}", function.name));
-        let (mut last_place, mut last_inlined) = (None, &None);
+        let mut last_place = None;
+        let mut last_inlined = &None;
         for row in &function.rows {
             match row {
                 Row::Label(_, label) => {

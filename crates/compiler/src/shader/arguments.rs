@@ -7,7 +7,8 @@ use throughline_ir::limits::VARIABLE_BYTES;
 use throughline_ir::*;
 
 use super::interface::handle;
-use super::{Argument, Dimension, Image, Interface, Passing, Platform, Resource, ResourceKind, SHARED_SPACE, ShaderOp};
+use super::{Argument, Image, Interface, Passing, Platform, Resource, ResourceKind, ShaderOp, SpecConstant, immediate};
+use crate::source::{Handle, Parameter, ParameterKind, space};
 
 /// Every Vulkan device has this much room for push constants.
 const PUSH_CONSTANT_BYTES: u32 = 128;
@@ -15,86 +16,6 @@ const PUSH_CONSTANT_BYTES: u32 = 128;
 const FIRST_LOCAL_CONSTANT: u32 = 3;
 /// `CLK_NORMALIZED_COORDS_TRUE`
 pub(crate) const NORMALIZED_COORDINATES: u32 = 1;
-
-/// The image whose type is named `image2d_t`, `ocl_image2d_array_ro`, `opencl.image3d_wo_t` or the like.
-pub(super) fn image_named(name: &str) -> Option<Image> {
-    let (_, form) = name.split_once("image")?;
-    let dimension = match form.get(..2)? {
-        _ if form.contains("depth") || form.contains("msaa") => return None,
-        "1d" if form.contains("buffer") => Dimension::Buffer,
-        "1d" => Dimension::One,
-        "2d" => Dimension::Two,
-        "3d" => Dimension::Three,
-        _ => return None,
-    };
-    Some(opencl_image(dimension, form.contains("array")))
-}
-
-fn opencl_image(dimension: Dimension, is_array: bool) -> Image {
-    Image { dimension, is_array, format: 0, channel: Type::F32, channels: 4, texel: None }
-}
-
-/// What one of the `!kernel_arg_*` lists says of a parameter.
-fn stated(module: &Module, kernel: GlobalId, list: &str, position: usize) -> String {
-    let list = module.attachment(module[kernel].attachments, list);
-    String::from_utf8_lossy(module.md_bytes(module.metadata.element(list, position))).into_owned()
-}
-
-/// Empty if the input does not name it.
-pub(crate) fn argument_name(module: &Module, kernel: GlobalId, body: &Body, position: usize) -> String {
-    let name = Some(stated(module, kernel, "kernel_arg_name", position)).filter(|name| !name.is_empty());
-    name.unwrap_or_else(|| module.strings.text(body.params[position].name).into_owned())
-}
-
-/// The type and the alignment of an argument that is passed by value.
-pub(crate) fn by_value(module: &Module, kernel: GlobalId, position: usize) -> Option<(Type, u64)> {
-    let attribute = |name: &str| module.attribute(module[kernel].attributes, Slot::Param(position), name);
-    let param = module.types.params(module[kernel].ty)[position];
-    let ty = match attribute("byval") {
-        Some(AttributeValue::Type(held)) => held,
-        Some(_) => module.types.pointee(param)?,
-        None => Some(param).filter(|&ty| !module.is_reference(module.types.scalar(ty)))?,
-    };
-    Some(match attribute("align") {
-        Some(AttributeValue::Int(align)) => (ty, align),
-        // OpenCL aligns a number or a vector to its size, whatever the data layout says.
-        _ if !module.types.is_aggregate(ty) => (ty, module.store_size(ty).next_power_of_two()),
-        _ => (ty, module.align_of(ty)),
-    })
-}
-
-/// The image or sampler that a parameter is, and whether the kernel may write it.
-pub(crate) fn opaque_kind(module: &Module, kernel: GlobalId, position: usize) -> Option<(ResourceKind, bool)> {
-    let ty = module.types.params(module[kernel].ty)[position];
-    let sampler = Some((ResourceKind::Sampler { state: None }, false));
-    if let TypeKind::Target { name, ints, .. } = module.types[ty] {
-        return match (&module.strings[name], &module.types.ints[ints]) {
-            (b"spirv.Sampler", _) => sampler,
-            (b"spirv.Image", &[dimension, 0, is_array, 0, _, _, access]) => {
-                Some((ResourceKind::Image(opencl_image(Dimension::from_spirv(dimension)?, is_array != 0)), access != 0))
-            }
-            _ => None,
-        };
-    }
-    module.types.space(ty)?;
-    let pointee =
-        module.types.pointee(ty).map(|pointee| module.strings.text(module.types.name(pointee))).unwrap_or_default();
-    let name = match pointee.strip_prefix("opencl.") {
-        Some(name) => name.to_owned(),
-        None => ["kernel_arg_base_type", "kernel_arg_type"]
-            .map(|list| stated(module, kernel, list, position))
-            .into_iter()
-            .find(|name| !name.is_empty())?,
-    };
-    if name == "sampler_t" {
-        return sampler;
-    }
-    let image = image_named(&name).filter(|_| name.starts_with("image") && name.ends_with("_t"))?;
-    let is_writable = name.contains("_wo")
-        || name.contains("_rw")
-        || stated(module, kernel, "kernel_arg_access_qual", position).contains("write");
-    Some((ResourceKind::Image(image), is_writable))
-}
 
 /// Takes the parameters off every kernel, and settles the operations that depend on how it is launched.
 pub(super) fn pass_arguments(
@@ -128,12 +49,13 @@ impl Convention<'_> {
     fn run(&mut self, edit: &mut Editor, has_offset: bool) -> Result<()> {
         let is_kernel = self.interface.entries[self.entry].is_kernel;
         if !is_kernel && !edit.params.is_empty() {
-            return Err(Error::new("the entry point of a shader cannot have parameters"));
+            return Err(Error::invalid("the entry point of a shader cannot have parameters"));
         }
         for position in (0..edit.params.len()).collect::<Vec<_>>() {
-            let (value, passing) = self.pass(edit, position)?;
+            let Parameter { name, kind } = Parameter::of(edit.module, edit.function(), edit, position);
+            let (value, passing) = self.pass(edit, position, kind)?;
             edit.replace_uses(Value::param(position), value);
-            let name = argument_name(edit.module, edit.function(), edit, position);
+
             if let Passing::Resource(number) = passing {
                 self.interface.resources[number as usize].name.clone_from(&name);
             }
@@ -151,8 +73,13 @@ impl Convention<'_> {
 
         let mut samplers = BTreeMap::new();
         for (inst, op) in uses {
-            let number = edit.operands(inst).first().and_then(|&first| edit.module.as_u64(first)).unwrap_or(0) as u32;
-            let (ty, entry) = (edit[inst].ty, &mut self.interface.entries[self.entry]);
+            use ShaderOp::{ConstantSampler, GlobalOffset, GroupCount, GroupSize};
+            if !matches!(op, GlobalOffset | GroupCount | GroupSize | ConstantSampler | ShaderOp::SpecConstant) {
+                continue;
+            }
+            let number = immediate(edit.module, edit.operand(inst, 0));
+            let ty = edit[inst].ty;
+            let entry = &mut self.interface.entries[self.entry];
             let value = match (op, offset, count, entry.workgroup_size) {
                 (ShaderOp::GlobalOffset, None, ..) => {
                     // The global id is the sum of two, and now of one.
@@ -174,7 +101,11 @@ impl Convention<'_> {
                 }
                 (ShaderOp::SpecConstant, ..) => {
                     if entry.constants.iter().all(|known| known.id != number) {
-                        entry.constants.push(super::SpecConstant { id: number, default: edit.operand(inst, 1) });
+                        let default = edit.module.as_bits(edit.operand(inst, 1));
+                        let default =
+                            default.ok_or_else(|| edit.invalid(inst, "a specialisation constant has no default"))?;
+                        let size = if ty == Type::I1 { 4 } else { edit.module.store_size(ty) };
+                        entry.constants.push(SpecConstant { id: number, size, default_bits: default as u64 });
                     }
                     continue;
                 }
@@ -185,25 +116,26 @@ impl Convention<'_> {
         Ok(())
     }
 
-    fn pass(&mut self, edit: &mut Editor, position: usize) -> Result<(Value, Passing)> {
-        let (ty, attributes) = (edit.params[position].ty, edit.module[edit.function()].attributes);
+    fn pass(&mut self, edit: &mut Editor, position: usize, kind: ParameterKind) -> Result<(Value, Passing)> {
+        let ty = edit.params[position].ty;
+        let attributes = edit.module[edit.function()].attributes;
         let attribute = |name: &str| edit.module.attribute(attributes, Slot::Param(position), name);
-        let (by_value, is_restrict) =
-            (by_value(edit.module, edit.function(), position), attribute("noalias").is_some());
+        let is_restrict = attribute("noalias").is_some();
         let is_read_only = attribute("readonly").is_some() || attribute("readnone").is_some();
-        let (opaque, space) = (opaque_kind(edit.module, edit.function(), position), edit.module.types.space(ty));
+
         let refuse = |what: &str| {
-            Err(Error::new(format!(
+            Err(Error::unsupported(format!(
                 "argument {position} is {what}, which is not supported on {}",
                 self.platform.name()
             )))
         };
         let is_direct3d = self.platform == Platform::Direct3D;
         let mut build = edit.at_entry(Origin::Prologue);
-        if let Some((held, align)) = by_value {
+        if let ParameterKind::Value { ty: held, align } = kind {
             let size = build.module().size_of(held);
             if size > VARIABLE_BYTES {
-                return refuse(&format!("a value of more than {VARIABLE_BYTES} bytes"));
+                let refusal = refuse(&format!("a value of more than {VARIABLE_BYTES} bytes"));
+                return refusal.map_err(|error: Error| error.of_kind(ErrorKind::Limit));
             }
             let size = size.next_multiple_of(if held == ty { align.max(1) } else { 1 });
             let (passing, offset) = self.reserve(size, align);
@@ -216,22 +148,31 @@ impl Convention<'_> {
             build.store(value, slot, Access::aligned(Align::new(align)));
             return Ok((build.bitcast(slot, ty), passing));
         }
-        let number = match (opaque, space) {
-            (Some(_), _) if is_direct3d => return refuse("an image or a sampler"),
-            (_, Some(SHARED_SPACE)) if is_direct3d => return refuse("a pointer to local memory"),
-            (Some((kind, is_writable)), _) => self.bind(kind, is_writable),
-            _ if build.types().lanes(ty).is_some() && space.is_some() => return refuse("a vector of pointers"),
-            (None, Some(space @ (1 | 2))) => {
+        let number = match kind {
+            ParameterKind::Handle(Handle::Image(_) | Handle::Plain(spirv::Op::TypeSampler)) if is_direct3d => {
+                return refuse("an image or a sampler");
+            }
+            ParameterKind::Pointer(space::SHARED) if is_direct3d => return refuse("a pointer to local memory"),
+            ParameterKind::Handle(Handle::Plain(spirv::Op::TypeSampler)) => {
+                self.bind(ResourceKind::Sampler { state: None }, false)
+            }
+            ParameterKind::Handle(Handle::Image(image)) => match Image::of_kernel(image) {
+                Some(plain) => self.bind(ResourceKind::Image(plain), !image.is_read_only()),
+                None => return refuse("an image of depths or of several samples"),
+            },
+            ParameterKind::Pointer(space) if space::is_global(space) || space == space::CONSTANT => {
+                let is_global = space != space::CONSTANT;
                 let number = self.bind(
                     ResourceKind::Buffer { element: Type::I8, stride: 1 },
-                    is_direct3d || (space == 1 && !is_read_only),
+                    is_direct3d || (is_global && !is_read_only),
                 );
-                self.interface.resources[number as usize].may_alias = space == 1 && !is_restrict;
+                self.interface.resources[number as usize].may_alias = is_global && !is_restrict;
                 number
             }
-            (None, Some(SHARED_SPACE)) => return Ok(self.local_array(&mut build, ty)),
-            (None, Some(_)) => return refuse("a pointer to private or generic memory"),
-            (None, None) => return refuse("a pipe, a queue or a kind of image"),
+            ParameterKind::Pointer(space::SHARED) => return Ok(self.local_array(&mut build, ty)),
+            ParameterKind::Pointer(_) => return refuse("a pointer to private or generic memory"),
+            _ if build.types().lanes(ty).is_some() => return refuse("a vector of pointers"),
+            _ => return refuse("a pipe, a queue or another opaque object"),
         };
         Ok((handle(&mut build, number, ty), Passing::Resource(number)))
     }
@@ -248,7 +189,8 @@ impl Convention<'_> {
     fn reserve(&mut self, size: u64, align: u64) -> (Passing, u32) {
         let block = Resource::new("arguments".to_owned(), ResourceKind::PushConstants { bytes: 0 }, 0, false);
         let resource = *self.block.get_or_insert_with(|| self.interface.add(block));
-        let (offset, size) = (self.bytes.next_multiple_of(align.clamp(1, 1 << 16) as u32), size.min(1 << 24) as u32);
+        let offset = self.bytes.next_multiple_of(align.clamp(1, 1 << 16) as u32);
+        let size = size.min(1 << 24) as u32;
         self.bytes = offset.saturating_add(size).min(1 << 30);
         (Passing::Value { resource, offset, size }, offset)
     }
@@ -263,7 +205,8 @@ impl Convention<'_> {
     /// Settles where the by-value arguments go, now that their size is known.
     fn close_block(&mut self) {
         let Some(number) = self.block else { return };
-        let (block, bytes) = (&mut self.interface.resources[number as usize], self.bytes.next_multiple_of(4));
+        let block = &mut self.interface.resources[number as usize];
+        let bytes = self.bytes.next_multiple_of(4);
         block.kind = match self.platform {
             Platform::Vulkan if bytes <= PUSH_CONSTANT_BYTES => ResourceKind::PushConstants { bytes },
             Platform::Vulkan => {
@@ -277,8 +220,9 @@ impl Convention<'_> {
     }
 
     fn read(&self, build: &mut Builder, ty: Type, offset: u32) -> Value {
-        let pointer = build.module().pointer_to(Type::I8, 2);
-        let (block, offset_value) = (handle(build, self.block.unwrap_or(0), pointer), build.i32(offset));
+        let pointer = build.module().pointer_to(Type::I8, space::CONSTANT);
+        let block = handle(build, self.block.expect("room has been reserved for the value"), pointer);
+        let offset_value = build.i32(offset);
         let address = build.offset(block, offset_value);
         build.load(ty, address, Access::aligned(Align::new(u64::from(offset | 16))))
     }
@@ -287,9 +231,10 @@ impl Convention<'_> {
         let constant = FIRST_LOCAL_CONSTANT + self.locals;
         self.locals += 1;
         let module = build.module();
-        let (name, ty) = (module.strings.add("local"), module.types.array(Type::I8, 0));
+        let name = module.strings.add("local");
+        let ty = module.types.array(Type::I8, 0);
 
-        let variable = module.add_global(Global::new(GlobalKind::Variable, name, ty, SHARED_SPACE));
+        let variable = module.add_global(Global::new(GlobalKind::Variable, name, ty, space::SHARED));
         let address = module[variable].address;
         self.interface.size_constants.insert(variable, constant);
         (build.cast(CastOp::Bitcast, address, pointer), Passing::Local { constant })

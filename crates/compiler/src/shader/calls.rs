@@ -1,63 +1,71 @@
 //! Replaces every call that is left after inlining, but for those of LLVM's own intrinsics.
 
-use rustc_hash::FxHashMap;
 use throughline_ir::edit::Editor;
 use throughline_ir::intrinsic::Intrinsic;
-use throughline_ir::{BinaryOp, Flags, GlobalId, Inst, Module, Op, Ordering, Result, Type};
+use throughline_ir::{BinaryOp, Error, Flags, GlobalId, Inst, Module, Op, Ordering, Result, Type};
 
-use super::formula::Site;
-use super::{Interface, Platform, ShaderOp, barrier, hlsl, library};
-use crate::builtins::Signature;
+use super::formula::{Call, Site, Term};
+use super::{Interface, Platform, ShaderOp, barrier, library};
+use crate::source::builtins::{
+    Builtin, Builtins, Conversion, Declared, ImageFunction, Library, Signature, has_builtin_name,
+};
 
-enum Callee {
-    Intrinsic(Intrinsic),
-    Hlsl { stem: String, is_dx: bool },
-    OpenCl(Signature),
-}
-
-impl Callee {
-    fn of(module: &Module, function: GlobalId) -> Self {
-        let name = module.name_of(function);
-        match (Intrinsic::of(module, function), hlsl::stem(&name)) {
-            (Some(intrinsic), _) => Self::Intrinsic(intrinsic),
-            (_, Some(stem)) => Self::Hlsl { stem: stem.to_owned(), is_dx: name.starts_with("llvm.dx.") },
-            _ => Self::OpenCl(Signature::of(module, function)),
-        }
-    }
-}
-
-pub(super) fn lower_calls(module: &mut Module, interface: &Interface, platform: Platform) -> Result<()> {
-    let mut callees = FxHashMap::default();
+pub(super) fn lower_calls(
+    module: &mut Module,
+    builtins: &Builtins,
+    interface: &Interface,
+    platform: Platform,
+) -> Result<()> {
     for entry in &interface.entries {
-        let mut edit = module.edit(entry.function);
+        let edit = &mut module.edit(entry.function);
         let is_call = |&inst: &Inst| matches!(edit[inst].op, Op::Call { .. } | Op::Fence(..));
         let mut calls = Vec::new();
         // Tokens and samplers go first, since other calls look at what has become of them.
         for inst in edit.all_insts().filter(is_call).collect::<Vec<_>>() {
             let Some(function) = edit.callee(inst) else {
-                lower_fence(&mut edit, inst)?;
+                lower_fence(edit, inst)?;
                 continue;
             };
-            let callee = callees.entry(function).or_insert_with(|| Callee::of(edit.module, function));
-            match callee {
-                Callee::Intrinsic(intrinsic) if intrinsic.is_convergence_token() => {
-                    lower_token(&mut edit, inst, *intrinsic)
+            match (builtins.get(function), Intrinsic::of(edit.module, function)) {
+                (_, Some(intrinsic)) if intrinsic.is_convergence_token() => lower_token(edit, inst, intrinsic),
+                (Some(declared), _) if declared.builtin == Builtin::Image(ImageFunction::MakeSampler) => {
+                    lower_builtin(edit, inst, declared, platform)?
                 }
-                Callee::OpenCl(Signature { is_mangled: false, .. }) => {
-                    lower_call(&mut edit, inst, callee, entry.is_kernel, platform)?
-                }
-                _ => calls.push((inst, function)),
+                (None, None) => return Err(edit.locate(inst, refusal_of(edit.module, function, platform))),
+                (declared, intrinsic) => calls.push((inst, declared, intrinsic)),
             }
         }
         // Backwards, since a formula with a loop splits its block, at the cost of the block's tail.
-        for (inst, function) in calls.into_iter().rev() {
-            lower_call(&mut edit, inst, &callees[&function], entry.is_kernel, platform)?;
+        for (inst, declared, intrinsic) in calls.into_iter().rev() {
+            if let Some(declared) = declared.filter(|declared| !is_left_to_legalizer(edit, inst, declared.builtin)) {
+                lower_builtin(edit, inst, declared, platform)?;
+            } else if let Some(function) =
+                intrinsic.and_then(|intrinsic| exact_function(edit, inst, intrinsic, entry.is_kernel))
+            {
+                replace_call(edit, inst, Flags::empty(), |call| Ok(library::lower_function(call, function)))?;
+            }
         }
         if entry.is_kernel {
-            lower_remainders(&mut edit);
+            lower_remainders(edit);
         }
     }
     Ok(())
+}
+
+/// Why a function without a body cannot be called.
+fn refusal_of(module: &Module, function: GlobalId, platform: Platform) -> Error {
+    let name = Signature::of(module, function).name;
+    if has_builtin_name(module, function) {
+        misfit(module, function)
+    } else if name.starts_with("llvm.") {
+        Error::unsupported(format!("the intrinsic `{name}` is not supported on {}", platform.name()))
+    } else {
+        Error::unsupported(format!("`{name}` has no body, and is no builtin function that {} has", platform.name()))
+    }
+}
+
+fn misfit(module: &Module, function: GlobalId) -> Error {
+    Error::invalid(format!("this call of `{}` has the wrong types", module.name_of(function)))
 }
 
 /// `frem` is exact, and a device's own remainder is not.
@@ -66,14 +74,14 @@ fn lower_remainders(edit: &mut Editor) {
         |&inst: &Inst| edit[inst].op == Op::Binary(BinaryOp::FRem) && is_plain(edit.module, edit[inst].ty);
     for inst in edit.all_insts().filter(is_remainder).collect::<Vec<_>>().into_iter().rev() {
         let site = Site::new(edit, inst, Flags::empty());
-        let exact = library::lower_math(&site.call(), "fmod").map(|term| term.value);
+        let exact = library::lower_function(&site.call(), Library::fmod).map(|term| term.value);
         exact.into_iter().for_each(|exact| edit.replace(inst, exact));
     }
 }
 
 fn lower_fence(edit: &mut Editor, inst: Inst) -> Result<()> {
     let Op::Fence(ordering, _) = edit[inst].op else {
-        return Err(edit.error(inst, "a shader cannot make an indirect call or use inline assembly"));
+        return Err(edit.unsupported(inst, "a shader cannot make an indirect call or use inline assembly"));
     };
     if ordering > Ordering::Monotonic {
         let mut build = edit.instead_of(inst);
@@ -106,52 +114,76 @@ fn is_plain(module: &Module, ty: Type) -> bool {
         )
 }
 
-fn lower_call(edit: &mut Editor, inst: Inst, callee: &Callee, is_kernel: bool, platform: Platform) -> Result<()> {
-    let is_hlsl = matches!(callee, Callee::Hlsl { .. });
-    if matches!(callee, Callee::Hlsl { stem, .. } if hlsl::is_wave(stem)) {
+/// A constrained conversion that rounds to nearest is a plain one.
+fn is_left_to_legalizer(edit: &Editor, call: Inst, builtin: Builtin) -> bool {
+    let Builtin::ConvertAsTold { from_unsigned } = builtin else { return false };
+    Conversion::as_told(edit.module, edit.arguments(call)[1], from_unsigned).is_none()
+}
+
+/// The library's function for an intrinsic that the device cannot be left to do. It has none of these for `double`,
+/// and leaves the special cases of some undefined, which only a shader can afford.
+fn exact_function(edit: &Editor, call: Inst, intrinsic: Intrinsic, is_kernel: bool) -> Option<Library> {
+    use Intrinsic::*;
+    let is_double = edit.module.types.scalar(edit[call].ty) == Type::F64;
+    let (function, is_needed) = match intrinsic {
+        Sqrt => (Library::sqrt, is_kernel),
+        Pow => (Library::pow, is_kernel || is_double),
+        Atan2 => (Library::atan2, is_kernel || is_double),
+        Log => (Library::log, is_kernel || is_double),
+        Log2 => (Library::log2, is_kernel || is_double),
+        Log10 => (Library::log10, is_kernel || is_double),
+        Asin => (Library::asin, is_kernel || is_double),
+        Acos => (Library::acos, is_kernel || is_double),
+        Sinh => (Library::sinh, is_kernel || is_double),
+        Cosh => (Library::cosh, is_kernel || is_double),
+        Tanh => (Library::tanh, is_kernel || is_double),
+        Sin => (Library::sin, is_double),
+        Cos => (Library::cos, is_double),
+        Tan => (Library::tan, is_double),
+        Atan => (Library::atan, is_double),
+        Exp => (Library::exp, is_double),
+        Exp2 => (Library::exp2, is_double),
+        Exp10 => (Library::exp10, is_double),
+        _ => return None,
+    };
+    (is_needed && is_plain(edit.module, edit[call].ty)).then_some(function)
+}
+
+fn lower_builtin(edit: &mut Editor, inst: Inst, declared: &Declared, platform: Platform) -> Result<()> {
+    if let Builtin::Collective(..) = declared.builtin {
         converge(edit, inst);
     }
-    // The library's formulas rely on the order of their steps.
-    let fast_math = if is_hlsl { edit[inst].flags } else { Flags::empty() };
-    let is_plain = edit.arguments(inst).iter().all(|&argument| is_plain(edit.module, edit.type_of(argument)));
-    let (ty, site) = (edit[inst].ty, Site::new(edit, inst, fast_math));
-    let call = site.call();
-    let result = match callee {
-        Callee::Intrinsic(_) if !is_plain => return Ok(()),
-        _ if !is_plain => None,
-        Callee::Hlsl { stem, is_dx } => hlsl::lower(&call, stem, *is_dx),
-        Callee::OpenCl(signature) => library::lower(&call, signature)?,
-        Callee::Intrinsic(intrinsic) => {
-            use Intrinsic::*;
-            let is_double = call.arguments.first().is_some_and(|first| first.is_double());
-            // A device has none of these for `double`, and leaves the special cases of some undefined.
-            let name = match intrinsic {
-                Sqrt if is_kernel => "sqrt",
-                Pow | Atan2 | Log | Log2 | Log10 | Asin | Acos | Sinh | Cosh | Tanh if is_kernel || is_double => {
-                    &intrinsic.name()[5..]
-                }
-                Sin | Cos | Tan | Atan | Exp | Exp2 | Exp10 if is_double => &intrinsic.name()[5..],
-                _ => return Ok(()),
-            };
-            library::lower_math(&call, name)
-        }
-    };
-    let result = result.map(|term| (term.value, !site.is_misfit() && (ty == Type::VOID || term.ty() == ty)));
-    drop(call);
-    let name = edit.callee(inst).map(|function| edit.module.name_of(function)).unwrap_or_default();
+    // The other formulas rely on the order of their steps.
+    let fast_math = if let Builtin::Shading(_) = declared.builtin { edit[inst].flags } else { Flags::empty() };
+    let mut types = edit.arguments(inst).iter().map(|&argument| edit.type_of(argument));
+    let has_plain_types = types.all(|ty| is_plain(edit.module, ty) || ty == Type::METADATA);
+    drop(types);
+    if has_plain_types && replace_call(edit, inst, fast_math, |call| library::lower(call, declared))? {
+        return Ok(());
+    }
+    let message = format!("the builtin `{}` is not supported on {}", declared.signature.name, platform.name());
+    Err(edit.unsupported(inst, message))
+}
+
+/// Puts the result of `formula` in the place of a call. Says whether there was one.
+fn replace_call(
+    edit: &mut Editor,
+    inst: Inst,
+    fast_math: Flags,
+    formula: impl for<'c> FnOnce(&Call<'c>) -> Result<Option<Term<'c>>>,
+) -> Result<bool> {
+    let ty = edit[inst].ty;
+    let site = Site::new(edit, inst, fast_math);
+    let result =
+        formula(&site.call())?.map(|term| (term.value, !site.is_misfit() && (ty == Type::VOID || term.ty() == ty)));
     match result {
-        Some((_, false)) => return Err(edit.error(inst, format!("this call of `{name}` has the wrong types"))),
+        Some((_, false)) => {
+            let callee = edit.callee(inst).expect("it is a call of a declared function");
+            return Err(edit.locate(inst, misfit(edit.module, callee)));
+        }
         Some(_) if ty == Type::VOID => edit.erase(inst),
         Some((value, _)) => edit.replace(inst, value),
-        None => {
-            let message = match callee {
-                Callee::OpenCl(signature) if !name.starts_with("llvm.") => {
-                    format!("`{}` has no body, and is no builtin function that {} has", signature.name, platform.name())
-                }
-                _ => format!("the intrinsic `{name}` is not supported on {}", platform.name()),
-            };
-            return Err(edit.error(inst, message));
-        }
+        None => {}
     }
-    Ok(())
+    Ok(result.is_some())
 }

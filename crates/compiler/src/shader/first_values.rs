@@ -4,12 +4,13 @@ use throughline_ir::edit::{Editor, Origin};
 use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::{GlobalId, Module, Type};
 
-use super::{SHARED_SPACE, ShaderOp, barrier};
+use super::{ShaderOp, barrier};
 use crate::passes::dce;
+use crate::source::space;
 
 pub(super) fn clear_shared_variables(module: &mut Module, entries: &[GlobalId]) {
     let starts_as_zero = |id: &GlobalId| {
-        module[*id].space == SHARED_SPACE && module[*id].initializer.is_some_and(|first| module.is_zero(first))
+        module[*id].space == space::SHARED && module[*id].initializer.is_some_and(|first| module.is_zero(first))
     };
     let variables: Vec<GlobalId> = module.globals().iter().copied().filter(starts_as_zero).collect();
     if variables.is_empty() {
@@ -29,8 +30,10 @@ fn clear(edit: &mut Editor, variables: &[GlobalId]) {
     let mut build = edit.at_entry(Origin::Prologue);
     for &id in variables {
         let module = build.module();
-        let (address, ty) = (module[id].address, module[id].ty);
-        let (bytes, align) = (module.size_of(ty), module.align_or_natural(module[id].align, ty));
+        let address = module[id].address;
+        let ty = module[id].ty;
+        let bytes = module.size_of(ty);
+        let align = module.align_or_natural(module[id].align, ty);
         let zero = build.int(Type::I8, 0);
         Intrinsic::Memset.call_on_memory(&mut build, address, zero, bytes, align);
     }

@@ -4,11 +4,12 @@ use rustc_hash::FxHashMap;
 use throughline_ir::edit::Builder;
 use throughline_ir::{GlobalId, Type, Value};
 
-use super::{ShaderOp, Texel};
+use super::ShaderOp;
+use crate::source::{self, EntryPoint, Texel};
 
 #[derive(Default)]
 pub(crate) struct Interface {
-    pub entries: Vec<EntryPoint>,
+    pub entries: Vec<Entry>,
     pub resources: Vec<Resource>,
     /// The globals that stand for part of a resource, with its number and their byte offset in it.
     pub(super) members: FxHashMap<GlobalId, (u32, u32)>,
@@ -29,17 +30,27 @@ pub(super) fn handle(build: &mut Builder, resource: u32, ty: Type) -> Value {
     ShaderOp::Handle.build(build, ty, &operands)
 }
 
-pub(crate) struct EntryPoint {
-    pub function: GlobalId,
-    pub name: String,
-    /// An OpenCL kernel, rather than an HLSL shader.
-    pub is_kernel: bool,
-    /// `None` if the host chooses it.
-    pub workgroup_size: Option<[u32; 3]>,
+/// An entry point, with what a host must give it.
+pub(crate) struct Entry {
+    point: EntryPoint,
     pub arguments: Vec<Argument>,
     /// The numbers of the resources that the host binds.
     pub resources: Vec<u32>,
     pub constants: Vec<SpecConstant>,
+}
+
+impl From<EntryPoint> for Entry {
+    fn from(point: EntryPoint) -> Self {
+        Self { point, arguments: Vec::new(), resources: Vec::new(), constants: Vec::new() }
+    }
+}
+
+impl std::ops::Deref for Entry {
+    type Target = EntryPoint;
+
+    fn deref(&self) -> &EntryPoint {
+        &self.point
+    }
 }
 
 pub(crate) struct Argument {
@@ -63,7 +74,9 @@ pub(crate) enum Passing {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct SpecConstant {
     pub id: u32,
-    pub default: Value,
+    /// In bytes. A `bool` has four.
+    pub size: u64,
+    pub default_bits: u64,
 }
 
 #[derive(Clone)]
@@ -155,4 +168,18 @@ pub(crate) struct Image {
     pub channels: u32,
     /// An OpenCL image has none: each access says how it reads the channels.
     pub texel: Option<Texel>,
+}
+
+impl Image {
+    /// A kernel's image, unless it holds depths or several samples.
+    pub fn of_kernel(image: source::Image) -> Option<Self> {
+        let dimension =
+            Dimension::from_spirv(image.dimension).filter(|_| image.depth == 0 && !image.is_multisampled())?;
+        Some(Self { dimension, is_array: image.is_arrayed(), format: 0, channel: Type::F32, channels: 4, texel: None })
+    }
+
+    /// How many numbers name a texel, with its layer.
+    pub fn coordinates(self) -> u32 {
+        self.dimension.axes() + u32::from(self.is_array)
+    }
 }

@@ -5,12 +5,12 @@
 //! world through [`ShaderOp`]s. The [`Interface`] says what those refer to.
 
 mod arguments;
+mod bindings;
 mod calls;
-mod entries;
 mod first_values;
 pub(crate) mod flow;
 mod formula;
-mod hlsl;
+
 mod interface;
 mod library;
 mod memory;
@@ -19,15 +19,14 @@ mod slots;
 
 use throughline_ir::{Module, Result, RmwOp, TypeKind};
 
-pub(crate) use arguments::{NORMALIZED_COORDINATES, argument_name, by_value, opaque_kind};
-pub(crate) use entries::find as find_entries;
+pub(crate) use arguments::NORMALIZED_COORDINATES;
 pub(crate) use interface::*;
-pub(crate) use memory::{MemoryRules, SHARED_SPACE, divide_offset, lower_pointers};
-pub(crate) use op::{Reduction, ShaderOp, Texel, barrier};
+pub(crate) use memory::{MemoryRules, divide_offset, lower_pointers};
+pub(crate) use op::{ShaderOp, barrier, immediate};
 
-use crate::Options;
-use crate::legalize::{Legal, legalize};
+use crate::legalize::Legal;
 use crate::passes::{self, Runner};
+use crate::source::Source;
 
 /// The values that both platforms can hold, and the atomics that both have. Each adds its intrinsics.
 pub(crate) const LEGAL: Legal = Legal {
@@ -36,7 +35,7 @@ pub(crate) const LEGAL: Legal = Legal {
     aggregates: false,
     memcpy: false,
     intrinsic: |_, _| false,
-    atomic: |op, ty| matches!(ty, TypeKind::Int(32 | 64)) && op <= RmwOp::UMin && op != RmwOp::Nand,
+    atomic: |op, ty| matches!(ty, TypeKind::Int(32 | 64)) && op.is_basic() && op != RmwOp::Nand,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,24 +53,37 @@ impl Platform {
     }
 }
 
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Settings {
+    pub optimizes: bool,
+    /// Whether kernels get a hidden argument for the global offset, which is otherwise 0.
+    pub has_global_offset: bool,
+}
+
 /// Inlines everything into the entry points, and lowers their resources, builtins and arguments.
 pub(crate) fn prepare(
     module: &mut Module,
-    options: &Options,
+    source: Source,
+    settings: Settings,
     platform: Platform,
     runner: &mut Runner,
 ) -> Result<Interface> {
     if module.layout.big_endian {
-        return Err(throughline_ir::Error::new("a big-endian module cannot be a shader"));
+        return Err(throughline_ir::Error::unsupported("a big-endian module cannot be a shader"));
     }
-    let mut interface = Interface { entries: entries::find(module, options)?, ..Interface::default() };
+    let Source { entry_points, builtins } = source;
+    if entry_points.is_empty() {
+        return Err(throughline_ir::Error::invalid("the module has no kernel and no shader entry point"));
+    }
+    let mut interface =
+        Interface { entries: entry_points.into_iter().map(Entry::from).collect(), ..Interface::default() };
     let functions: Vec<_> = interface.entries.iter().map(|entry| entry.function).collect();
     runner.run(module, "inline", |module| passes::inline::inline_all(module, &functions))?;
     runner.run(module, "promote-references", |module| {
         slots::localize_handles(module, &functions);
         // Without optimisation, Clang passes even the bindings of HLSL's resources through slots.
         let is_hlsl = interface.entries.iter().any(|entry| !entry.is_kernel);
-        if options.optimize || is_hlsl {
+        if settings.optimizes || is_hlsl {
             passes::sroa::run(module)
         } else {
             slots::promote_references(module)
@@ -80,23 +92,11 @@ pub(crate) fn prepare(
     })?;
     runner.run(module, "lower-builtins", |module| {
         first_values::clear_shared_variables(module, &functions);
-        hlsl::bind_resources(module, &mut interface, platform)?;
-        calls::lower_calls(module, &interface, platform)
+        bindings::bind_resources(module, &builtins, &mut interface, platform)?;
+        calls::lower_calls(module, &builtins, &interface, platform)
     })?;
     runner.run(module, "pass-arguments", |module| {
-        arguments::pass_arguments(module, &mut interface, platform, options.global_offset)
+        arguments::pass_arguments(module, &mut interface, platform, settings.has_global_offset)
     })?;
     Ok(interface)
-}
-
-/// `opt --passes lower-builtins`
-pub(crate) fn lower_builtins_pass(module: &mut Module, runner: &mut Runner) -> Result<()> {
-    prepare(module, &Options::default(), Platform::Vulkan, runner).map(drop)
-}
-
-/// `opt --passes lower-pointers`, for a target that has only words.
-pub(crate) fn lower_pointers_pass(module: &mut Module, runner: &mut Runner) -> Result<()> {
-    let mut interface = prepare(module, &Options::default(), Platform::Vulkan, runner)?;
-    legalize(module, &Legal { aggregates: false, memcpy: false, ..crate::spirv::opencl::LEGAL }, runner)?;
-    runner.run(module, "lower-pointers", |module| lower_pointers(module, &mut interface, MemoryRules::WORDS))
 }

@@ -1,10 +1,7 @@
 //! The operations that Vulkan and Direct3D both have and LLVM has not. Each back end spells them its way.
 
 use throughline_ir::edit::Builder;
-use throughline_ir::{Module, Op, Type, Value};
-
-/// The set of [`Op::Machine`] that holds them.
-const SET: u8 = 255;
+use throughline_ir::{Error, Machine, MachineSet, Module, Type, Value};
 
 macro_rules! operations {
     (pure: { $($(#[$pure_doc:meta])* $pure:ident,)* } other: { $($(#[$doc:meta])* $other:ident,)* }) => {
@@ -12,11 +9,20 @@ macro_rules! operations {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub(crate) enum ShaderOp { $($(#[$pure_doc])* $pure,)* $($(#[$doc])* $other,)* }
 
-        impl ShaderOp {
-            const ALL: &[Self] = &[$(Self::$pure,)* $(Self::$other,)*];
+        impl Machine for ShaderOp {
+            const SET: MachineSet = MachineSet::Shader;
 
-            pub fn op(self) -> Op {
-                Op::Machine { set: SET, code: self as u32, pure: matches!(self, $(Self::$pure)|*) }
+            fn encode(self) -> u32 {
+                self as u32
+            }
+
+            fn decode(code: u32) -> Self {
+                const ALL: &[ShaderOp] = &[$(ShaderOp::$pure,)* $(ShaderOp::$other,)*];
+                ALL[code as usize]
+            }
+
+            fn is_pure(self) -> bool {
+                matches!(self, $(Self::$pure)|*)
             }
         }
     };
@@ -106,15 +112,23 @@ operations! {
     }
 }
 
+/// The number in an operand that is marked `#`.
+#[track_caller]
+pub(crate) fn immediate(module: &Module, operand: Value) -> u32 {
+    module.as_u64(operand).expect("the operation was built with a constant here") as u32
+}
+
 impl ShaderOp {
-    pub fn of(op: Op) -> Option<Self> {
-        if let Op::Machine { set: SET, code, .. } = op { Self::ALL.get(code as usize).copied() } else { None }
+    /// The error for an operation that an earlier step should have removed.
+    pub fn left_over(self) -> Error {
+        Error::internal(format_args!("the operation {self:?} has reached the back end"))
     }
 
     /// Whether a call's types are those of the operation. An image's coordinates are for its back end to check.
     pub(super) fn fits(self, module: &Module, ty: Type, operands: &[Type]) -> bool {
         use ShaderOp::*;
-        let (types, is_handle) = (&module.types, |&ty: &Type| module.is_reference(ty));
+        let types = &module.types;
+        let is_handle = |&ty: &Type| module.is_reference(ty);
         let is_scalar = types.scalar_bits(ty).is_some() && types.lanes(ty).is_none();
         let is_index = |&ty: &Type| types.scalar(ty) == Type::I32;
         match (self, operands) {
@@ -137,10 +151,9 @@ impl ShaderOp {
             (WaveAllEqual, [value]) => types.scalar_bits(*value).is_some(),
             (WaveReadFirst, [_]) | (WaveRead | WaveReduce | WavePrefix | QuadSwap, [_, Type::I32]) => is_scalar,
             // The operands of these come from no call.
-            _ => {
-                self as u32 <= GlobalOffset as u32
-                    || matches!(self, LocalIndex | LaneIndex | LaneCount | WaveIndex | WaveCount | Barrier)
-            }
+            (GlobalId | LocalId | GroupId | GroupSize | GroupCount | GlobalOffset | Barrier, _) => true,
+            (LocalIndex | LaneIndex | LaneCount | WaveIndex | WaveCount, _) => true,
+            _ => false,
         }
     }
 
@@ -159,35 +172,4 @@ pub(crate) mod barrier {
     pub const GROUP: u32 = 4;
     /// Orders the group's shared memory.
     pub const SHARED: u32 = 8;
-}
-
-/// How lanes are combined. `Min` and `Max` are signed for integers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Reduction {
-    Sum,
-    Product,
-    Min,
-    Max,
-    UMin,
-    UMax,
-    And,
-    Or,
-    Xor,
-}
-
-impl Reduction {
-    pub const ALL: [Self; 9] =
-        [Self::Sum, Self::Product, Self::Min, Self::Max, Self::UMin, Self::UMax, Self::And, Self::Or, Self::Xor];
-}
-
-/// How the channels of an image are read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Texel {
-    Float,
-    Signed,
-    Unsigned,
-}
-
-impl Texel {
-    pub const ALL: [Self; 3] = [Self::Float, Self::Signed, Self::Unsigned];
 }

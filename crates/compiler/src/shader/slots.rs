@@ -28,7 +28,8 @@ pub(super) fn promote_references(module: &mut Module) {
 
 /// Clang keeps HLSL's handles in globals, which each entry point fills in for itself. They become slots.
 pub(super) fn localize_handles(module: &mut Module, entries: &[GlobalId]) {
-    let (mut known, is_handle) = (FxHashMap::default(), |kind| matches!(kind, TypeKind::Target { .. }));
+    let mut known = FxHashMap::default();
+    let is_handle = |kind| matches!(kind, TypeKind::Target { .. });
     let is_holder = |&id: &GlobalId| {
         module[id].is_variable()
             && module[id].initializer.is_some()
@@ -47,8 +48,9 @@ fn localize(edit: &mut Editor, holders: &FxHashSet<GlobalId>) {
             let (base, offset) = edit.module.constant_base(edit.operand(user, position));
             let Some(global) = edit.module.as_global(base).filter(|global| holders.contains(global)) else { continue };
             let slot = *slots.entry(global).or_insert_with(|| {
-                let (ty, align, first) =
-                    (edit.module[global].ty, edit.module[global].align, edit.module[global].initializer);
+                let ty = edit.module[global].ty;
+                let align = edit.module[global].align;
+                let first = edit.module[global].initializer;
                 let mut build = edit.at_entry(Origin::Synthetic);
                 let slot = build.alloca(ty, align);
                 if let Some(first) = first.filter(|&first| !build.module().is_undefined(first)) {

@@ -32,7 +32,7 @@ pub(super) fn atomic_opcode(update: RmwOp) -> Result<Op> {
         RmwOp::FAdd => Op::AtomicFAddEXT,
         RmwOp::FMax => Op::AtomicFMaxEXT,
         RmwOp::FMin => Op::AtomicFMinEXT,
-        _ => return Err(Error::new(format!("`atomicrmw {}` is not supported", update.name()))),
+        _ => return Err(Error::unsupported(format!("`atomicrmw {}` is not supported", update.name()))),
     })
 }
 
@@ -162,11 +162,14 @@ impl Emitter<'_> {
         result: Type,
         operands: &[Value],
     ) -> Result<Typed> {
-        let (pointer, expected, replacement) = (operands[0], operands[1], operands[2]);
+        let pointer = operands[0];
+        let expected = operands[1];
+        let replacement = operands[2];
         let held = self.module.types.member(result, 0).unwrap_or(Type::VOID);
         let mut old =
             self.atomic(Op::AtomicCompareExchange, access, held, pointer, Some(failure), &[replacement, expected])?;
-        let (expected, boolean) = (self.atomic_operand(expected, old.ty)?, self.ty(Type::I1)?);
+        let expected = self.atomic_operand(expected, old.ty)?;
+        let boolean = self.ty(Type::I1)?;
         let succeeded = self.emit(Op::IEqual, boolean, &[old.id, expected]);
         if self.module.types.is_pointer(held) {
             let ty = self.member_type(held)?;

@@ -72,7 +72,8 @@ impl Emitter<'_> {
 
     /// Images and samplers have no null value, and so neither has what holds one.
     fn has_null(&mut self, ty: Type) -> Result<bool> {
-        let (id, types) = (self.ty(ty)?, &self.module.types);
+        let id = self.ty(ty)?;
+        let types = &self.module.types;
         if let Some(&known) = self.nullable.get(&id) {
             return Ok(known);
         }
@@ -156,10 +157,11 @@ impl Emitter<'_> {
             }
             GlobalKind::Function => {
                 self.writer.features.require(Capability::FunctionPointersINTEL)?;
-                let (ty, function) = (self.pointer_type(global.space, global.ty)?, self.function_id(id));
+                let ty = self.pointer_type(global.space, global.ty)?;
+                let function = self.function_id(id);
                 Ok(self.late_constant(Op::ConstantFunctionPointerINTEL, ty, &[function]))
             }
-            _ => Err(Error::new(format!("the alias `{}` is not supported", self.module.name_of(id)))),
+            _ => Err(Error::unsupported(format!("the alias `{}` is not supported", self.module.name_of(id)))),
         }
     }
 
@@ -187,7 +189,7 @@ impl Emitter<'_> {
             (ir::Op::Cast(CastOp::AddrSpaceCast), &[value]) => {
                 let pointer = self.value(value)?;
                 words.push(pointer.id);
-                self.space_cast(pointer, self.module.types.space(result).unwrap_or(0))?
+                self.space_cast(pointer, self.module.types.space_of(result))?
             }
             (ir::Op::Cast(cast), &[value]) => {
                 words.push(self.id(value)?);
@@ -197,7 +199,7 @@ impl Emitter<'_> {
                 words.extend([self.id(left)?, self.id(right)?]);
                 (opcodes::binary_opcode(binary), self.value_type(result)?)
             }
-            _ => return Err(Error::new(format!("`{}` is not supported in an initializer", op.name()))),
+            _ => return Err(Error::unsupported(format!("`{}` is not supported in an initializer", op.name()))),
         };
         words.insert(0, opcode as u32);
         Ok(self.late_constant(Op::SpecConstantOp, ty, &words))

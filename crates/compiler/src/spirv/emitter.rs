@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{BuiltIn, Decoration, Op, StorageClass};
 use throughline_ir::analysis::Cfg;
 use throughline_ir::entity::SideTable;
-use throughline_ir::{Block, Body, Const, Error, GlobalId, Inst, LocalTable, Module, Result, Type, Value};
+use throughline_ir::{Block, Body, Const, Error, GlobalId, Inst, LocalTable, Module, Result, Space, Type, Value};
 
 use super::function::FunctionState;
 use super::grammar::Syntax;
@@ -27,7 +27,7 @@ pub(super) trait Hooks {
     /// Whether this is a shader, with logical addressing, rather than a kernel.
     fn is_shader(&self) -> bool;
 
-    fn storage_class(&self, space: u32) -> Option<StorageClass>;
+    fn storage_class(&self, space: Space) -> Option<StorageClass>;
 
     /// The SPIR-V type for an image, a sampler or another type that only this target knows.
     fn special_type(&self, emitter: &mut Emitter, ty: Type) -> Result<Option<Id>>;
@@ -86,7 +86,7 @@ pub(super) struct Emitter<'a> {
     pub writer: Writer,
     pub marks: Vec<Mark>,
     pub types: SideTable<Type, Id>,
-    pub pointer_types: FxHashMap<(u32, Type), Id>,
+    pub pointer_types: FxHashMap<(Space, Type), Id>,
     /// The storage class and the pointee of each pointer type.
     pub pointees: FxHashMap<Id, (u32, Id)>,
     /// Whether a type has a null value, where that is known. Targets enter their images and samplers.
@@ -101,7 +101,8 @@ pub(super) struct Emitter<'a> {
     pub builtins: FxHashMap<(BuiltIn, Id), Id>,
     /// Each specialisation constant by its number, type and default.
     pub specialisations: FxHashMap<(u32, Id, u64), Id>,
-    pub syntax: FxHashMap<(u8, u16), Syntax>,
+    /// The grammar's entry for each core instruction, or with `ExtInst` for each of the library's.
+    pub syntax: FxHashMap<(Op, u32), Syntax>,
     /// What each function's code, or each variable's initializer, names.
     pub references: SideTable<GlobalId, Vec<Reference>>,
     pub referrer: Option<GlobalId>,
@@ -163,6 +164,13 @@ impl<'a> Emitter<'a> {
         }
     }
 
+    /// The address space of what should be a pointer. A call that is declared wrongly may pass anything.
+    #[inline]
+    pub fn space_of(&self, pointer: Value) -> Result<Space> {
+        let ty = self.type_of(pointer);
+        self.module.types.space(ty).ok_or_else(|| self.unsupported_type("an address", ty))
+    }
+
     /// Adds an instruction with a result to the code.
     #[inline]
     pub fn emit(&mut self, op: Op, ty: Id, operands: &[u32]) -> Typed {
@@ -203,14 +211,16 @@ impl<'a> Emitter<'a> {
     pub fn check_pointer_cast(&self, from: Id, to: Id) -> Result<()> {
         match (self.pointees.get(&from), self.pointees.get(&to)) {
             (Some(from), Some(to)) if from.0 == to.0 && !self.is_shader => Ok(()),
-            (Some(_), Some(_)) => Err(Error::new("this cast of a pointer is not supported")),
-            _ => Err(Error::new("a value is used with another type than its own, such as an image as a pointer")),
+            (Some(_), Some(_)) => Err(Error::unsupported("this cast of a pointer is not supported")),
+            _ => {
+                Err(Error::unsupported("a value is used with another type than its own, such as an image as a pointer"))
+            }
         }
     }
 
     #[cold]
     pub fn unsupported_type(&self, what: &str, ty: Type) -> Error {
-        Error::new(format!("{what} of type `{}` is not supported", self.module.display_type(ty)))
+        Error::unsupported(format!("{what} of type `{}` is not supported", self.module.display_type(ty)))
     }
 
     pub fn refer_to(&mut self, reference: Reference) {
@@ -264,7 +274,7 @@ impl<'a> Emitter<'a> {
         }
         if self.references_followed > MOST_REFERENCES {
             let message = format!("the entry points reach more than {MOST_REFERENCES} calls and variables in all");
-            return Err(Error::new(message).in_function(self.module, entry));
+            return Err(Error::limit(message).in_function(self.module, entry));
         }
         Ok(found)
     }

@@ -85,7 +85,7 @@ impl Features {
     pub fn require_version(&mut self, version: Version, what: impl fmt::Display) -> Result<()> {
         if !self.allows_version(version) {
             let highest = self.highest_version;
-            return Err(Error::new(format!(
+            return Err(Error::unsupported(format!(
                 "{what} needs SPIR-V {version}, but the highest version allowed is {highest}"
             )));
         }
@@ -114,7 +114,7 @@ impl Features {
             (Some(version), _, _) => self.require_version(version, what)?,
             (None, _, Some(extension)) => {
                 let advice = format!("allow it with --spirv-ext=+{extension}");
-                return Err(Error::new(format!("{what} needs the extension {extension}; {advice}")));
+                return Err(Error::unsupported(format!("{what} needs the extension {extension}; {advice}")));
             }
             (None, _, None) => {}
         }
@@ -157,7 +157,7 @@ impl Features {
         let choice = *choices.iter().find(suits).unwrap_or(&choices[0]);
         self.require(choice)?;
         if self.has(foreign) && !was_mixed {
-            return Err(Error::new(format!("the capability {choice:?} is not available on this target")));
+            return Err(Error::unsupported(format!("the capability {choice:?} is not available on this target")));
         }
         Ok(())
     }

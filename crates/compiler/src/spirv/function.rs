@@ -74,7 +74,8 @@ impl Emitter<'_> {
     pub fn function(&mut self, function: GlobalId) -> Result<()> {
         self.referrer = None;
         let id = self.function_id(function);
-        (self.referrer, self.body) = (Some(function), self.module.body(function));
+        self.referrer = Some(function);
+        self.body = self.module.body(function);
         self.locals.clear();
         let start = self.writer.code.words.len();
         let written = self.header(function, id).and_then(|()| self.body.map_or(Ok(()), |_| self.blocks(function)));
@@ -86,14 +87,16 @@ impl Emitter<'_> {
         if self.body.is_none() {
             self.writer.declarations.words.extend(self.writer.code.words.drain(start..));
         }
-        (self.referrer, self.body) = (None, None);
+        self.referrer = None;
+        self.body = None;
         Ok(())
     }
 
     fn header(&mut self, function: GlobalId, id: Id) -> Result<()> {
-        let (module, global) = (self.module, &self.module[function]);
+        let module = self.module;
+        let global = &self.module[function];
         if module.types.is_variadic(global.ty) {
-            return Err(Error::new("a function with a variable number of arguments is not supported"));
+            return Err(Error::unsupported("a function with a variable number of arguments is not supported"));
         }
         let mut control = FunctionControl::NONE;
         for attribute in module.attributes(global.attributes, Slot::Function) {
@@ -120,7 +123,8 @@ impl Emitter<'_> {
 
         let mut params = SmallVec::<[Typed; 16]>::new();
         for (position, &ty) in module.types.params(global.ty).iter().enumerate() {
-            let (ty, offset) = (self.ty(ty)?, self.writer.code.words.len());
+            let ty = self.ty(ty)?;
+            let offset = self.writer.code.words.len();
             let param = self.emit(Op::FunctionParameter, ty, &[]);
             if self.body.is_some() {
                 self.mark(Marked::Param(position as u32), offset, param.id);
@@ -133,7 +137,8 @@ impl Emitter<'_> {
 
     fn blocks(&mut self, function: GlobalId) -> Result<()> {
         let body = self.body();
-        let (mut cfg, mut layout) = (std::mem::take(&mut self.function.cfg), std::mem::take(&mut self.function.layout));
+        let mut cfg = std::mem::take(&mut self.function.cfg);
+        let mut layout = std::mem::take(&mut self.function.layout);
         cfg.compute(body);
         layout.order.clear();
         layout.order.extend_from_slice(cfg.reverse_postorder());
@@ -162,7 +167,8 @@ impl Emitter<'_> {
         for input in &self.function.inputs {
             self.writer.code.words[input.offset] = input.id.to_le_bytes();
         }
-        (self.function.cfg, self.function.layout) = (cfg, layout);
+        self.function.cfg = cfg;
+        self.function.layout = layout;
         Ok(())
     }
 
@@ -205,7 +211,8 @@ impl Emitter<'_> {
 
     #[inline]
     fn statement(&mut self, inst: Inst, merge: Option<&Merge>) -> Result<()> {
-        let (op, offset) = (self.body()[inst].op, self.writer.code.words.len());
+        let op = self.body()[inst].op;
+        let offset = self.writer.code.words.len();
         match op {
             ir::Op::Phi => {
                 let phi = self.phi(inst)?;
@@ -227,7 +234,8 @@ impl Emitter<'_> {
 
     /// SPIR-V has one operand for each predecessor, where LLVM has one for each edge.
     fn gather_phi_inputs(&mut self, order: &[Block]) {
-        let (body, state) = (self.body(), &mut self.function);
+        let body = self.body();
+        let state = &mut self.function;
         state.inputs.clear();
         state.inputs_emitted = 0;
         state.first_input.reset(body.block_bound());
@@ -245,7 +253,8 @@ impl Emitter<'_> {
 
     fn phi(&mut self, phi: Inst) -> Result<Typed> {
         let ty = self.value_type(self.body()[phi].ty)?;
-        let (state, mut operands) = (&mut self.function, Words::new());
+        let state = &mut self.function;
+        let mut operands = Words::new();
         for input in state.inputs[state.inputs_emitted..].iter_mut().take_while(|input| input.phi == phi) {
             input.offset = self.writer.code.words.len() + 3 + operands.len();
             operands.extend([0, state.labels[input.predecessor]]);
@@ -264,7 +273,8 @@ impl Emitter<'_> {
             next = input.next;
         }
 
-        let (operands, mut words) = (body.operands(inst), Words::new());
+        let operands = body.operands(inst);
+        let mut words = Words::new();
         let op = match (body[inst].op, operands) {
             (ir::Op::Ret, []) => Op::Return,
             (ir::Op::Ret, &[value]) => {
@@ -293,7 +303,7 @@ impl Emitter<'_> {
     fn switch(&mut self, inst: Inst, words: &mut Words) -> Result<Op> {
         let body = self.body();
         if body.cases(inst).len() > MOST_CASES {
-            return Err(Error::new(format!(
+            return Err(Error::limit(format!(
                 "a switch has {} cases, and SPIR-V allows {MOST_CASES}",
                 body.cases(inst).len()
             )));
@@ -302,7 +312,7 @@ impl Emitter<'_> {
         words.extend([self.id(selector)?, self.function.labels[body.operand(inst, 1).block()]]);
         let width = if self.type_of(selector) == Type::I64 { 2 } else { 1 };
         for (constant, target) in body.cases(inst) {
-            let value = self.module.as_u64(constant).unwrap_or_default();
+            let value = self.module.as_u64(constant).expect("a legal switch has cases of at most 64 bits");
             words.extend_from_slice(&[value as u32, (value >> 32) as u32][..width]);
             words.push(self.function.labels[target]);
         }

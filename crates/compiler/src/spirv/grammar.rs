@@ -10,7 +10,7 @@ use super::Version;
 #[derive(Clone, Copy)]
 pub(super) struct Syntax {
     pub name: &'static str,
-    pub code: u32,
+
     pub operands: &'static [LogicalOperand],
     pub capabilities: &'static [Capability],
     pub extensions: &'static [&'static str],
@@ -18,8 +18,8 @@ pub(super) struct Syntax {
 
 impl Syntax {
     pub fn of<Code: Copy + Into<u32>>(entry: &'static grammar::BaseInstruction<'static, Code>) -> Self {
-        let grammar::BaseInstruction { opname, opcode, operands, capabilities, extensions } = *entry;
-        Self { name: opname, code: opcode.into(), operands, capabilities, extensions }
+        let grammar::BaseInstruction { opname, operands, capabilities, extensions, .. } = *entry;
+        Self { name: opname, operands, capabilities, extensions }
     }
 
     pub fn has_result_type(&self) -> bool {
@@ -32,23 +32,6 @@ impl Syntax {
             |operand: &&LogicalOperand| matches!(operand.kind, OperandKind::IdResultType | OperandKind::IdResult);
         &self.operands[self.operands.iter().take_while(is_result).count()..]
     }
-}
-
-/// The core instruction with this name, less its `Op`. The grammar lists each under one name only,
-/// so a vendor's suffix may be missing there, or be another's.
-pub(super) fn core_instruction(name: &str) -> Option<Syntax> {
-    fn stem(name: &str) -> &str {
-        ["KHR", "EXT", "INTEL", "ALTERA"].iter().find_map(|vendor| name.strip_suffix(vendor)).unwrap_or(name)
-    }
-    let all = || grammar::INSTRUCTION_TABLE.iter();
-    let renamed =
-        || all().find(|entry| stem(name) != name && entry.opcode as u32 >= 4096 && stem(entry.opname) == stem(name));
-    all().find(|entry| entry.opname == name).or_else(renamed).map(Syntax::of)
-}
-
-/// The instruction of `OpenCL.std` with this name.
-pub(super) fn library_instruction(name: &str) -> Option<Syntax> {
-    grammar::OPENCL_STD_100_INSTRUCTION_TABLE.iter().find(|entry| entry.opname == name).map(Syntax::of)
 }
 
 /// The version that a core instruction needs, where no capability of its own says so.

@@ -3,9 +3,10 @@
 use spirv::{Capability, Decoration, FPFastMathMode, Op};
 use throughline_ir as ir;
 use throughline_ir::{
-    BinaryOp, CastOp, Error, Flags, FloatKind, FloatPredicate, Inst, IntPredicate, Result, Type, Value,
+    BinaryOp, CastOp, Error, Flags, FloatKind, FloatPredicate, Inst, IntPredicate, Machine, Result, Type, Value,
 };
 
+use super::machine::Instruction;
 use super::opcodes::{binary_opcode, cast_opcode, float_comparison, int_comparison};
 use super::writer::Words;
 use super::{Emitter, Id, Typed};
@@ -25,7 +26,8 @@ impl Emitter<'_> {
 
     /// The same, without asking the target.
     pub fn plain_instruction(&mut self, inst: Inst) -> Result<Typed> {
-        let (data, operands) = (&self.body()[inst], self.body().operands(inst));
+        let data = &self.body()[inst];
+        let operands = self.body().operands(inst);
         match (data.op, operands) {
             (ir::Op::Load(access), &[pointer]) => self.load(inst, pointer, access),
             (ir::Op::Store(access), &[value, pointer]) => self.store(inst, value, pointer, access),
@@ -60,19 +62,23 @@ impl Emitter<'_> {
                 Ok(self.emit(Op::CompositeInsert, ty, &words))
             }
             (ir::Op::Call { site, .. }, _) => self.call(inst, self.module.call_sites[site].signature),
-            (ir::Op::Machine { set, code, .. }, _) => self.machine(set, code, data.ty, operands),
+            (ir::Op::Machine { .. }, _) => match Instruction::of(data.op) {
+                Some(instruction) => self.machine(instruction, data.ty, operands),
+                None => Err(Error::internal("an operation of another target has reached SPIR-V")),
+            },
             (ir::Op::AtomicRmw(op, access), &[pointer, value]) => self.atomic_update(op, access, pointer, value),
             (ir::Op::CmpXchg { access, failure, .. }, _) => self.compare_exchange(access, failure, data.ty, operands),
             (ir::Op::Fence(ordering, scope), _) => self.fence(ordering, scope),
             (ir::Op::Alloca { ty, .. }, &[count]) => self.variable_length_array(data.ty, ty, count),
-            _ => Err(Error::new(format!("`{}` is not supported", data.op.name()))),
+            _ => Err(Error::unsupported(format!("`{}` is not supported", data.op.name()))),
         }
     }
 
     /// An instruction whose operands are all ids.
     #[inline]
     pub fn simple(&mut self, op: Op, result: Type, operands: &[Value]) -> Result<Typed> {
-        let (ty, mut words) = (self.value_type(result)?, Words::new());
+        let ty = self.value_type(result)?;
+        let mut words = Words::new();
         for &operand in operands {
             words.push(self.id(operand)?);
         }
@@ -87,7 +93,8 @@ impl Emitter<'_> {
         if self.module.types.float_kind(operand) != Some(FloatKind::BFloat) {
             return self.simple(op, result, operands);
         }
-        let (wide, mut words) = (self.shaped_like(operand, Type::F32)?, Words::new());
+        let wide = self.shaped_like(operand, Type::F32)?;
+        let mut words = Words::new();
         for &operand in operands {
             let narrow = self.id(operand)?;
             words.push(self.emit(Op::FConvert, wide, &[narrow]).id);
@@ -108,14 +115,16 @@ impl Emitter<'_> {
 
     /// The constant of type `ty` that has `lane` in each lane.
     fn splat(&mut self, ty: Type, lane: Id) -> Result<Typed> {
-        let (lanes, ty) = (self.module.types.lanes(ty), self.value_type(ty)?);
+        let lanes = self.module.types.lanes(ty);
+        let ty = self.value_type(ty)?;
         Ok(Typed { id: lanes.map_or(lane, |lanes| self.composite(ty, &Words::from_elem(lane, lanes as usize))), ty })
     }
 
     /// The constant of type `ty` that has these bits in each lane.
     pub fn splat_bits(&mut self, ty: Type, bits: u64) -> Result<Id> {
         let scalar = self.module.types.scalar(ty);
-        let (id, width) = (self.value_type(scalar)?, self.module.bits_of(scalar) as u32);
+        let id = self.value_type(scalar)?;
+        let width = self.module.bits_of(scalar) as u32;
         let lane = self.writer.number(id, width, ir::truncate(bits.into(), width) as u64);
         Ok(self.splat(ty, lane)?.id)
     }
@@ -123,8 +132,9 @@ impl Emitter<'_> {
     fn binary(&mut self, op: BinaryOp, data: &ir::InstData, left: Value, right: Value) -> Result<Typed> {
         // Vulkan leaves `OpSRem` undefined for negative operands.
         if op == BinaryOp::SRem && self.is_shader {
-            let (quotient, left, right) =
-                (self.simple(Op::SDiv, data.ty, &[left, right])?, self.id(left)?, self.id(right)?);
+            let quotient = self.simple(Op::SDiv, data.ty, &[left, right])?;
+            let left = self.id(left)?;
+            let right = self.id(right)?;
             let whole = self.emit(Op::IMul, quotient.ty, &[quotient.id, right]);
             return Ok(self.emit(Op::ISub, whole.ty, &[left, whole.id]));
         }
@@ -193,7 +203,8 @@ impl Emitter<'_> {
     }
 
     fn cast(&mut self, op: CastOp, value: Value, to: Type) -> Result<Typed> {
-        let (types, from) = (&self.module.types, self.type_of(value));
+        let types = &self.module.types;
+        let from = self.type_of(value);
         match op {
             CastOp::Bitcast if from == to => self.value(value),
             // Without a pointee to take on, the pointer stays as it is until a use wants another.
@@ -204,7 +215,9 @@ impl Emitter<'_> {
             }
             CastOp::AddrSpaceCast => self.cast_space(value, to),
             CastOp::Trunc if types.scalar(to) == Type::I1 => {
-                let (value, one, ty) = (self.value(value)?, self.splat_bits(from, 1)?, self.ty(to)?);
+                let value = self.value(value)?;
+                let one = self.splat_bits(from, 1)?;
+                let ty = self.ty(to)?;
                 let lowest = self.emit(Op::BitwiseAnd, value.ty, &[value.id, one]);
                 Ok(self.emit(Op::IEqual, ty, &[lowest.id, one]))
             }
@@ -216,7 +229,8 @@ impl Emitter<'_> {
                 Ok(self.emit(Op::Select, ty, &operands))
             }
             CastOp::PtrToInt | CastOp::PtrToAddr => {
-                let (pointer, ty) = (self.pointer(value)?, self.ty(to)?);
+                let pointer = self.pointer(value)?;
+                let ty = self.ty(to)?;
                 Ok(self.emit(Op::ConvertPtrToU, ty, &[pointer.id]))
             }
             CastOp::IntToPtr if self.ty(to).is_ok_and(|ty| !self.pointees.contains_key(&ty)) => {
@@ -257,8 +271,8 @@ impl Emitter<'_> {
             }
             // Only kernels have these two.
             op @ (Op::Ordered | Op::Unordered) if self.is_shader => {
-                let (first, second) =
-                    (self.arithmetic(Op::IsNan, result, &[left])?, self.arithmetic(Op::IsNan, result, &[right])?);
+                let first = self.arithmetic(Op::IsNan, result, &[left])?;
+                let second = self.arithmetic(Op::IsNan, result, &[right])?;
                 let either = self.emit(Op::LogicalOr, first.ty, &[first.id, second.id]);
                 Ok(if op == Op::Ordered { self.emit(Op::LogicalNot, either.ty, &[either.id]) } else { either })
             }
@@ -267,7 +281,8 @@ impl Emitter<'_> {
     }
 
     fn select(&mut self, condition: Value, if_true: Value, if_false: Value, result: Type) -> Result<Typed> {
-        let (ty, mut chooser) = (self.value_type(result)?, self.value(condition)?);
+        let ty = self.value_type(result)?;
+        let mut chooser = self.value(condition)?;
         let types = &self.module.types;
         if types.scalar_bits(result).is_none() && !self.pointees.contains_key(&ty) {
             return Err(self.unsupported_type("a `select`", result));
@@ -291,7 +306,8 @@ impl Emitter<'_> {
                 operands,
             );
         };
-        let (ty, vector) = (self.value_type(data.ty)?, self.id(operands[0])?);
+        let ty = self.value_type(data.ty)?;
+        let vector = self.id(operands[0])?;
         if Some(index) >= self.module.types.member_count(self.type_of(operands[0])) {
             return Ok(Typed { id: self.writer.constant(Op::Undef, ty, &[]), ty });
         }
@@ -304,20 +320,22 @@ impl Emitter<'_> {
     }
 
     fn shuffle(&mut self, first: Value, second: Value, mask: Value, result: Type) -> Result<Typed> {
-        let (ty, mut words) = (self.value_type(result)?, Words::from_slice(&[self.id(first)?, self.id(second)?]));
-        let lanes = 0..self.module.types.lanes(result).unwrap_or(0);
+        let ty = self.value_type(result)?;
+        let mut words = Words::from_slice(&[self.id(first)?, self.id(second)?]);
+        let lanes = 0..self.module.types.lanes(result).expect("a shuffle gives a vector");
         words.extend(lanes.map(|lane| self.module.shuffle_lane(mask, lane).unwrap_or(u32::MAX)));
         Ok(self.emit(Op::VectorShuffle, ty, &words))
     }
 
     fn call(&mut self, inst: Inst, mut signature: Type) -> Result<Typed> {
-        let (module, body) = (self.module, self.body());
+        let module = self.module;
+        let body = self.body();
         let (op, target) = match module.callee(body, inst) {
             Some(callee) => {
                 let name = &module.strings[module[callee].name];
                 let is_imported = || self.imported_intrinsics.iter().any(|prefix| name.starts_with(prefix.as_bytes()));
                 if name.starts_with(b"llvm.") && !is_imported() || module.types.is_variadic(module[callee].ty) {
-                    return Err(Error::new(format!("a call of `{}` is not supported", module.name_of(callee))));
+                    return Err(Error::unsupported(format!("a call of `{}` is not supported", module.name_of(callee))));
                 }
                 signature = module[callee].ty;
                 (Op::FunctionCall, self.function_id(callee))
@@ -325,17 +343,18 @@ impl Emitter<'_> {
             None => {
                 self.writer.features.require(Capability::FunctionPointersINTEL)?;
                 let callee = body.operand(inst, 0);
-                let pointer = self.pointer_type(module.types.space(self.type_of(callee)).unwrap_or(0), signature)?;
+                let pointer = self.pointer_type(module.types.space_of(self.type_of(callee)), signature)?;
                 (Op::FunctionPointerCallINTEL, self.value_as(callee, pointer)?)
             }
         };
-        let (params, arguments, result) =
-            (module.types.params(signature), body.arguments(inst), module.types.result(signature));
+        let params = module.types.params(signature);
+        let arguments = body.arguments(inst);
+        let result = module.types.result(signature);
         let agrees = |a: Type, b: Type| {
             a == b || module.types.space(a).is_some_and(|space| Some(space) == module.types.space(b))
         };
         if params.len() != arguments.len() || !agrees(result, body[inst].ty) {
-            return Err(Error::new("a call whose type differs from its function's is not supported"));
+            return Err(Error::unsupported("a call whose type differs from its function's is not supported"));
         }
         let mut words = Words::from_slice(&[target]);
         for (&argument, &param) in arguments.iter().zip(params) {

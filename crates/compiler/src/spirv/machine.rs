@@ -7,48 +7,75 @@ use rspirv::grammar::{self as tables, LogicalOperand, OperandKind, OperandQuanti
 use smallvec::SmallVec;
 use spirv::{BuiltIn, Capability, Decoration, Op, OpenclStd100Op, Scope};
 use throughline_ir as ir;
-use throughline_ir::{Error, Result, Type, Value};
+use throughline_ir::{Error, Machine, MachineSet, Result, Type, Value};
 
 use super::grammar::{self, Syntax};
 use super::writer::Words;
 use super::{Emitter, Typed, Version};
-use crate::builtins::Rounding;
+use crate::source::builtins::Rounding;
 
-const CORE: u8 = 0;
-const OPENCL: u8 = 1;
-const BUILTIN: u8 = 2;
-
-/// Above the opcode, a conversion has its rounding mode plus one, and then whether it saturates.
-const ROUNDING_SHIFT: u32 = 16;
-const SATURATES: u32 = 1 << 20;
-
-/// A core instruction, which may have any effect.
-pub(super) fn core(op: Op) -> ir::Op {
-    ir::Op::Machine { set: CORE, code: op as u32, pure: false }
+/// What the IR can hold of SPIR-V.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Instruction {
+    /// A core instruction, which may have any effect.
+    Core(Op),
+    /// One that only computes. A conversion may have these options.
+    Pure {
+        op: Op,
+        rounding: Option<Rounding>,
+        saturates: bool,
+    },
+    Library(OpenclStd100Op),
+    /// Reads all of a builtin variable. It has no operands.
+    Read(BuiltIn),
 }
 
-/// A core instruction that only computes.
-pub(super) fn pure(op: Op) -> ir::Op {
-    ir::Op::Machine { set: CORE, code: op as u32, pure: true }
+impl Instruction {
+    pub fn pure(op: Op) -> Self {
+        Self::Pure { op, rounding: None, saturates: false }
+    }
+
+    /// The opcode of a core instruction.
+    pub fn opcode(self) -> Option<Op> {
+        match self {
+            Self::Core(op) | Self::Pure { op, .. } => Some(op),
+            Self::Library(_) | Self::Read(_) => None,
+        }
+    }
 }
 
-pub(super) fn conversion(op: Op, rounding: Option<Rounding>, saturates: bool) -> ir::Op {
-    let options = rounding.map_or(0, |mode| mode as u32 + 1) << ROUNDING_SHIFT | if saturates { SATURATES } else { 0 };
-    ir::Op::Machine { set: CORE, code: op as u32 | options, pure: true }
-}
+/// The four bytes of a code are the two of SPIR-V's own number, the variant, and the options.
+impl Machine for Instruction {
+    const SET: MachineSet = MachineSet::Spirv;
 
-/// The opcode of a core instruction.
-pub(super) fn opcode(op: ir::Op) -> Option<Op> {
-    if let ir::Op::Machine { set: CORE, code, .. } = op { Op::from_u32(u32::from(code as u16)) } else { None }
-}
+    fn encode(self) -> u32 {
+        let (number, variant, options) = match self {
+            Self::Core(op) => (op as u32, 0, 0),
+            Self::Pure { op, rounding, saturates } => {
+                (op as u32, 1, rounding.map_or(0, |mode| mode as u32 + 1) << 1 | u32::from(saturates))
+            }
+            Self::Library(function) => (function as u32, 2, 0),
+            Self::Read(variable) => (variable as u32, 3, 0),
+        };
+        number | variant << 16 | options << 24
+    }
 
-pub(super) fn opencl(op: OpenclStd100Op) -> ir::Op {
-    ir::Op::Machine { set: OPENCL, code: op as u32, pure: false }
-}
+    fn decode(code: u32) -> Self {
+        let number = code & 0xFFFF;
+        let [.., variant, options] = code.to_le_bytes();
+        let rounding = (options >> 1).checked_sub(1).map(|mode| Rounding::ALL[usize::from(mode)]);
+        let found = match variant {
+            0 => Op::from_u32(number).map(Self::Core),
+            1 => Op::from_u32(number).map(|op| Self::Pure { op, rounding, saturates: options & 1 != 0 }),
+            2 => OpenclStd100Op::from_u32(number).map(Self::Library),
+            _ => BuiltIn::from_u32(number).map(Self::Read),
+        };
+        found.expect("`encode` made the code")
+    }
 
-/// Reads all of a builtin variable. It has no operands.
-pub(super) fn builtin(variable: BuiltIn) -> ir::Op {
-    ir::Op::Machine { set: BUILTIN, code: variable as u32, pure: true }
+    fn is_pure(self) -> bool {
+        matches!(self, Self::Pure { .. } | Self::Read(_))
+    }
 }
 
 /// Whether a kernel can give an operand of this kind this constant.
@@ -65,78 +92,69 @@ fn is_allowed(kind: OperandKind, number: u32) -> bool {
 impl Emitter<'_> {
     /// Emits a core instruction that is not in the IR, with all that it needs.
     pub fn machine_instruction(&mut self, op: Op, result: Type, operands: &[Value]) -> Result<Typed> {
-        self.machine(CORE, op as u32, result, operands)
+        self.machine(Instruction::Core(op), result, operands)
     }
 
     /// Emits one of the operations above.
-    pub fn machine(&mut self, set: u8, code: u32, result: Type, operands: &[Value]) -> Result<Typed> {
-        if let Some(builtin) = BuiltIn::from_u32(code).filter(|_| set == BUILTIN) {
-            let ty = self.value_type(result)?;
-            let variable = self.builtin_variable(builtin, ty)?;
-            return Ok(self.emit(Op::Load, ty, &[variable]));
-        }
-        let (syntax, mut words) = (self.syntax(set, code as u16)?, Words::new());
-        let op = Op::from_u32(syntax.code).filter(|_| set == CORE).unwrap_or(Op::ExtInst);
-        if set == CORE {
-            self.require_instruction(op, &syntax, result, operands)?;
-            if let Some(constant) = self.machine_constant(op, result, operands)? {
-                return Ok(constant);
+    pub fn machine(&mut self, instruction: Instruction, result: Type, operands: &[Value]) -> Result<Typed> {
+        let mut words = Words::new();
+        let (op, syntax) = match instruction {
+            Instruction::Read(builtin) => {
+                let ty = self.value_type(result)?;
+                let variable = self.builtin_variable(builtin, ty)?;
+                return Ok(self.emit(Op::Load, ty, &[variable]));
             }
-        } else {
-            self.require_format_string(set, syntax.code, operands)?;
-            words.extend([self.writer.import("OpenCL.std"), syntax.code]);
-        }
+            Instruction::Core(op) | Instruction::Pure { op, .. } => {
+                let syntax =
+                    *self.syntax.entry((op, 0)).or_insert_with(|| Syntax::of(tables::INSTRUCTION_TABLE.get(op)));
+                self.require_instruction(op, &syntax, result, operands)?;
+                if let Some(constant) = self.machine_constant(op, result, operands)? {
+                    return Ok(constant);
+                }
+                (op, syntax)
+            }
+            Instruction::Library(function) => {
+                if let (OpenclStd100Op::printf, &[format, ..]) = (function, operands) {
+                    self.require_format_string(format)?;
+                }
+                words.extend([self.writer.import("OpenCL.std"), function as u32]);
+                let entry = || tables::OPENCL_STD_100_INSTRUCTION_TABLE.lookup_opcode(function as u32);
+                let syntax = || Syntax::of(entry().expect("the grammar has each of its own instructions"));
+                (Op::ExtInst, *self.syntax.entry((Op::ExtInst, function as u32)).or_insert_with(syntax))
+            }
+        };
         match (op, operands) {
             // It takes a type, for which LLVM IR has to give a value.
             (Op::CooperativeMatrixLengthKHR, &[matrix]) => words.push(self.value(matrix)?.ty),
             _ => self.operands_by_grammar(syntax.name, syntax.inputs(), operands, &mut words)?,
         }
-        if set == CORE && !syntax.has_result_type() {
+        if op != Op::ExtInst && !syntax.has_result_type() {
             self.writer.code.push(op, &words);
             return Ok(Typed::default());
         }
 
         let ty = self.value_type(result)?;
         let value = self.emit(op, ty, &words);
-        if let Some(mode) = (code >> ROUNDING_SHIFT & 7).checked_sub(1) {
-            self.writer.decorate(value.id, Decoration::FPRoundingMode, &[mode]);
+        if let Instruction::Pure { rounding: Some(mode), .. } = instruction {
+            self.writer.decorate(value.id, Decoration::FPRoundingMode, &[mode as u32]);
         }
-        if code & SATURATES != 0 {
+        if let Instruction::Pure { saturates: true, .. } = instruction {
             self.writer.decorate(value.id, Decoration::SaturatedConversion, &[]);
         }
         Ok(if result == Type::VOID { Typed::default() } else { value })
     }
 
     /// Only an extension lets `printf` take its format from outside of constant memory.
-    fn require_format_string(&mut self, set: u8, code: u32, operands: &[Value]) -> Result<()> {
-        let Some(&format) = operands.first().filter(|_| set == OPENCL && code == OpenclStd100Op::printf as u32) else {
-            return Ok(());
-        };
-        if self.storage_class(self.module.types.space(self.type_of(format)).unwrap_or(0))?
-            == spirv::StorageClass::UniformConstant
-        {
+    fn require_format_string(&mut self, format: Value) -> Result<()> {
+        if self.storage_class(self.space_of(format)?)? == spirv::StorageClass::UniformConstant {
             return Ok(());
         }
         let what = "a format string outside of the constant address space";
         self.writer.features.require_either(None, &["SPV_EXT_relaxed_printf_string_address_space"], what)
     }
 
-    fn syntax(&mut self, set: u8, code: u16) -> Result<Syntax> {
-        if let Some(&known) = self.syntax.get(&(set, code)) {
-            return Ok(known);
-        }
-        let found = match set {
-            CORE => tables::INSTRUCTION_TABLE.lookup_opcode(code.into()).map(Syntax::of),
-            OPENCL => tables::OPENCL_STD_100_INSTRUCTION_TABLE.lookup_opcode(code.into()).map(Syntax::of),
-            _ => None,
-        };
-        let syntax = found.ok_or_else(|| Error::new(format!("SPIR-V has no instruction {code}")))?;
-        self.syntax.insert((set, code), syntax);
-        Ok(syntax)
-    }
-
     fn require_instruction(&mut self, op: Op, syntax: &Syntax, result: Type, operands: &[Value]) -> Result<()> {
-        let needs = |error: Error| Error::new(format!("`Op{}` is not available: {error}", syntax.name));
+        let needs = |error: Error| error.reworded(|why| format!("`Op{}` is not available: {why}", syntax.name));
         if syntax.name.starts_with("Atomic") && !syntax.name.starts_with("AtomicFlag") {
             let held = operands.last().filter(|_| result == Type::VOID).map_or(result, |&value| self.type_of(value));
             self.require_atomic(op, held).map_err(needs)?;
@@ -178,8 +196,9 @@ impl Emitter<'_> {
         if !matches!(op, Op::ConstantSampler | Op::SpecConstant | Op::SpecConstantComposite) {
             return Ok(None);
         }
-        let (ty, module) = (self.value_type(result)?, self.module);
-        let not_constant = || Error::new(format!("the operands of `Op{op:?}` must be constants"));
+        let ty = self.value_type(result)?;
+        let module = self.module;
+        let not_constant = || Error::invalid(format!("the operands of `Op{op:?}` must be constants"));
         let literal = |&value: &Value| module.as_bits(value).map(|bits| bits as u64).ok_or_else(not_constant);
         let id = match (op, operands) {
             (Op::ConstantSampler, _) => {
@@ -211,7 +230,8 @@ impl Emitter<'_> {
     /// The one specialisation constant with this number, type and default.
     pub fn specialisation_constant(&mut self, number: u32, scalar: Type, default: u64) -> Result<Typed> {
         let ty = self.value_type(scalar)?;
-        let (writer, bits) = (&mut self.writer, self.module.bits_of(scalar));
+        let writer = &mut self.writer;
+        let bits = self.module.bits_of(scalar);
         let id = *self.specialisations.entry((number, ty, default)).or_insert_with(|| {
             let id = match (scalar, default) {
                 (Type::I1, 0) => writer.distinct_value(Op::SpecConstantFalse, ty, &[]),
@@ -236,7 +256,7 @@ impl Emitter<'_> {
         values: &[Value],
         words: &mut Words,
     ) -> Result<()> {
-        let misfit = |what: &str| Error::new(format!("{what} for `{name}`"));
+        let misfit = |what: &str| Error::invalid(format!("{what} for `{name}`"));
         // The operands that are still to come, last first.
         let mut expected: SmallVec<[(OperandKind, OperandQuantifier); 12]> =
             listed.iter().rev().map(|operand| (operand.kind, operand.quantifier)).collect();
@@ -268,8 +288,8 @@ impl Emitter<'_> {
 
     /// Appends a literal operand of the instruction `name`, and requires what it needs.
     pub fn literal_operand(&mut self, name: &str, kind: OperandKind, word: u32, words: &mut Words) -> Result<()> {
-        let operand =
-            grammar::decode(kind, word).ok_or_else(|| Error::new(format!("{word} is no {kind:?}, for `{name}`")))?;
+        let operand = grammar::decode(kind, word)
+            .ok_or_else(|| Error::invalid(format!("{word} is no {kind:?}, for `{name}`")))?;
         words.push(word);
         if let Some(version) = grammar::operand_version(&operand) {
             self.writer.features.require_version(version, &operand)?;

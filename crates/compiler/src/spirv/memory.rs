@@ -1,7 +1,7 @@
 //! Variables, addresses, loads and stores.
 
 use spirv::{Capability, Decoration, MemoryAccess, Op, StorageClass};
-use throughline_ir::{Access, Align, Error, Flags, Inst, Result, Type, Value};
+use throughline_ir::{Access, Align, Error, Flags, Inst, Result, Space, Type, Value};
 
 use super::writer::Words;
 use super::{Emitter, Id, Typed};
@@ -14,9 +14,9 @@ pub(super) fn alignment_word(align: Align) -> Option<u32> {
 /// Variables and addresses.
 impl Emitter<'_> {
     pub fn local_variable(&mut self, pointer: Type, ty: Type, count: u64, align: Align) -> Result<Typed> {
-        let space = self.module.types.space(pointer).unwrap_or(0);
+        let space = self.module.types.space_of(pointer);
         if self.storage_class(space)? != StorageClass::Function {
-            return Err(Error::new(format!("an `alloca` in address space {space} is not supported")));
+            return Err(Error::unsupported(format!("an `alloca` in address space {space} is not supported")));
         }
         let mut held = self.ty(ty)?;
         if count > 1 {
@@ -33,8 +33,10 @@ impl Emitter<'_> {
 
     pub fn variable_length_array(&mut self, pointer: Type, element: Type, count: Value) -> Result<Typed> {
         let needed = self.writer.features.require(Capability::VariableLengthArrayINTEL);
-        needed.map_err(|error| Error::new(format!("an `alloca` of a variable size is not supported: {error}")))?;
-        let (ty, count) = (self.pointer_type(self.module.types.space(pointer).unwrap_or(0), element)?, self.id(count)?);
+        needed
+            .map_err(|error| Error::unsupported(format!("an `alloca` of a variable size is not supported: {error}")))?;
+        let ty = self.pointer_type(self.module.types.space_of(pointer), element)?;
+        let count = self.id(count)?;
         Ok(self.emit(Op::VariableLengthArrayINTEL, ty, &[count]))
     }
 
@@ -51,17 +53,18 @@ impl Emitter<'_> {
         if self.is_shader {
             return self.id(pointer);
         }
-        let ty = self.pointer_type(self.module.types.space(self.type_of(pointer)).unwrap_or(0), pointee)?;
+        let ty = self.pointer_type(self.space_of(pointer)?, pointee)?;
         self.value_as(pointer, ty)
     }
 
     /// The address space and the SPIR-V type of a `getelementptr`.
-    pub fn gep_type(&mut self, source: Type, base: Type, indexes: &[Value]) -> Result<(u32, Id)> {
-        let (module, mut reached) = (self.module, source);
+    pub fn gep_type(&mut self, source: Type, base: Type, indexes: &[Value]) -> Result<(Space, Id)> {
+        let module = self.module;
+        let mut reached = source;
         for &index in indexes.iter().skip(1) {
-            reached = module.types.member(reached, module.as_u64(index).unwrap_or(0)).unwrap_or(reached);
+            reached = module.indexed_type(reached, index);
         }
-        let space = module.types.space(base).unwrap_or(0);
+        let space = module.types.space_of(base);
         if indexes.len() > 1 && module.types.is_pointer(reached) {
             let member = self.member_type(reached)?;
             return Ok((space, self.pointer_to(space, member)?));
@@ -74,7 +77,7 @@ impl Emitter<'_> {
         let (_, ty) = self.gep_type(source, self.type_of(base), indexes)?;
         let (op, indexes) = match (self.is_shader, flags.contains(Flags::INBOUNDS)) {
             (true, _) if self.module.is_zero(first) => (Op::AccessChain, rest),
-            (true, _) => return Err(Error::new("this pointer arithmetic is not supported")),
+            (true, _) => return Err(Error::unsupported("this pointer arithmetic is not supported")),
             (false, true) => (Op::InBoundsPtrAccessChain, indexes),
             (false, false) => (Op::PtrAccessChain, indexes),
         };
@@ -86,11 +89,12 @@ impl Emitter<'_> {
     }
 
     /// The instruction and the result type that take `pointer` into another address space.
-    pub fn space_cast(&mut self, pointer: Typed, space: u32) -> Result<(Op, Id)> {
+    pub fn space_cast(&mut self, pointer: Typed, space: Space) -> Result<(Op, Id)> {
         use StorageClass::{CrossWorkgroup, DeviceOnlyALTERA, Function, Generic, HostOnlyALTERA, Workgroup};
         self.check_pointer_cast(pointer.ty, pointer.ty)?;
         let (from, pointee) = self.pointees[&pointer.ty];
-        let (from, into) = (StorageClass::from_u32(from).unwrap_or(Generic), self.storage_class(space)?);
+        let from = StorageClass::from_u32(from).unwrap_or(Generic);
+        let into = self.storage_class(space)?;
         let op = match (from, into) {
             _ if from == into => Op::Bitcast,
             (Function | Workgroup | CrossWorkgroup, Generic) => Op::PtrCastToGeneric,
@@ -98,7 +102,7 @@ impl Emitter<'_> {
             (DeviceOnlyALTERA | HostOnlyALTERA, CrossWorkgroup) => Op::PtrCastToCrossWorkgroupALTERA,
             (CrossWorkgroup, DeviceOnlyALTERA | HostOnlyALTERA) => Op::CrossWorkgroupCastToPtrALTERA,
             _ => {
-                return Err(Error::new(format!(
+                return Err(Error::unsupported(format!(
                     "an `addrspacecast` from {from:?} to {into:?} memory is not supported"
                 )));
             }
@@ -112,7 +116,7 @@ impl Emitter<'_> {
         if !self.pointees.contains_key(&pointer.ty) {
             return Ok(pointer);
         }
-        let space = self.module.types.space(to).unwrap_or(0);
+        let space = self.module.types.space_of(to);
         if self.module.is_zero(value) {
             let ty = self.pointer_type(space, Type::I8)?;
             return Ok(Typed { id: self.writer.constant(Op::ConstantNull, ty, &[]), ty });
@@ -148,7 +152,8 @@ impl Emitter<'_> {
         if access.is_atomic() {
             return self.atomic(Op::AtomicLoad, access, held, pointer, None, &[]);
         }
-        let (ty, mut words) = (self.value_type(held)?, Words::new());
+        let ty = self.value_type(held)?;
+        let mut words = Words::new();
         words.push(self.pointer_as(pointer, held)?);
         self.memory_operands(inst, access, &mut words);
         Ok(self.emit(Op::Load, ty, &words))
@@ -175,7 +180,9 @@ impl Emitter<'_> {
     #[inline]
     pub fn require_writable(&self, pointer: Value) -> Result<()> {
         match self.module.types.space(self.type_of(pointer)).and_then(|space| self.hooks.storage_class(space)) {
-            Some(StorageClass::UniformConstant) => Err(Error::new("constant memory cannot be written, or be atomic")),
+            Some(StorageClass::UniformConstant) => {
+                Err(Error::invalid("constant memory cannot be written, or be atomic"))
+            }
             _ => Ok(()),
         }
     }
@@ -183,12 +190,13 @@ impl Emitter<'_> {
     /// The address and the value for a store of a pointer. If the slot holds pointers of that kind,
     /// the value is cast, and otherwise the address.
     fn stored_pointer(&mut self, value: Value, slot: Value) -> Result<[Id; 2]> {
-        let (address, stored) = (self.pointer(slot)?, self.value(value)?);
+        let address = self.pointer(slot)?;
+        let stored = self.value(value)?;
         let held = self.pointees[&address.ty].1;
         if stored.ty == held || self.check_pointer_cast(stored.ty, held).is_ok() || self.handles.contains(&held) {
             return Ok([address.id, self.value_as(value, held)?]);
         }
-        let ty = self.pointer_to(self.module.types.space(self.type_of(slot)).unwrap_or(0), stored.ty)?;
+        let ty = self.pointer_to(self.module.types.space_of(self.type_of(slot)), stored.ty)?;
         Ok([self.value_as(slot, ty)?, stored.id])
     }
 }

@@ -8,6 +8,7 @@ mod atomics;
 mod constants;
 mod debug;
 mod emitter;
+pub(crate) mod extensions;
 mod features;
 mod function;
 mod grammar;
@@ -21,6 +22,7 @@ mod types;
 pub(crate) mod vulkan;
 mod writer;
 
+pub(crate) use debug::{DebugSettings, Dialect};
 use emitter::{Emitter, Hooks, Typed};
 use features::{Features, Version};
 use function::{Layout, Merge};

@@ -4,7 +4,7 @@
 //! from being recursive. Uses cast such pointers as they need to.
 
 use spirv::{Capability, Decoration, Op, StorageClass};
-use throughline_ir::{Error, FloatKind, Result, Type, TypeKind};
+use throughline_ir::{Error, FloatKind, Result, Space, Type, TypeKind};
 
 use super::writer::Words;
 use super::{Emitter, Id};
@@ -43,7 +43,7 @@ impl Emitter<'_> {
     }
 
     #[inline]
-    pub fn pointer_type(&mut self, space: u32, pointee: Type) -> Result<Id> {
+    pub fn pointer_type(&mut self, space: Space, pointee: Type) -> Result<Id> {
         if let Some(&id) = self.pointer_types.get(&(space, pointee)) {
             return Ok(id);
         }
@@ -54,7 +54,7 @@ impl Emitter<'_> {
     }
 
     /// A pointer to the SPIR-V type `pointee`.
-    pub fn pointer_to(&mut self, space: u32, pointee: Id) -> Result<Id> {
+    pub fn pointer_to(&mut self, space: Space, pointee: Id) -> Result<Id> {
         let class = self.storage_class(space)?;
         let id = self.writer.pointer_type(class, pointee);
         if self.pointees.insert(id, (class as u32, pointee)).is_none() {
@@ -63,8 +63,10 @@ impl Emitter<'_> {
         Ok(id)
     }
 
-    pub fn storage_class(&self, space: u32) -> Result<StorageClass> {
-        self.hooks.storage_class(space).ok_or_else(|| Error::new(format!("address space {space} is not supported")))
+    pub fn storage_class(&self, space: Space) -> Result<StorageClass> {
+        self.hooks
+            .storage_class(space)
+            .ok_or_else(|| Error::unsupported(format!("address space {space} is not supported")))
     }
 
     fn new_type(&mut self, ty: Type) -> Result<Id> {
@@ -98,7 +100,12 @@ impl Emitter<'_> {
             }
             TypeKind::Struct { .. } | TypeKind::Named(_) => return self.struct_type(ty),
             TypeKind::Function { variadic: false, .. } => return self.function_type(ty),
-            _ => return Err(Error::new(format!("the type `{}` is not supported", self.module.display_type(ty)))),
+            _ => {
+                return Err(Error::unsupported(format!(
+                    "the type `{}` is not supported",
+                    self.module.display_type(ty)
+                )));
+            }
         };
         self.writer.features.require_any(capability.as_slice())?;
         Ok(self.writer.ty(op, operands))
@@ -121,7 +128,7 @@ impl Emitter<'_> {
             return Ok(id);
         };
         if fields.len() > MOST_FIELDS {
-            return Err(Error::new(format!("a struct has {} fields, and SPIR-V allows {MOST_FIELDS}", fields.len())));
+            return Err(Error::limit(format!("a struct has {} fields, and SPIR-V allows {MOST_FIELDS}", fields.len())));
         }
         let members = fields.iter().map(|&field| self.member_type(field)).collect::<Result<Words>>()?;
         let id = self.writer.distinct_type(Op::TypeStruct, &members);
@@ -135,7 +142,7 @@ impl Emitter<'_> {
     fn function_type(&mut self, signature: Type) -> Result<Id> {
         let count = self.module.types.params(signature).len();
         if count > MOST_PARAMS {
-            return Err(Error::new(format!("a function has {count} parameters, and SPIR-V allows {MOST_PARAMS}")));
+            return Err(Error::limit(format!("a function has {count} parameters, and SPIR-V allows {MOST_PARAMS}")));
         }
         let parts = self.module.types.parts(signature).map(|part| self.value_type(part)).collect::<Result<Words>>()?;
         Ok(self.writer.ty(Op::TypeFunction, &parts))

@@ -145,7 +145,8 @@ impl Writer {
     }
 
     fn unique(&mut self, op: Op, ty: Option<Id>, operands: &[u32]) -> Id {
-        let mut key = Words::from_slice(&[op as u32, ty.unwrap_or(0)]);
+        // The opcode says whether a type follows.
+        let mut key: Words = [op as u32].into_iter().chain(ty).collect();
         key.extend_from_slice(operands);
         let key = self.keys.intern(&key);
         if self.ids[key] == 0 {
@@ -227,7 +228,10 @@ impl Writer {
 
     pub fn finish(self) -> Result<Vec<u8>> {
         if self.bound > HIGHEST_BOUND {
-            return Err(Error::new(format!("the module needs {} ids, and SPIR-V allows {HIGHEST_BOUND}", self.bound)));
+            return Err(Error::limit(format!(
+                "the module needs {} ids, and SPIR-V allows {HIGHEST_BOUND}",
+                self.bound
+            )));
         }
         let mut head = Section::default();
         head.words.extend([spirv::MAGIC_NUMBER, self.features.version.word(), 0, self.bound, 0].map(u32::to_le_bytes));
@@ -248,11 +252,12 @@ impl Writer {
             self;
         let sections = [head, entry_points, modes, strings, names, decorations, globals, debug_info, declarations];
         if let Some(op) = sections.iter().find_map(|section| section.too_long).or(code.too_long) {
-            return Err(Error::new(format!("an Op{op:?} needs more than the {} words that SPIR-V allows", u16::MAX)));
+            return Err(Error::limit(format!("an Op{op:?} needs more than the {} words that SPIR-V allows", u16::MAX)));
         }
         // The code is most of the module, and fresh pages cost more than moving it up in its own.
         let mut words = code.words;
-        let (code_len, before) = (words.len(), sections.iter().map(|section| section.words.len()).sum());
+        let code_len = words.len();
+        let before = sections.iter().map(|section| section.words.len()).sum();
         words.resize(before + code_len, Word::default());
         words.copy_within(..code_len, before);
         let mut start = 0;

@@ -68,7 +68,8 @@ impl Dominators {
             if let Some(parent) = self.nodes[block].parent {
                 let TreeNode { free, depth, .. } = self.nodes[parent];
                 self.nodes[parent].free += self.nodes[block].size;
-                (self.nodes[block].index, self.nodes[block].depth) = (free, depth + 1);
+                self.nodes[block].index = free;
+                self.nodes[block].depth = depth + 1;
             }
             self.nodes[block].free = self.nodes[block].index + 1;
             self.preorder[self.nodes[block].index as usize] = block;
@@ -144,7 +145,8 @@ impl Dominators {
     /// It is false if either cannot be reached.
     #[inline]
     pub fn dominates(&self, above: Block, block: Block) -> bool {
-        let (above, block) = (self.nodes[above], self.nodes[block]);
+        let above = self.nodes[above];
+        let block = self.nodes[block];
         block.size != 0 && block.index.wrapping_sub(above.index) < above.size
     }
 

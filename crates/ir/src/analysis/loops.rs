@@ -54,7 +54,8 @@ impl Loops {
                     block = above;
                 }
                 if block != header {
-                    (outer[block], blocks[block].around) = (Some(header), Some(header));
+                    outer[block] = Some(header);
+                    blocks[block].around = Some(header);
                     waiting.extend(cfg.predecessors(block));
                 }
             }

@@ -18,7 +18,8 @@ impl Module {
     pub fn gep_steps(&self, source: Type, indexes: &[Value]) -> impl Iterator<Item = GepStep> {
         let mut container: Option<Type> = None;
         indexes.iter().map(move |&index| {
-            let field = self.as_splat_bits(index).unwrap_or(0) as u64;
+            // Only a struct looks at the index, and there it is constant.
+            let field = self.as_splat_bits(index).map_or(u64::MAX, |field| field as u64);
             let reached = container.and_then(|ty| self.types.member(ty, field)).unwrap_or(source);
             let stride = match container.replace(reached) {
                 None => self.size_of(source),

@@ -7,10 +7,12 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use crate::{Body, CastOp, Constant, Inst, List, ListPool, LocalTable, Module, Op, Type, TypeKind, Value, limits};
+use crate::{
+    Body, CastOp, Constant, Inst, List, ListPool, LocalTable, Module, Op, Space, Type, TypeKind, Value, limits,
+};
 
 /// OpenCL's generic address space, whose pointers may point into any other.
-const GENERIC_SPACE: u32 = 4;
+const GENERIC_SPACE: Space = Space(4);
 
 impl Module {
     /// Whether values of this type have roots.
@@ -30,7 +32,8 @@ impl Module {
                 _ => None,
             };
             let Some(step) = step else { break };
-            (pointer, offset) = (operands[0], offset.wrapping_add(step));
+            pointer = operands[0];
+            offset = offset.wrapping_add(step);
         }
         (pointer, offset)
     }
@@ -60,7 +63,9 @@ impl Roots {
         for position in (0..body.params.len()).filter(|&position| module.is_reference(body.params[position].ty)) {
             roots.locals[Value::param(position)] = roots.sets.intern(&[Value::param(position)]);
         }
-        let (mut waiting, mut escapes, mut revivals) = (Vec::new(), Vec::new(), Vec::new());
+        let mut waiting = Vec::new();
+        let mut escapes = Vec::new();
+        let mut revivals = Vec::new();
         for inst in body.all_insts() {
             for &operand in body.operands(inst) {
                 roots.note_constant(module, operand);

@@ -36,15 +36,18 @@ fn home(metadata: &Metadata, location: Md) -> Option<Md> {
 
 impl Editor<'_> {
     fn adopt(&mut self, attached: &mut FxHashSet<Md>) {
-        let (insts, records): (Vec<Inst>, Vec<RecordId>) = (self.all_insts().collect(), self.records().collect());
+        let insts: Vec<Inst> = self.all_insts().collect();
+        let records: Vec<RecordId> = self.records().collect();
         let called = |edit: &Self, inst: Inst| edit.module.subprogram(edit.callee(inst)?).some();
-        let (name, metadata) = (self.module[self.function()].name, &self.module.metadata);
+        let name = self.module[self.function()].name;
+        let metadata = &self.module.metadata;
         let homes = insts.iter().filter_map(|&inst| home(metadata, self[inst].source.location).or(called(self, inst)));
         let Some(model) = homes.min_by_key(|&home| metadata.string(home, Field::Name) != name) else { return };
 
         // The wrapper is the source's function if nothing else is, and otherwise one that the compiler made.
         let is_own = metadata.string(model, Field::Name) == name && attached.insert(model);
-        let (function, module) = (self.function(), &mut *self.module);
+        let function = self.function();
+        let module = &mut *self.module;
         let own = if is_own { model } else { module.metadata.duplicate(model, true) };
         if !is_own {
             let flags = module.metadata.int(flag::ARTIFICIAL);
@@ -55,7 +58,8 @@ impl Editor<'_> {
         }
         module[function].attachments = module.with_attachment(module[function].attachments, "dbg", own);
 
-        let (call, mut moved) = (module.metadata.location(0, 0, own, Md::NULL), FxHashMap::default());
+        let call = module.metadata.location(0, 0, own, Md::NULL);
+        let mut moved = FxHashMap::default();
         module.metadata.set_distinct(call, true);
         let mut rehome = |metadata: &mut Metadata, location: Md| match home(metadata, location) {
             Some(home) if home != own => inlined_through(metadata, location, call, &mut moved),

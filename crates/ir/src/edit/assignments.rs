@@ -93,7 +93,8 @@ impl Editor<'_> {
             split_fragment(metadata.operations(self[id].expression)).1.unwrap_or(Fragment { offset: 0, bits: u64::MAX })
         };
         let is_linked = |id: RecordId, inst: Inst| self.detail_of(id).assign_id.some() == Some(self.link_of(inst));
-        let (mut homes, mut by_variable) = (Vec::new(), FxHashMap::<_, SmallVec<[usize; 1]>>::default());
+        let mut homes = Vec::new();
+        let mut by_variable = FxHashMap::<_, SmallVec<[usize; 1]>>::default();
         for marker in self.records() {
             let slot = self.record_address(marker).and_then(Value::as_inst);
             if let Some(slot) =

@@ -77,7 +77,8 @@ impl Editor<'_> {
             self.set_operand(entry.user, entry.position, target);
         }
         let body = self.body_mut();
-        let (stays, last) = (body.insts[first].previous, body.blocks[source].last);
+        let stays = body.insts[first].previous;
+        let last = body.blocks[source].last;
         body.blocks[source].last = stays;
         match stays {
             Some(stays) => body.insts[stays].next = None,
@@ -98,7 +99,8 @@ impl Editor<'_> {
 
     /// Puts a new block on all the edges from `from` to `to`, which become one edge into `to`.
     pub fn split_edge(&mut self, from: Block, to: Block) -> Block {
-        let (middle, branch) = (self.add_block(from), self.terminator(from));
+        let middle = self.add_block(from);
+        let branch = self.terminator(from);
         for position in 0..self.operands(branch).len() {
             if self.operand(branch, position) == to.into() {
                 self.set_operand(branch, position, middle);

@@ -43,7 +43,8 @@ impl Editor<'_> {
     /// block that only `head` reaches, that only goes to `join`, and whose code can always run.
     pub fn branch_to_select(&mut self, head: Block, join: Block) {
         let branch = self.terminator(head);
-        let (condition, arms) = (self.operand(branch, 0), [1, 2].map(|side| self.operand(branch, side).block()));
+        let condition = self.operand(branch, 0);
+        let arms = [1, 2].map(|side| self.operand(branch, side).block());
         for arm in arms.into_iter().filter(|&arm| arm != join) {
             while let Some(inst) = self.first(arm).filter(|&inst| !self[inst].op.is_terminator()) {
                 self.move_before(inst, branch);
@@ -64,11 +65,12 @@ impl Editor<'_> {
     /// Erases a block that is down to its branch. What its records said holds on only some of the
     /// ways into `target`, so there they end their ranges, unless `target` gives a value itself.
     fn erase_passage(&mut self, block: Block, target: Block, reason: &'static str) {
-        let (branch, start) =
-            (self.terminator(block), self.first_after_phis(target).expect("a block has a terminator"));
+        let branch = self.terminator(block);
+        let start = self.first_after_phis(target).expect("a block has a terminator");
         let records: SmallVec<[RecordId; 8]> = self.records_before(branch).collect();
         for &id in records.iter().rev() {
-            let (record, mut operands) = (self[id], self.copy_record_operands(id));
+            let record = self[id];
+            let mut operands = self.copy_record_operands(id);
             if matches!(record.kind, RecordKind::Declare | RecordKind::DeclareValue) {
                 self.body_mut().add_record(start, true, record, &operands);
             } else {

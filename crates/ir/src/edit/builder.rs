@@ -52,7 +52,8 @@ impl<'m> Builder<'_, 'm> {
     /// Goes on at the end of `block`, before its terminator if it has one.
     pub fn move_to_end(&mut self, block: Block) {
         self.next = self.edit.last(block).filter(|&last| self.edit[last].op.is_terminator());
-        (self.block, self.passes_records) = (block, true);
+        self.block = block;
+        self.passes_records = true;
     }
 
     /// The fast-math flags among `flags` go on each float operation from now on.
@@ -61,8 +62,18 @@ impl<'m> Builder<'_, 'm> {
     }
 
     /// An error that names the function, and the source line that this code comes from.
-    pub fn error(&self, message: impl Into<String>) -> Error {
-        Error::new(message).at(self.edit.module, self.edit.function(), self.source)
+    pub fn locate(&self, error: Error) -> Error {
+        error.at(self.edit.module, self.edit.function(), self.source)
+    }
+
+    /// [`Error::invalid`], at the code that is being built.
+    pub fn invalid(&self, message: impl Into<String>) -> Error {
+        self.locate(Error::invalid(message))
+    }
+
+    /// [`Error::unsupported`], at the code that is being built.
+    pub fn unsupported(&self, message: impl Into<String>) -> Error {
+        self.locate(Error::unsupported(message))
     }
 
     /// Adds exactly this instruction.
@@ -223,7 +234,8 @@ impl Builder<'_, '_> {
         if members.iter().all(|member| member.is_const()) {
             return self.module().aggregate(ty, members);
         }
-        let (empty, is_vector) = (self.module().poison(ty), self.types().lanes(ty).is_some());
+        let empty = self.module().poison(ty);
+        let is_vector = self.types().lanes(ty).is_some();
         members.iter().zip(0..).fold(empty, |whole, (&member, index)| {
             if is_vector {
                 let index = self.i32(index);
@@ -244,7 +256,8 @@ impl Builder<'_, '_> {
         if scalar.is_const() {
             return self.module().splat(ty, scalar);
         }
-        let (empty, zero) = (self.module().poison(ty), self.i32(0));
+        let empty = self.module().poison(ty);
+        let zero = self.i32(0);
         let first = self.insert_element(empty, scalar, zero);
         self.shuffle(first, empty, (0..len).map(|_| Some(0)))
     }
@@ -277,7 +290,8 @@ impl Builder<'_, '_> {
 impl Builder<'_, '_> {
     pub fn alloca(&mut self, ty: Type, align: Align) -> Value {
         let module = self.module();
-        let (pointer, one) = (module.pointer_to(ty, module.layout.alloca_space), module.i32(1));
+        let pointer = module.pointer_to(ty, module.layout.alloca_space);
+        let one = module.i32(1);
         self.inst(Op::Alloca { ty, align }, pointer, &[one]).into()
     }
 
@@ -338,7 +352,8 @@ impl Builder<'_, '_> {
         let Global { ty: signature, convention, address, .. } = module[callee];
         let info =
             CallInfo { signature, convention, tail: TailKind::None, attributes: List::EMPTY, bundles: List::EMPTY };
-        let (site, result) = (module.call_sites.intern(info), module.types.result(signature));
+        let site = module.call_sites.intern(info);
+        let result = module.types.result(signature);
         let operands: Operands = std::iter::once(address).chain(arguments.iter().copied()).collect();
         self.inst(Op::Call { site, bundled: 0 }, result, &operands).into()
     }

@@ -26,7 +26,8 @@ impl Body {
         let (insts, operands) =
             self.scan().fold((0, 0), |(insts, operands), (_, data)| (insts + 1, operands + data.operands.len as usize));
         let mut order = Vec::with_capacity(insts);
-        let (mut new, mut numbers) = (Self { params: self.params.clone(), ..Self::default() }, LocalTable::default());
+        let mut new = Self { params: self.params.clone(), ..Self::default() };
+        let mut numbers = LocalTable::default();
         new.insts.reserve(insts);
         new.operands.reserve(operands);
         new.blocks.reserve(self.block_bound());

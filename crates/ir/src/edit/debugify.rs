@@ -29,8 +29,9 @@ impl Module {
         let [name, directory, producer] = ["debugify.ll", "/", "debugify"].map(|text| self.md_string(text));
         let metadata = &mut self.metadata;
         let file = metadata.build(Kind::File, false, &[(Field::Filename, name), (Field::Directory, directory)]);
-        let (language, full, no_types) =
-            (metadata.int(LANGUAGE_C), metadata.int(FULL_DEBUG), metadata.tuple(&[Md::NULL]));
+        let language = metadata.int(LANGUAGE_C);
+        let full = metadata.int(FULL_DEBUG);
+        let no_types = metadata.tuple(&[Md::NULL]);
         let unit = [
             (Field::Language, language),
             (Field::File, file),
@@ -55,9 +56,10 @@ impl Module {
 
 impl Debugifier {
     fn function(&mut self, module: &mut Module, function: GlobalId) {
-        let (name, metadata) = (Md::string(module[function].name), &mut module.metadata);
-        let (line, flags) =
-            (metadata.int(self.lines + 1), metadata.int(subprogram_flag::DEFINITION | subprogram_flag::OPTIMIZED));
+        let name = Md::string(module[function].name);
+        let metadata = &mut module.metadata;
+        let line = metadata.int(self.lines + 1);
+        let flags = metadata.int(subprogram_flag::DEFINITION | subprogram_flag::OPTIMIZED);
         let fields = [
             (Field::Name, name),
             (Field::Scope, self.file),
@@ -73,7 +75,8 @@ impl Debugifier {
 
         let mut edit = module.edit(function);
         let (module, body) = edit.parts();
-        let (expression, mut variables) = (module.metadata.expression(&[]), Vec::new());
+        let expression = module.metadata.expression(&[]);
+        let mut variables = Vec::new();
         for block in body.blocks().collect::<Vec<_>>() {
             let after_phis = body.first_after_phis(block);
             for inst in body.insts(block).collect::<Vec<_>>() {
@@ -107,7 +110,8 @@ impl Debugifier {
             module.metadata.build(Kind::BasicType, false, &fields)
         });
         self.variables += 1;
-        let (name, line) = (module.md_string(&self.variables.to_string()), module.metadata.int(self.lines));
+        let name = module.md_string(&self.variables.to_string());
+        let line = module.metadata.int(self.lines);
         let fields = [
             (Field::Name, name),
             (Field::Scope, scope),

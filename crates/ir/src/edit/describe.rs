@@ -40,7 +40,8 @@ impl Editor<'_> {
         let old = old.into();
         let bits = self.module.bits_of(self.type_of(old));
         for id in self.take_mentions(old) {
-            let (record, metadata) = (self[id], &self.module.metadata);
+            let record = self[id];
+            let metadata = &self.module.metadata;
             let words = metadata.operations(record.expression);
             let (steps, fragment) = split_fragment(words);
             let shown = metadata.variable_bits(record.variable).filter(|&shown| shown > bits && fragment.is_none());
@@ -133,7 +134,8 @@ impl Editor<'_> {
         let variable_bits = self.module.metadata.variable_bits(model.variable);
         let mut previous: Option<RecordId> = None;
         for piece in pieces.iter().filter(|piece| piece.offset < whole.bits) {
-            let (offset, bits) = (whole.offset.saturating_add(piece.offset), piece.bits.min(whole.bits - piece.offset));
+            let offset = whole.offset.saturating_add(piece.offset);
+            let bits = piece.bits.min(whole.bits - piece.offset);
             words.truncate(prefix);
             if offset != 0 || Some(bits) != variable_bits {
                 words.extend([op::LLVM_FRAGMENT, offset, bits]);

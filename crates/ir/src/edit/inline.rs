@@ -45,14 +45,16 @@ impl Editor<'_> {
     }
 
     fn copy_body(&mut self, call: Inst, copy: &mut Instance) -> Option<Value> {
-        let (callee, head) = (copy.callee, self.block_of(call));
+        let callee = copy.callee;
+        let head = self.block_of(call);
         let is_straight =
             callee.next_block(callee.entry()).is_none() && callee[callee.terminator(callee.entry())].op == Op::Ret;
         let tail = (!is_straight).then(|| self.split_before(call));
         let mut previous = None;
         for block in callee.blocks() {
             let new = previous.map_or(head, |previous| self.add_block(previous));
-            (copy.locals[block.into()], previous) = (Some(new.into()), Some(new));
+            copy.locals[block.into()] = Some(new.into());
+            previous = Some(new);
             for inst in callee.insts(block).filter(|&inst| callee[inst].op != Op::Ret) {
                 copy.locals[inst.into()] = Some(self.body_mut().reserve_inst(callee[inst].ty).into());
             }
@@ -75,7 +77,8 @@ impl Editor<'_> {
                     }
                     continue;
                 }
-                let (new, body) = (copy.value(old.into()).inst(), self.body_mut());
+                let new = copy.value(old.into()).inst();
+                let body = self.body_mut();
                 body.define_inst(new, data, &operands);
                 // In the entry, a slot is made once however often the code runs.
                 if matches!(data.op, Op::Alloca { .. }) && old_block == callee.entry() && operands[0].is_const() {
@@ -108,7 +111,8 @@ impl Editor<'_> {
     }
 
     fn copy_records(&mut self, copy: &mut Instance, old: Inst, block: Block, next: Option<Inst>) {
-        let (callee, (module, body)) = (copy.callee, self.parts());
+        let callee = copy.callee;
+        let (module, body) = self.parts();
         for id in callee.records_before(old) {
             if !copy.keeps_debug_info {
                 module.ledger.log(callee[id].origin, "it was inlined into a function without debug info");
@@ -117,7 +121,8 @@ impl Editor<'_> {
             let record = Record { location: copy.location(module, callee[id].location), ..callee[id] };
             let operands = &callee.records.operands[record.operands.range()];
             let operands: Operands = operands.iter().map(|&operand| copy.value(operand)).collect();
-            let (new, earlier) = (body.records.create(record, &operands), *body.chain_at(block, next));
+            let new = body.records.create(record, &operands);
+            let earlier = *body.chain_at(block, next);
             *body.chain_at(block, next) = body.records.join(earlier, new);
         }
     }
@@ -166,7 +171,8 @@ impl Instance<'_> {
 
 /// `old`, with `call` at the outer end of its chain of calls. `known` has the earlier answers for that call.
 pub(super) fn inlined_through(metadata: &mut Metadata, old: Md, call: Md, known: &mut FxHashMap<Md, Md>) -> Md {
-    let (mut chain, mut outer): (SmallVec<[Md; 4]>, _) = (SmallVec::new(), old);
+    let mut chain: SmallVec<[Md; 4]> = SmallVec::new();
+    let mut outer = old;
     while !outer.is_null() && !known.contains_key(&outer) {
         // The entry also ends a walk that goes round in a circle.
         known.insert(outer, call);

@@ -117,8 +117,23 @@ impl Editor<'_> {
     }
 
     /// An error that names this function and the source line of `inst`.
-    pub fn error(&self, inst: Inst, message: impl Into<String>) -> Error {
-        self.module.error_at(self.function, self, inst, message)
+    pub fn locate(&self, inst: Inst, error: Error) -> Error {
+        self.module.error_at(self.function, self, inst, error)
+    }
+
+    /// [`Error::invalid`], at `inst`.
+    pub fn invalid(&self, inst: Inst, message: impl Into<String>) -> Error {
+        self.locate(inst, Error::invalid(message))
+    }
+
+    /// [`Error::unsupported`], at `inst`.
+    pub fn unsupported(&self, inst: Inst, message: impl Into<String>) -> Error {
+        self.locate(inst, Error::unsupported(message))
+    }
+
+    /// [`Error::limit`], at `inst`.
+    pub fn limit(&self, inst: Inst, message: impl Into<String>) -> Error {
+        self.locate(inst, Error::limit(message))
     }
 
     /// Refuses, at `inst`, to go on with a function that has grown past `bound` instructions.
@@ -127,7 +142,7 @@ impl Editor<'_> {
         if self.inst_bound() <= bound {
             return Ok(());
         }
-        Err(self.error(
+        Err(self.limit(
             inst,
             format!("spelling out the code for this target takes more than {ADDED_INSTRUCTIONS} instructions"),
         ))
@@ -149,7 +164,8 @@ impl<'m> Editor<'m> {
     /// Builds just before `inst`, and after the records that precede it.
     #[inline]
     pub fn before(&mut self, inst: Inst, origin: Origin) -> Builder<'_, 'm> {
-        let (block, source) = (self.block_of(inst), self.source_of(origin));
+        let block = self.block_of(inst);
+        let source = self.source_of(origin);
         Builder { edit: self, block, next: Some(inst), passes_records: true, source, flags: Flags::empty() }
     }
 
@@ -162,14 +178,16 @@ impl<'m> Editor<'m> {
     /// Builds just after `inst`, and before the records that follow it. After a phi, that is after
     /// the last phi of its block.
     pub fn after(&mut self, inst: Inst, origin: Origin) -> Builder<'_, 'm> {
-        let (block, source) = (self.block_of(inst), self.source_of(origin));
+        let block = self.block_of(inst);
+        let source = self.source_of(origin);
         let next = if self[inst].op == Op::Phi { self.first_after_phis(block) } else { self.next(inst) };
         Builder { edit: self, block, next, passes_records: false, source, flags: Flags::empty() }
     }
 
     /// Builds after the phis of `block`, and before its records.
     pub fn at_start(&mut self, block: Block, origin: Origin) -> Builder<'_, 'm> {
-        let (next, source) = (self.first_after_phis(block), self.source_of(origin));
+        let next = self.first_after_phis(block);
+        let source = self.source_of(origin);
         Builder { edit: self, block, next, passes_records: false, source, flags: Flags::empty() }
     }
 
@@ -180,7 +198,8 @@ impl<'m> Editor<'m> {
 
     /// Builds at the end of `block`: before its terminator if it has one.
     pub fn at_end(&mut self, block: Block, origin: Origin) -> Builder<'_, 'm> {
-        let (next, source) = (self.last(block).filter(|&last| self[last].op.is_terminator()), self.source_of(origin));
+        let next = self.last(block).filter(|&last| self[last].op.is_terminator());
+        let source = self.source_of(origin);
         Builder { edit: self, block, next, passes_records: true, source, flags: Flags::empty() }
     }
 
@@ -274,7 +293,8 @@ impl Editor<'_> {
 
     /// A call by name must fit its callee, so a call through `pointer` that does not fit `function` gets a cast.
     fn cast_for_mismatched_calls(&mut self, pointer: Value, function: GlobalId) {
-        let (signature, address) = (self.module[function].ty, self.module[function].address);
+        let signature = self.module[function].ty;
+        let address = self.module[function].address;
         let differs =
             |op: Op| matches!(op, Op::Call { site, .. } if self.module.call_sites[site].signature != signature);
         let calls: Vec<_> =
@@ -303,13 +323,17 @@ impl Editor<'_> {
     pub fn replace_with_last(&mut self, inst: Inst, new: Value) {
         let is_last = |built: &Inst| built.index() + 1 == self.inst_bound() && self.previous(inst) == Some(*built);
         let Some(built) = new.as_inst().filter(is_last) else { return self.replace(inst, new) };
-        let (crate::InstData { op, ty, flags, attachments, .. }, operands) = (self[built], self.copy_operands(built));
+        let crate::InstData { op, ty, flags, attachments, .. } = self[built];
+        let operands = self.copy_operands(built);
         let body = self.body_mut();
         body.truncate_operands(built, 0);
         body.unlink(built);
         body.set_operands(inst, &operands);
         let data = &mut body.insts[inst];
-        (data.op, data.ty, data.flags, data.attachments) = (op, ty, flags, attachments);
+        data.op = op;
+        data.ty = ty;
+        data.flags = flags;
+        data.attachments = attachments;
     }
 
     /// Erases an instruction. Any code that still uses it gets `poison`. Its records are rewritten

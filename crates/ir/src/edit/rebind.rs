@@ -23,7 +23,8 @@ impl Editor<'_> {
             let mut ahead = self.first(block);
             for (id, anchor) in records {
                 while let Some(inst) = ahead.filter(|&inst| inst != anchor) {
-                    (is_passed[inst], ahead) = (true, self.next(inst));
+                    is_passed[inst] = true;
+                    ahead = self.next(inst);
                 }
                 // A declaration holds for the whole life of its variable, wherever it stands.
                 if self[id].kind == RecordKind::Declare {

@@ -23,8 +23,10 @@ impl Module {
         let describe = |fault: &DebugFault| fault.error(self, format!("{}; {}", fault.problem, outcome(fault.remedy)));
         let mut changes: Vec<Error> = faults.iter().take(MOST_LISTED).map(describe).collect();
         if faults.len() > MOST_LISTED {
-            changes
-                .push(Error::new(format!("{} more faults in the debug info were mended", faults.len() - MOST_LISTED)));
+            changes.push(Error::invalid(format!(
+                "{} more faults in the debug info were mended",
+                faults.len() - MOST_LISTED
+            )));
         }
         for group in faults.chunk_by(|a, b| a.global == b.global) {
             group.iter().for_each(|fault| self.mend(fault));
@@ -82,7 +84,8 @@ fn outcome(remedy: Remedy) -> &'static str {
 
 impl Editor<'_> {
     fn mend(&mut self, faults: &[DebugFault]) {
-        let (mut removed, mut doubtful) = (FxHashSet::default(), Vec::new());
+        let mut removed = FxHashSet::default();
+        let mut doubtful = Vec::new();
         for fault in faults {
             match fault.remedy {
                 Remedy::Relocate(inst, location) => {
@@ -123,9 +126,10 @@ impl Editor<'_> {
 
     /// A record that ends the range of all of this one's variable.
     fn ended(&mut self, id: RecordId) -> (Record, Operands) {
-        let (old, poison) = (self[id], self.module.poison(Type::I32));
-        let (expression, loss) =
-            (self.module.metadata.expression(&[]), Some(self.module.ledger.log(old.origin, FAULTY)));
+        let old = self[id];
+        let poison = self.module.poison(Type::I32);
+        let expression = self.module.metadata.expression(&[]);
+        let loss = Some(self.module.ledger.log(old.origin, FAULTY));
         let record = Record { kind: RecordKind::Value, expression, loss, is_list: false, detail: None, ..old };
         (record, Operands::from_slice(&[poison]))
     }
@@ -146,7 +150,8 @@ impl Editor<'_> {
             for &call in
                 Some(&copies[&self[id].variable]).filter(|calls| calls.len() <= MOST_COPIES).into_iter().flatten()
             {
-                let ((record, operands), location) = (self.ended(id), self.in_own_scope(id, call));
+                let (record, operands) = self.ended(id);
+                let location = self.in_own_scope(id, call);
                 self.body_mut().records.insert_after(id, Record { location, ..record }, &operands);
             }
         }

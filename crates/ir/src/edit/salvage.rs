@@ -38,7 +38,8 @@ impl Editor<'_> {
     }
 
     fn recipe(&self, inst: Inst) -> Option<Recipe> {
-        let (module, ty) = (&*self.module, self[inst].ty);
+        let module = &*self.module;
+        let ty = self[inst].ty;
         let mut source = *self.operands(inst).first()?;
         let steps = match self[inst].op {
             Op::Cast(CastOp::Bitcast) => Words::new(),
@@ -96,7 +97,8 @@ impl Editor<'_> {
 
     /// The record's expression, with `steps` run on the value of `inst` wherever that is read.
     fn extended_expression(&self, id: RecordId, inst: Inst, steps: &[u64]) -> Option<Words> {
-        let (record, metadata) = (self[id], &self.module.metadata);
+        let record = self[id];
+        let metadata = &self.module.metadata;
         let old = metadata.operations(record.expression);
         let (body, fragment) = split_fragment(old);
         // DWARF computes without wrapping at the value's width, so no more bits than that may show.

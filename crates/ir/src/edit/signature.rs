@@ -19,7 +19,8 @@ impl Editor<'_> {
 
     pub fn set_result_type(&mut self, result: Type) {
         let params: SmallVec<[Type; 16]> = self.params.iter().map(|param| param.ty).collect();
-        let (old, space) = (self.module[self.function].ty, self.module[self.function].space);
+        let old = self.module[self.function].ty;
+        let space = self.module[self.function].space;
         let variadic = self.module.types.is_variadic(old);
         let signature = self.module.types.function(result, &params, variadic);
         self.module.retype(self.function, signature, space);

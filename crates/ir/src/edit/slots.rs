@@ -29,12 +29,14 @@ pub struct Promotion {
 
 impl Editor<'_> {
     fn placement(&self, id: RecordId, slot_bits: u64) -> Option<Placement> {
-        let (record, metadata) = (self[id], &self.module.metadata);
+        let record = self[id];
+        let metadata = &self.module.metadata;
         if record.kind != RecordKind::Declare || record.is_list {
             return None;
         }
         let (steps, fragment) = split_fragment(metadata.operations(record.expression));
-        let (mut start, mut indirection) = (0u64, Words::new());
+        let mut start = 0u64;
+        let mut indirection = Words::new();
         for operation in without_address_space(steps) {
             match *operation.words {
                 [op::PLUS_UCONST, bytes] if indirection.is_empty() => {
@@ -60,11 +62,13 @@ impl Editor<'_> {
     /// Declares the variables of `slot` in the smaller slots that take its place, which are in order.
     pub fn describe_slot_by_pieces(&mut self, slot: Inst, bits: u64, pieces: &[Piece]) {
         for id in self.take_mentions(slot.into()) {
-            let (model, mut previous) = (self[id], None);
+            let model = self[id];
+            let mut previous = None;
             if let Some(Placement { start, part, indirection }) = self.placement(id, bits) {
                 let end = start.saturating_add(if indirection.is_empty() { part.bits } else { 1 });
                 for piece in pieces.iter().filter(|piece| piece.offset < end && start < piece.offset + piece.bits) {
-                    let (from, to) = (start.max(piece.offset), end.min(piece.offset + piece.bits));
+                    let from = start.max(piece.offset);
+                    let to = end.min(piece.offset + piece.bits);
                     let mut words = Words::new();
                     if from != piece.offset {
                         words.extend([op::PLUS_UCONST, (from - piece.offset) / 8]);
@@ -85,7 +89,8 @@ impl Editor<'_> {
 
     /// Takes over the variables of `slot`, which holds one value of type `ty` at a time.
     pub fn start_promotion(&mut self, promotion: &mut Promotion, slot: Inst, ty: Type) {
-        let (bits, padded_bits) = (self.module.bits_of(ty), self.module.size_of(ty).saturating_mul(8));
+        let bits = self.module.bits_of(ty);
+        let padded_bits = self.module.size_of(ty).saturating_mul(8);
         let is_int = self.module.types.lanes(ty).is_none() && self.module.types.int_bits(ty).is_some();
         for id in self.take_mentions(slot.into()) {
             let variable = self[id].variable;

@@ -36,7 +36,8 @@ impl Module {
             }
         }
         let metadata = &mut self.metadata;
-        let (no_types, lines_only) = (metadata.tuple(&[]), metadata.int(LINE_TABLES_ONLY));
+        let no_types = metadata.tuple(&[]);
+        let lines_only = metadata.int(LINE_TABLES_ONLY);
         let signature = metadata.build(Kind::SubroutineType, false, &[(Field::Types, no_types)]);
         for node in metadata.nodes().map(Md::from) {
             use Field::*;
@@ -97,7 +98,8 @@ impl Editor<'_> {
     }
 
     fn strip_locations(&mut self) {
-        let ((module, body), mut loops) = (self.parts(), FxHashMap::default());
+        let (module, body) = self.parts();
+        let mut loops = FxHashMap::default();
         for data in body.insts.values_mut() {
             data.source.location = Md::NULL;
             if let Some(old) = module.attachment(data.attachments, "llvm.loop").some() {

@@ -26,7 +26,8 @@ impl Intrinsic {
         overloads.push(Type::I32);
         let call = build.intrinsic(self.name(), &overloads, Type::VOID, &arguments).inst();
         if let Op::Call { site, bundled } = build.edit[call].op {
-            let (module, align) = (build.module(), align.bytes().map(AttributeValue::Int));
+            let module = build.module();
+            let align = align.bytes().map(AttributeValue::Int);
             let mut info = module.call_sites[site];
             for position in 0..addresses {
                 info.attributes = module.with_attribute(info.attributes, Slot::Param(position), "align", align);
@@ -51,13 +52,16 @@ pub struct MemoryCall {
 
 impl MemoryCall {
     pub fn read(module: &Module, body: &Body, call: Inst, intrinsic: Intrinsic) -> Self {
-        let (arguments, is_fill) = (body.arguments(call), intrinsic == Intrinsic::Memset);
+        let arguments = body.arguments(call);
+        let is_fill = intrinsic == Intrinsic::Memset;
         // Before LLVM 7, an argument gives one alignment for both sides.
         let shared = module.as_u64(arguments[3]).filter(|_| arguments.len() == 5).map_or(Align::ONE, Align::new);
         let [target_align, source_align] =
             [0, usize::from(!is_fill)].map(|position| argument_align(module, body, call, position).max(shared));
         let volatile = !module.is_zero(arguments[arguments.len() - 1]);
-        let (target, source, length) = (arguments[0], arguments[1], arguments[2]);
+        let target = arguments[0];
+        let source = arguments[1];
+        let length = arguments[2];
         Self { target, source, length, target_align, source_align, is_fill, volatile }
     }
 }

@@ -10,26 +10,52 @@ use smallvec::SmallVec;
 use crate::edit::Builder;
 use crate::{GlobalId, Module, Type, Value};
 
+/// What the intrinsics of one group of the table have in common.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Group {
+    /// Each lane of the result comes from the same lane of the arguments, of which the first is floats.
+    FloatLanes,
+    /// The same, where the first is integers.
+    IntLanes,
+    /// Any other that only computes a value.
+    Pure,
+    /// It may touch memory, or do something else.
+    Other,
+    /// It gives its first argument back.
+    Identity,
+    /// Its removal changes no result.
+    Hint,
+}
+
 macro_rules! intrinsics {
-    ($($(#[$doc:meta])* $variant:ident = $name:literal $(| $other:literal)*,)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub enum Intrinsic { $($(#[$doc])* $variant,)* }
+    ($($group:ident { $($(#[$doc:meta])* $variant:ident = $name:literal $(| $other:literal)*,)* })*) => {
+        /// An intrinsic, whatever the types of its overloads.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Intrinsic {
+            $($(#[doc = concat!("`llvm.", $name, "`.")] $(#[$doc])* $variant,)*)*
+        }
 
         impl Intrinsic {
+            fn group(self) -> Group {
+                match self {
+                    $($(Self::$variant)|* => Group::$group,)*
+                }
+            }
+
             /// The name without the types of its overloads.
             pub fn name(self) -> &'static str {
-                match self { $(Self::$variant => concat!("llvm.", $name),)* }
+                match self { $($(Self::$variant => concat!("llvm.", $name),)*)* }
             }
 
             fn from_stem(stem: &str) -> Option<Self> {
-                match stem { $($name $(| $other)* => Some(Self::$variant),)* _ => None }
+                match stem { $($($name $(| $other)* => Some(Self::$variant),)*)* _ => None }
             }
         }
     };
 }
 
 intrinsics! {
-    // Those that work lane by lane come first, up to `FpToUiSat`.
+    FloatLanes {
     Sqrt = "sqrt", Sin = "sin", Cos = "cos", Tan = "tan", Asin = "asin", Acos = "acos", Atan = "atan",
     Atan2 = "atan2", Sinh = "sinh", Cosh = "cosh", Tanh = "tanh", Pow = "pow", Powi = "powi",
     Exp = "exp", Exp2 = "exp2", Exp10 = "exp10", Log = "log", Log2 = "log2", Log10 = "log10", Ldexp = "ldexp",
@@ -37,20 +63,22 @@ intrinsics! {
     NearbyInt = "nearbyint", Round = "round", RoundEven = "roundeven", Canonicalize = "canonicalize",
     Lround = "lround" | "llround", Lrint = "lrint" | "llrint", Fma = "fma", FMulAdd = "fmuladd",
     MinNum = "minnum", MaxNum = "maxnum", Minimum = "minimum", Maximum = "maximum",
-    MinimumNum = "minimumnum", MaximumNum = "maximumnum", IsFpClass = "is.fpclass",
+    MinimumNum = "minimumnum", MaximumNum = "maximumnum", IsFpClass = "is.fpclass", FpToSiSat = "fptosi.sat", FpToUiSat = "fptoui.sat",
+    }
+    IntLanes {
     Ctlz = "ctlz", Cttz = "cttz", Ctpop = "ctpop", BitReverse = "bitreverse", Bswap = "bswap",
     SMin = "smin", SMax = "smax", UMin = "umin", UMax = "umax", Abs = "abs", SCmp = "scmp", UCmp = "ucmp",
     Fshl = "fshl", Fshr = "fshr", Clmul = "clmul",
     SAddSat = "sadd.sat", UAddSat = "uadd.sat", SSubSat = "ssub.sat", USubSat = "usub.sat",
-    SShlSat = "sshl.sat", UShlSat = "ushl.sat", FpToSiSat = "fptosi.sat", FpToUiSat = "fptoui.sat",
+    SShlSat = "sshl.sat", UShlSat = "ushl.sat", }
+    Pure {
 
     Frexp = "frexp", Modf = "modf", SinCos = "sincos",
     SAddOverflow = "sadd.with.overflow", UAddOverflow = "uadd.with.overflow",
     SSubOverflow = "ssub.with.overflow", USubOverflow = "usub.with.overflow",
     SMulOverflow = "smul.with.overflow", UMulOverflow = "umul.with.overflow",
     FromFp16 = "convert.from.fp16", ToFp16 = "convert.to.fp16",
-    /// Any of the family. The rest of its name says which operation it is.
-    Constrained = "experimental.constrained",
+
 
     ReduceAdd = "vector.reduce.add" | "experimental.vector.reduce.add",
     ReduceMul = "vector.reduce.mul" | "experimental.vector.reduce.mul",
@@ -70,6 +98,11 @@ intrinsics! {
     VectorExtract = "vector.extract" | "experimental.vector.extract",
     VectorInsert = "vector.insert" | "experimental.vector.insert",
     MatrixMultiply = "matrix.multiply", MatrixTranspose = "matrix.transpose",
+    PtrMask = "ptrmask", ObjectSize = "objectsize", IsConstant = "is.constant",
+    }
+    Other {
+    /// Any of the family. The rest of its name says which operation it is.
+    Constrained = "experimental.constrained",
     MaskedLoad = "masked.load", MaskedStore = "masked.store",
     MaskedGather = "masked.gather", MaskedScatter = "masked.scatter",
 
@@ -78,25 +111,28 @@ intrinsics! {
     Memmove = "memmove",
     /// Also `memset.inline`.
     Memset = "memset",
-    PtrMask = "ptrmask", ObjectSize = "objectsize", IsConstant = "is.constant",
+
     StackSave = "stacksave", StackRestore = "stackrestore",
     Trap = "trap" | "ubsantrap", DebugTrap = "debugtrap",
     ConvergenceEntry = "experimental.convergence.entry", ConvergenceAnchor = "experimental.convergence.anchor",
     ConvergenceLoop = "experimental.convergence.loop",
 
-    // These give their first argument back.
+    }
+    Identity {
     /// Also `expect.with.probability`.
     Expect = "expect",
     Annotation = "annotation", PtrAnnotation = "ptr.annotation", ArithmeticFence = "arithmetic.fence",
     Copy = "ssa.copy" | "launder.invariant.group" | "strip.invariant.group" | "threadlocal.address",
 
-    // These are hints, whose removal changes no result.
+    }
+    Hint {
     LifetimeStart = "lifetime.start", LifetimeEnd = "lifetime.end",
     InvariantStart = "invariant.start", InvariantEnd = "invariant.end",
     Assume = "assume", Prefetch = "prefetch", VarAnnotation = "var.annotation",
     NoAliasScope = "experimental.noalias.scope.decl",
     DoNothing = "donothing" | "sideeffect" | "fake.use" | "pseudoprobe" | "codeview.annotation"
         | "instrprof.increment" | "instrprof.value.profile",
+    }
 }
 
 impl Intrinsic {
@@ -120,21 +156,25 @@ impl Intrinsic {
 
     /// Whether each lane of its result depends only on the same lane of its arguments.
     pub fn is_elementwise(self) -> bool {
-        self <= Self::FpToUiSat
+        matches!(self.group(), Group::FloatLanes | Group::IntLanes)
+    }
+
+    /// Whether it is element-wise, on floats.
+    pub fn takes_floats(self) -> bool {
+        self.group() == Group::FloatLanes
     }
 
     /// Whether it only computes a value from its arguments.
     pub fn is_pure(self) -> bool {
-        (self <= Self::MatrixTranspose && self != Self::Constrained)
-            || matches!(self, Self::PtrMask | Self::ObjectSize | Self::IsConstant | Self::Expect)
+        self.is_elementwise() || self.group() == Group::Pure || self == Self::Expect
     }
 
     pub fn returns_first_argument(self) -> bool {
-        (Self::Expect..=Self::Copy).contains(&self)
+        self.group() == Group::Identity
     }
 
     pub fn is_hint(self) -> bool {
-        self >= Self::LifetimeStart
+        self.group() == Group::Hint
     }
 
     pub fn is_convergence_token(self) -> bool {

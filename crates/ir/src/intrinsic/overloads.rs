@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use crate::{FloatKind, Global, GlobalId, GlobalKind, Module, Type, TypeKind};
+use crate::{FloatKind, Global, GlobalId, GlobalKind, Module, Space, Type, TypeKind};
 
 impl Module {
     /// The intrinsic `name` for these types, declared now if it is missing.
@@ -19,7 +19,7 @@ impl Module {
         self.scratch_name = full;
         self.global_named(name)
             .filter(|&id| self[id].ty == signature)
-            .unwrap_or_else(|| self.add_global(Global::new(GlobalKind::Function, name, signature, 0)))
+            .unwrap_or_else(|| self.add_global(Global::new(GlobalKind::Function, name, signature, Space::DEFAULT)))
     }
 
     fn write_overload(&self, name: &mut Vec<u8>, ty: Type) -> std::io::Result<()> {

@@ -12,7 +12,8 @@ use crate::{Body, Constant, Module, RecordId, RecordKind, Type, TypeKind};
 fn downgrade_expression(words: &[u64]) -> Option<Vec<u64>> {
     let (words, fragment) = split_fragment(words);
     let plain: Vec<u64> = without_address_space(words).flat_map(|operation| operation.words).copied().collect();
-    let (mut old, mut rest) = (Vec::new(), &*plain);
+    let mut old = Vec::new();
+    let mut rest = &*plain;
     // What is last today came first then.
     if operations(rest).last().is_some_and(|last| last.code() == op::DEREF) {
         old.push(op::DEREF);
@@ -105,7 +106,8 @@ fn records(module: &mut Module) {
             let mut words = module.metadata.operations(record.expression);
             let mut value = body.record_values(id).first().copied();
             if obstacle(module, &body, id).is_some() {
-                (words, value) = (&words[split_fragment(words).0.len()..], None);
+                words = &words[split_fragment(words).0.len()..];
+                value = None;
             }
             let words = downgrade_expression(words.strip_prefix(&[op::LLVM_ARG, 0]).unwrap_or(words));
             record.expression = module.metadata.expression(&words.unwrap_or_default());
@@ -123,7 +125,8 @@ fn records(module: &mut Module) {
 /// Makes each subprogram and variable name its global, in place of the global's `!dbg`.
 fn link_globals(module: &mut Module) {
     for id in module.globals().to_vec() {
-        let (node, address) = (module.subprogram(id), module[id].address.as_const().map_or(Md::NULL, Md::value));
+        let node = module.subprogram(id);
+        let address = module[id].address.as_const().map_or(Md::NULL, Md::value);
         let metadata = &mut module.metadata;
         metadata.set(node, Field::Function, address);
         if without_address_space(metadata.operations(metadata.get(node, Field::Expr))).next().is_none() {
@@ -146,8 +149,8 @@ fn unit(module: &mut Module, node: Md, subprograms: &[Md]) {
     }
     let mut globals = module.metadata.list(node, Field::Globals).to_vec();
     for global in &mut globals {
-        let (variable, expression) =
-            (module.metadata.get(*global, Field::Var), module.metadata.get(*global, Field::Expr));
+        let variable = module.metadata.get(*global, Field::Var);
+        let expression = module.metadata.get(*global, Field::Expr);
         if let [op::CONSTU, number, op::STACK_VALUE] = *module.metadata.operations(expression)
             && let Some(bits @ (8 | 16 | 32 | 64)) = module.metadata.variable_bits(variable)
         {

@@ -19,7 +19,8 @@ use crate::{Constant, Module, Record, Type};
 /// The nodes that the module uses, each once.
 fn reachable_nodes(module: &Module) -> Vec<Md> {
     let metadata = &module.metadata;
-    let (mut nodes, mut seen) = (Vec::new(), SideTable::<Node, bool>::with_len(metadata.node_count()));
+    let mut nodes = Vec::new();
+    let mut seen = SideTable::<Node, bool>::with_len(metadata.node_count());
     let mut reach = |nodes: &mut Vec<Md>, md: Md| {
         nodes.extend(md.as_node().filter(|&node| !std::mem::replace(&mut seen[node], true)).map(Md::from));
     };

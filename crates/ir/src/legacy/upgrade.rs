@@ -37,7 +37,8 @@ pub(crate) fn upgrade_text(module: &mut Module) {
     let is_plain_dxil =
         units.is_empty() && module.dialect.typed_pointers && module.strings[module.triple] == *b"dxil-ms-dx";
     if is_plain_dxil || units.iter().any(|&unit| !module.metadata.get(unit, Field::Subprograms).is_null()) {
-        (module.dialect.llvm_3_7, module.dialect.debug_intrinsics) = (true, true);
+        module.dialect.llvm_3_7 = true;
+        module.dialect.debug_intrinsics = true;
         change_records(module, |module, record| {
             if module.metadata.is(record.expression, Kind::Expression) {
                 let words = upgrade_expression(module.metadata.operations(record.expression), 0);

@@ -13,7 +13,8 @@ impl Module {
 
     /// The operands of `!name`, which is added if it is missing.
     pub fn named_metadata_mut(&mut self, name: &str) -> &mut Vec<Md> {
-        let (name, named) = (self.strings.add(name), &mut self.metadata.named);
+        let name = self.strings.add(name);
+        let named = &mut self.metadata.named;
         let position = named.iter().position(|entry| entry.0 == name).unwrap_or_else(|| {
             named.push((name, Vec::new()));
             named.len() - 1

@@ -257,7 +257,8 @@ static POSITIONS: [[u8; Field::COUNT]; Kind::ALL.len()] = {
     let mut positions = [[0; Field::COUNT]; Kind::ALL.len()];
     let mut kind = 0;
     while kind < Kind::ALL.len() {
-        let (fields, mut position) = (Kind::ALL[kind].fields(), 0);
+        let fields = Kind::ALL[kind].fields();
+        let mut position = 0;
         while position < fields.len() {
             positions[kind][fields[position] as usize] = position as u8 + 1;
             position += 1;

@@ -3,7 +3,7 @@
 use super::Printer;
 use crate::{
     Access, Align, Body, CallInfo, Constant, Convention, Flags, Inst, InstData, Op, Ordering, RecordId, RecordKind,
-    Slot, Str, SyncScope, TailKind, Type, Value, ValueKind,
+    Slot, Space, Str, SyncScope, TailKind, Type, Value, ValueKind,
 };
 
 impl<'a> Printer<'a> {
@@ -16,7 +16,8 @@ impl<'a> Printer<'a> {
             let results = body.insts(block).filter(|&inst| body[inst].ty != Type::VOID);
             std::iter::once(block.into()).chain(results.map(Value::from))
         });
-        let (mut unnamed, mut suffix) = (0, 0);
+        let mut unnamed = 0;
+        let mut suffix = 0;
         for value in (0..body.params.len()).map(Value::param).chain(in_blocks) {
             let name = local_name(body, value);
             if name.is_empty() {
@@ -45,7 +46,8 @@ impl<'a> Printer<'a> {
 
     pub(super) fn blocks(&mut self, body: &Body) {
         for block in body.blocks() {
-            let (is_entry, is_named) = (block == body.entry(), !body[block].name.is_empty());
+            let is_entry = block == body.entry();
+            let is_named = !body[block].name.is_empty();
             if is_named || !is_entry {
                 self.text(if is_entry { "" } else { "\n" });
                 let in_comment = self.dialect.llvm_3_7 && !is_named;
@@ -65,7 +67,8 @@ impl<'a> Printer<'a> {
 
     pub(super) fn instruction(&mut self, inst: Inst) {
         let Some(body) = self.body else { return };
-        let (data, operands) = (&body[inst], body.operands(inst));
+        let data = &body[inst];
+        let operands = body.operands(inst);
         if data.ty != Type::VOID {
             self.local("%", inst.into());
             self.text(" = ");
@@ -99,7 +102,7 @@ impl<'a> Printer<'a> {
                     self.typed_value(count);
                 }
                 self.align(align);
-                if let Some(space @ 1..) = self.module.types.space(data.ty) {
+                if let Some(space @ Space(1..)) = self.module.types.space(data.ty) {
                     write!(self, ", addrspace({space})");
                 }
             }
@@ -114,7 +117,7 @@ impl<'a> Printer<'a> {
             (Op::Machine { set, code, .. }, _) => {
                 self.text(" ");
                 self.ty(data.ty);
-                write!(self, " @throughline.machine.{set}.{code}(");
+                write!(self, " @throughline.machine.{set:?}.{code}(");
                 self.typed_values(operands);
                 self.text(")");
             }
@@ -197,12 +200,13 @@ impl<'a> Printer<'a> {
     }
 
     fn call(&mut self, info: CallInfo, callee: Value, arguments: &[Value], mut bundled: &[Value]) {
-        let (module, types) = (self.module, &self.module.types);
+        let module = self.module;
+        let types = &self.module.types;
         let result = types.result(info.signature);
         self.convention(info.convention);
         self.attributes(module.attribute_set(info.attributes, Slot::Result), result);
         if !matches!(module.constant(callee), Some(Constant::InlineAsm { .. })) {
-            self.program_space(types.space(self.type_of(callee)).unwrap_or(0));
+            self.program_space(types.space(self.type_of(callee)).unwrap_or(Space::DEFAULT));
         }
         self.text(" ");
         self.ty(if types.is_variadic(info.signature) { info.signature } else { result });
@@ -237,9 +241,11 @@ impl<'a> Printer<'a> {
     }
 
     fn record(&mut self, body: &Body, id: RecordId) {
-        let (module, record) = (self.module, &body[id]);
+        let module = self.module;
+        let record = &body[id];
         let detail = record.detail.map(|detail| module.record_details[detail]).unwrap_or_default();
-        let (as_call, call) = (self.dialect.debug_intrinsics, detail.call.map(|site| module.call_sites[site]));
+        let as_call = self.dialect.debug_intrinsics;
+        let call = detail.call.map(|site| module.call_sites[site]);
         if self.dialect.llvm_3_7 && record.kind == RecordKind::Label {
             return;
         }

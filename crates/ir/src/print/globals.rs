@@ -164,8 +164,10 @@ impl Printer<'_> {
 
     fn function(&mut self, id: GlobalId) {
         self.global = Some(id);
-        let (module, types) = (self.module, &self.module.types);
-        let (global, body) = (&module[id], module.body(id));
+        let module = self.module;
+        let types = &self.module.types;
+        let global = &module[id];
+        let body = module.body(id);
         self.paragraph();
         match body {
             Some(body) => {

@@ -17,7 +17,8 @@ impl Printer<'_> {
             if self.node_numbers[node].is_some() || (kind == Kind::Expression && !self.dialect.llvm_3_7) {
                 continue;
             }
-            let (number, operands) = (self.numbered_nodes.len() as u32, metadata.operands(md));
+            let number = self.numbered_nodes.len() as u32;
+            let operands = metadata.operands(md);
             // Readers and passes do not look for an equal location before they make one.
             if kind == Kind::Location && !metadata.is_distinct(md) {
                 match self.location_numbers.entry(operands) {
@@ -125,7 +126,8 @@ impl Printer<'_> {
         self.expression(metadata.operations(md));
         let start = self.out.len();
         for (position, &field) in kind.fields().iter().enumerate() {
-            let (value, required) = (operands.get(position).copied().unwrap_or_default(), kind.required(field));
+            let value = operands.get(position).copied().unwrap_or_default();
+            let required = kind.required(field);
             if (value.is_null() && required.is_none()) || (self.modern && !is_in_llvm_22(kind, field)) {
                 continue;
             }
@@ -184,7 +186,8 @@ impl Printer<'_> {
         for (flag, name) in names.iter() {
             if flag != 0 && bits & flag == flag && names.name(flag).is_some() {
                 write!(self, "{separator}{}{name}", names.prefix);
-                (bits, separator) = (bits & !flag, " | ");
+                bits &= !flag;
+                separator = " | ";
             }
         }
         if bits != 0 || separator.is_empty() {

@@ -110,11 +110,12 @@ impl<'a> Printer<'a> {
         if !self.modern || self.not_modern.is_some() {
             return;
         }
-        let (module, message) = (self.module, format!("LLVM 22 has no {construct}"));
+        let module = self.module;
+        let message = format!("LLVM 22 has no {construct}");
         self.not_modern = Some(match self.global {
-            Some(id) if module[id].is_function() => Error::new(message).at(module, id, source),
-            Some(id) => Error::new(format!("{message}, which `@{}` holds", module.name_of(id))),
-            None => Error::new(format!("{message}, which metadata holds")),
+            Some(id) if module[id].is_function() => Error::unsupported(message).at(module, id, source),
+            Some(id) => Error::unsupported(format!("{message}, which `@{}` holds", module.name_of(id))),
+            None => Error::unsupported(format!("{message}, which metadata holds")),
         });
     }
 

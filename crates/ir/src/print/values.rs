@@ -3,7 +3,7 @@
 use super::Printer;
 use crate::{
     AsmFlags, Attribute, AttributeSet, AttributeValue, CastOp, Const, ConstData, Constant, Flags, FloatKind, GlobalId,
-    Op, Source, StructId, Type, TypeKind, Value, ValueKind, sign_extend,
+    Op, Source, Space, StructId, Type, TypeKind, Value, ValueKind, sign_extend,
 };
 
 impl Printer<'_> {
@@ -57,15 +57,15 @@ impl Printer<'_> {
         });
     }
 
-    pub(super) fn space(&mut self, space: u32) {
-        if space != 0 {
+    pub(super) fn space(&mut self, space: Space) {
+        if space != Space::DEFAULT {
             write!(self, " addrspace({space})");
         }
     }
 
     /// The address space of a function. Where text leaves it out, it is the layout's.
-    pub(super) fn program_space(&mut self, space: u32) {
-        if space != 0 || self.module.layout.program_space != 0 {
+    pub(super) fn program_space(&mut self, space: Space) {
+        if space != Space::DEFAULT || self.module.layout.program_space != Space::DEFAULT {
             write!(self, " addrspace({space})");
         }
     }
@@ -133,7 +133,7 @@ impl Printer<'_> {
                 write!(self, "{}", sign_extend(bits.into(), module.types.int_bits(ty).unwrap_or(64)));
             }
             (Constant::Float(_) | Constant::Wide(_), TypeKind::Float(kind)) => {
-                self.float(kind, module.as_bits(constant.into()).unwrap_or(0));
+                self.float(kind, module.as_bits(constant.into()).expect("no float has more than 128 bits"));
             }
             (Constant::Float(bits), _) => write!(self, "0x{bits:016X}"),
             (Constant::Wide(words), _) => self.wide_int(&module.words[words], module.types.int_bits(ty).unwrap_or(128)),
@@ -230,7 +230,8 @@ impl Printer<'_> {
     }
 
     fn float(&mut self, kind: FloatKind, bits: u128) {
-        let (low, high) = (bits as u64, (bits >> 64) as u64);
+        let low = bits as u64;
+        let high = (bits >> 64) as u64;
         match kind {
             FloatKind::Half => write!(self, "0xH{low:04X}"),
             FloatKind::BFloat => write!(self, "0xR{low:04X}"),
@@ -250,7 +251,9 @@ impl Printer<'_> {
     fn double(&mut self, value: f64) {
         let decimal = format!("{value:.6e}");
         match decimal.split_once('e').filter(|_| decimal.parse() == Ok(value)) {
-            Some((digits, exponent)) => write!(self, "{digits}e{:+03}", exponent.parse().unwrap_or(0)),
+            Some((digits, exponent)) => {
+                write!(self, "{digits}e{:+03}", exponent.parse::<i32>().expect("Rust has just printed it"))
+            }
             None => write!(self, "0x{:016X}", value.to_bits()),
         }
     }

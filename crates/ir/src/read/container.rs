@@ -6,7 +6,7 @@ use crate::{Error, Result};
 pub(super) const MAGIC: &[u8; 4] = b"DXBC";
 
 fn damaged(what: &str) -> Error {
-    Error::new(format!("the DXIL container is damaged: {what}"))
+    Error::invalid(format!("the DXIL container is damaged: {what}"))
 }
 
 fn word(bytes: &[u8], offset: usize) -> Option<usize> {
@@ -27,7 +27,7 @@ pub(super) fn program(container: &[u8]) -> Result<&[u8]> {
     }
     let find = |name: &[u8; 4]| parts.iter().find(|part| part.0 == name);
     let Some(&(name, part)) = find(b"ILDB").or(find(b"DXIL")) else {
-        return Err(Error::new(match find(b"SHEX").or(find(b"SHDR")) {
+        return Err(Error::unsupported(match find(b"SHEX").or(find(b"SHDR")) {
             Some(_) => "the container holds DXBC for shader model 5 or earlier, which is not supported",
             None => "the container has no DXIL part",
         }));

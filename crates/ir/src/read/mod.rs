@@ -12,7 +12,7 @@ use crate::{Error, Module, Result, legacy, limits};
 /// Reads LLVM text, bitcode or a DXIL container. The module may still be ill-formed: that is for the verifier to find.
 pub fn read(input: &[u8]) -> Result<Module> {
     if input.len() > limits::INPUT_BYTES {
-        return Err(Error::new(format!("the input is larger than the limit of {} MiB", limits::INPUT_BYTES >> 20)));
+        return Err(Error::limit(format!("the input is larger than the limit of {} MiB", limits::INPUT_BYTES >> 20)));
     }
     let mut module = if input.starts_with(container::MAGIC) {
         bitcode::read(container::program(input)?)?

@@ -24,7 +24,7 @@ fn depth(
     above: usize,
     depths: &mut SideTable<Position, usize>,
 ) -> Result<usize> {
-    let too_deep = || Error::new(format!("a type is nested more than {} levels deep", limits::NESTING));
+    let too_deep = || Error::limit(format!("a type is nested more than {} levels deep", limits::NESTING));
     let position = Position::new(2 * ty.index() + usize::from(behind_pointer));
     match depths[position] {
         _ if behind_pointer && matches!(module.types[ty], TypeKind::Named(_)) => Ok(0),
@@ -39,7 +39,7 @@ fn depth(
             depths[position] = deepest + 1;
             if deepest > limits::NESTING { Err(too_deep()) } else { Ok(deepest + 1) }
         }
-        IN_PROGRESS => Err(Error::new("a struct type contains itself")),
+        IN_PROGRESS => Err(Error::invalid("a struct type contains itself")),
         known => Ok(known),
     }
 }

@@ -19,12 +19,13 @@ const REMOVED_GLOBAL: &str = "it uses a global that has been removed";
 /// The faults in a module's code. If there are none, it is well-formed.
 pub fn code(module: &Module) -> Vec<Error> {
     let type_faults = module.types.iter().filter_map(|(ty, _)| Some((ty, types::fault(module, ty)?)));
-    let in_words = |(ty, rule)| Error::new(format!("{rule}: `{}`", module.display_type(ty)));
+    let in_words = |(ty, rule)| Error::invalid(format!("{rule}: `{}`", module.display_type(ty)));
     let faults: Vec<Error> = type_faults.take(FAULT_LIMIT).map(in_words).collect();
     if !faults.is_empty() {
         return faults;
     }
-    let (no_body, sized) = (Body::default(), types::sized_types(module));
+    let no_body = Body::default();
+    let sized = types::sized_types(module);
     let mut verifier = Verifier {
         rules: Rules { module, body: &no_body, sized: &sized, result: Type::VOID },
         faults,
@@ -37,7 +38,7 @@ pub fn code(module: &Module) -> Vec<Error> {
     }
     for &id in module.globals() {
         if let Err(rule) = verifier.global(id) {
-            verifier.report(|| Error::new(format!("{rule}: `{}`", module.display_constant(module[id].address))));
+            verifier.report(|| Error::invalid(format!("{rule}: `{}`", module.display_constant(module[id].address))));
         } else if let Some(body) = module.body(id) {
             verifier.function(id, body);
         }
@@ -80,13 +81,14 @@ impl<'a> Verifier<'a> {
             printer.enter(body);
             let text = printer.inst_text(inst);
             let first_line: String = text.chars().take_while(|&character| character != '\n').take(200).collect();
-            module.error_at(function, body, inst, format!("{rule}: `{first_line}`"))
+            module.error_at(function, body, inst, Error::invalid(format!("{rule}: `{first_line}`")))
         });
     }
 
     fn global(&mut self, id: GlobalId) -> Check {
         let module = self.rules.module;
-        let (global, types) = (&module[id], &module.types);
+        let global = &module[id];
+        let types = &module.types;
         let mut parts = [global.initializer, global.prefix, global.prologue, global.personality].into_iter().flatten();
         parts.try_for_each(|part| self.constant(part.as_const().ok_or("a global can hold only constants")?))?;
         let initial_type = global.initializer.map(|value| module.type_of(self.rules.body, value));
@@ -96,7 +98,7 @@ impl<'a> Verifier<'a> {
                     matches!(types[global.ty], TypeKind::Function { .. }),
                     "a function must have a function's type",
                 )?;
-                let fits = Intrinsic::of(module, id).is_none_or(|intrinsic| intrinsic.can_have(types, global.ty));
+                let fits = Intrinsic::of(module, id).is_none_or(|intrinsic| intrinsic.can_have(module, global.ty));
                 require(fits, "this intrinsic cannot have this signature")?;
                 let is_reserved = module.strings[global.name].starts_with(b"llvm.");
                 require(!(is_reserved && global.has_body()), "an intrinsic cannot be defined")?;
@@ -124,7 +126,8 @@ impl<'a> Verifier<'a> {
 
     fn passes_sized(&self, function: GlobalId) -> bool {
         let module = self.rules.module;
-        let (global, types) = (&module[function], &module.types);
+        let global = &module[function];
+        let types = &module.types;
         let copied = types.params(global.ty).iter().enumerate().filter_map(|(position, &ty)| {
             match module.attribute(global.attributes, Slot::Param(position), "byval")? {
                 AttributeValue::Type(held) => Some(held),
@@ -141,7 +144,8 @@ impl<'a> Verifier<'a> {
 
     fn new_constant(&mut self, constant: Const) -> Check {
         let module = self.rules.module;
-        let (ConstData { ty, kind }, types) = (module.constants[constant], &module.types);
+        let ConstData { ty, kind } = module.constants[constant];
+        let types = &module.types;
         let parts = module.constant_operands(constant);
         parts.iter().try_for_each(|part| self.constant(part.as_const().ok_or("a constant uses a local value")?))?;
         let fits = match (kind, types[ty]) {
@@ -171,9 +175,10 @@ impl<'a> Verifier<'a> {
 
     fn function(&mut self, id: GlobalId, body: &'a Body) {
         let module = self.rules.module;
-        (self.rules.body, self.rules.result) = (body, module.types.result(module[id].ty));
+        self.rules.body = body;
+        self.rules.result = module.types.result(module[id].ty);
         if body.first_block.is_none() || body.blocks().any(|block| body.first(block).is_none()) {
-            return self.report(|| Error::new("a block has no instructions").in_function(module, id));
+            return self.report(|| Error::invalid("a block has no instructions").in_function(module, id));
         }
         let mut is_sound = true;
         for inst in body.all_insts() {
@@ -191,7 +196,8 @@ impl<'a> Verifier<'a> {
     #[inline]
     fn instruction(&mut self, inst: Inst) -> Check {
         let body = self.rules.body;
-        let (data, operands) = (&body[inst], body.operands(inst));
+        let data = &body[inst];
+        let operands = body.operands(inst);
         for &operand in operands {
             match operand.kind() {
                 ValueKind::Inst(used) => require(body.contains(used), "an operand has been erased")?,
@@ -222,7 +228,8 @@ impl<'a> Verifier<'a> {
         require(!is_late_phi, "phis must come first in their block")?;
         if let Op::AtomicRmw(update, _) = data.op {
             let types = &self.rules.module.types;
-            let (is_vector, is_elementwise) = (types.lanes(data.ty).is_some(), data.flags.contains(Flags::ELEMENTWISE));
+            let is_vector = types.lanes(data.ty).is_some();
+            let is_elementwise = data.flags.contains(Flags::ELEMENTWISE);
             require(is_vector || !is_elementwise, "an elementwise update needs a vector")?;
             let is_whole =
                 types.scalar(data.ty) == data.ty || types.float_kind(data.ty).is_some() || update == RmwOp::Xchg;

@@ -46,9 +46,11 @@ pub(crate) enum Remedy {
 impl DebugFault {
     pub fn error(&self, module: &Module, message: String) -> Error {
         match self.global {
-            Some(function) if module[function].is_function() => Error::new(message).at(module, function, self.source),
-            Some(variable) => Error::new(format!("{message}, in `{}`", module.name_of(variable))),
-            None => Error::new(message),
+            Some(function) if module[function].is_function() => {
+                Error::invalid(message).at(module, function, self.source)
+            }
+            Some(variable) => Error::invalid(format!("{message}, in `{}`", module.name_of(variable))),
+            None => Error::invalid(message),
         }
     }
 }
@@ -106,7 +108,8 @@ impl<'m> Checker<'m> {
     }
 
     fn global(&mut self, id: GlobalId) {
-        let (module, metadata) = (self.module, &self.module.metadata);
+        let module = self.module;
+        let metadata = &self.module.metadata;
         let node = module.subprogram(id);
         match (module.body(id), metadata.kind(node)) {
             (Some(body), _) if node.is_null() => {
@@ -193,7 +196,8 @@ impl<'m> Checker<'m> {
     }
 
     fn body(&mut self, body: &Body, subprogram: Md) {
-        let (module, metadata) = (self.module, &self.module.metadata);
+        let module = self.module;
+        let metadata = &self.module.metadata;
         self.arguments.clear();
         let mut last_sound = Md::NULL;
         for (inst, data) in body.scan() {
@@ -255,7 +259,8 @@ impl<'m> Checker<'m> {
     }
 
     fn record_problem(&mut self, body: &Body, id: RecordId, subprogram: Md) -> Option<(&'static str, Remedy)> {
-        let (Record { kind, variable, location, .. }, metadata) = (body[id], &self.module.metadata);
+        let Record { kind, variable, location, .. } = body[id];
+        let metadata = &self.module.metadata;
         let home = self.scopes.subprogram(metadata, metadata.get(variable, Field::Scope));
         if !metadata.is(variable, if kind == RecordKind::Label { Kind::Label } else { Kind::LocalVariable })
             || home.is_null()
@@ -290,14 +295,16 @@ impl<'m> Checker<'m> {
     }
 
     fn expression_problem(&self, body: &Body, id: RecordId) -> Option<(&'static str, Remedy)> {
-        let (Record { kind, variable, expression, .. }, metadata) = (body[id], &self.module.metadata);
+        let Record { kind, variable, expression, .. } = body[id];
+        let metadata = &self.module.metadata;
         let (steps, fragment) = split_fragment(metadata.operations(expression));
         if kind == RecordKind::Label {
             return None;
         } else if !metadata.is(expression, Kind::Expression) || !is_well_formed(steps, body.record_values(id).len()) {
             return Some(("a record's expression is not well formed", Remedy::EndRange(id)));
         }
-        let (fragment, bits) = (fragment?, metadata.variable_bits(variable));
+        let fragment = fragment?;
+        let bits = metadata.variable_bits(variable);
         if fragment.bits == 0 || fragment.end() > bits.unwrap_or(u64::MAX - 1) {
             return Some(("a record's fragment is not inside its variable", Remedy::EndRange(id)));
         }

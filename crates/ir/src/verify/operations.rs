@@ -84,7 +84,7 @@ impl Rules<'_> {
             (Op::ICmp(_) | Op::FCmp(_), &[a, b]) => {
                 let compared = match op {
                     Op::FCmp(_) => types.float_kind(of(a)).is_some(),
-                    _ => types.int_bits(of(a)).or(types.space(of(a))).is_some(),
+                    _ => types.int_bits(of(a)).is_some() || types.space(of(a)).is_some(),
                 };
                 require(compared && of(a) == of(b), "these types cannot be compared in this way")?;
                 require(self.is_mask_for(ty, of(a)), RESULT)
@@ -145,13 +145,15 @@ impl Rules<'_> {
     }
 
     fn gep(&self, source: Type, ty: Type, base: Type, indexes: &[Value]) -> Check {
-        let (module, types) = (self.module, &self.module.types);
+        let module = self.module;
+        let types = &self.module.types;
         require(
             self.points_to(types.scalar(base), source),
             "the first operand must point to the type that is indexed",
         )?;
         require(self.is_sized(source) || indexes.is_empty(), "the type that is indexed must have a size")?;
-        let (mut reached, mut shape) = (source, base);
+        let mut reached = source;
+        let mut shape = base;
         for (position, &index) in indexes.iter().enumerate() {
             let index_type = self.type_of(index);
             require(types.int_bits(index_type).is_some(), "an index must be an integer")?;
@@ -170,7 +172,8 @@ impl Rules<'_> {
     }
 
     fn call(&self, signature: Type, ty: Type, callee: Value, arguments: &[Value]) -> Check {
-        let (module, types) = (self.module, &self.module.types);
+        let module = self.module;
+        let types = &self.module.types;
         let TypeKind::Function { result, params, variadic } = types[signature] else {
             return Err("a call must have a function's type");
         };
@@ -217,7 +220,8 @@ impl Rules<'_> {
     fn member_operation(&self, op: Op, ty: Type, operands: &[Value]) -> Check {
         const LANE: &str = "the operands must be a vector, its element type where one is given, and an integer";
         const MEMBER: &str = "the indexes must lead to a member of this type";
-        let (module, types) = (self.module, &self.module.types);
+        let module = self.module;
+        let types = &self.module.types;
         let of = |value: Value| self.type_of(value);
         let has_lane = |vector: Type, lane: Type| self.is_vector(vector) && types.scalar(vector) == lane;
         let member = |whole: Value, path| types.member_at(of(whole), &module.paths[path]).filter(|_| !path.is_empty());
@@ -235,9 +239,8 @@ impl Rules<'_> {
                     of(a) == of(b) && has_lane(of(a), types.scalar(ty)),
                     "the operands must be vectors of one type",
                 )?;
-                let lanes = 2 * u64::from(types.lanes(of(a)).unwrap_or(0));
-                let picks =
-                    |&lane: &Value| module.is_undefined(lane) || module.as_u64(lane).is_some_and(|at| at < lanes);
+                let is_lane = |at: u64| types.lanes(of(a)).is_some_and(|lanes| at < 2 * u64::from(lanes));
+                let picks = |&lane: &Value| module.is_undefined(lane) || module.as_u64(lane).is_some_and(is_lane);
                 let is_valid = match module.constant(mask) {
                     Some(Constant::Aggregate(mask)) => module.value_lists[mask].iter().all(picks),
                     other => matches!(other, Some(Constant::Zero | Constant::Undef | Constant::Poison)),

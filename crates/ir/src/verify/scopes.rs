@@ -67,7 +67,8 @@ impl Scopes {
 
     #[inline(never)]
     fn walk(&mut self, start: Md, step: impl Fn(&mut Self, Md) -> Result<Md, Md>) -> Md {
-        let (mut path, mut at) = (SmallVec::<[Node; 8]>::new(), start);
+        let mut path = SmallVec::<[Node; 8]>::new();
+        let mut at = start;
         let root = loop {
             let Some(node) = at.as_node() else { break Md::NULL };
             if let Some(known) = self.roots[node] {

@@ -5,7 +5,7 @@ use super::{Writer, no_form};
 use crate::bitcode::{BINARY_OPS, block, code, encode_signed, md};
 use crate::{
     Access, BinaryOp, Body, CastOp, Flags, GlobalId, Inst, LocalTable, Md, Module, Op, RecordId, RecordKind, Result,
-    RmwOp, TailKind, Type, Value,
+    TailKind, Type, Value,
 };
 
 /// Says that a call states its function's type.
@@ -29,8 +29,8 @@ impl DebugCalls {
             let signature = module.types.function(Type::VOID, params, false);
             module.declare_function(name, signature)
         };
-        let (value, declare) =
-            (declare("llvm.dbg.value", &[MD, Type::I64, MD, MD]), declare("llvm.dbg.declare", &[MD; 3]));
+        let value = declare("llvm.dbg.value", &[MD, Type::I64, MD, MD]);
+        let declare = declare("llvm.dbg.declare", &[MD; 3]);
         Self { value, declare, offset: module.zero(Type::I64) }
     }
 }
@@ -102,7 +102,8 @@ impl Writer<'_> {
     }
 
     fn debug_call(&mut self, locals: &mut Locals, calls: DebugCalls, id: RecordId) {
-        let (record, ids) = (&locals.body[id], &self.ids);
+        let record = &locals.body[id];
+        let ids = &self.ids;
         let place = locals.body.record_values(id).first().and_then(|&value| match value.as_const() {
             Some(constant) => ids.metadata.find(Md::value(constant)),
             None => Some(ids.metadata.items.len() as u64 + locals.described.id(value)),
@@ -154,8 +155,11 @@ impl Writer<'_> {
     }
 
     fn instruction(&mut self, locals: &Locals, inst: Inst) -> Result<u32> {
-        let (module, data, operands) = (self.module, &locals.body[inst], locals.body.operands(inst));
-        let (ty, all) = (self.ids.types.id(data.ty), operands.len());
+        let module = self.module;
+        let data = &locals.body[inst];
+        let operands = locals.body.operands(inst);
+        let ty = self.ids.types.id(data.ty);
+        let all = operands.len();
         let plain = |access: Access| [access.align.encoded().into(), access.volatile.into()];
         let atomic = |access: Access| [access.volatile.into(), access.ordering as u64, WHOLE_SYSTEM];
         let mut write = |code: u32, operands: &[Value], typed: usize, rest: &[u64]| {
@@ -165,7 +169,7 @@ impl Writer<'_> {
         let code = match (data.op, operands) {
             (Op::Binary(op), _) => {
                 let number = BINARY_OPS.iter().position(|&(int, float)| int == op || float == Some(op));
-                write(code::BINARY, operands, 1, &[number.unwrap_or(0) as u64])
+                write(code::BINARY, operands, 1, &[number.expect("each operation has a number") as u64])
             }
             (Op::Cast(op), _) if op != CastOp::PtrToAddr => write(code::CAST, operands, 1, &[ty, op as u64]),
             (Op::ICmp(predicate), _) => write(code::COMPARE, operands, 1, &[predicate as u64 + 32]),
@@ -181,7 +185,7 @@ impl Writer<'_> {
             (Op::Store(access), &[value, pointer]) if !access.is_atomic() => {
                 write(code::STORE, &[pointer, value], 2, &plain(access))
             }
-            (Op::AtomicRmw(op, access), _) if op <= RmwOp::UMin => {
+            (Op::AtomicRmw(op, access), _) if op.is_basic() => {
                 write(code::OLD_RMW, operands, 1, &[op as u64]);
                 write(code::OLD_RMW, &[], 0, &atomic(access))
             }
@@ -210,7 +214,8 @@ impl Writer<'_> {
     }
 
     fn instruction_with_leading_fields(&mut self, locals: &Locals, inst: Inst) -> Result<u32> {
-        let (data, operands) = (&locals.body[inst], locals.body.operands(inst));
+        let data = &locals.body[inst];
+        let operands = locals.body.operands(inst);
         Ok(match (data.op, operands) {
             (Op::Call { site, bundled: 0 }, _) => {
                 let info = self.module.call_sites[site];

@@ -34,7 +34,9 @@ impl Writer<'_> {
     }
 
     fn constant(&mut self, value: Value, kind: Constant) -> Result<u32> {
-        let (module, ids, record) = (self.module, &self.ids, &mut self.record);
+        let module = self.module;
+        let ids = &self.ids;
+        let record = &mut self.record;
         let with_type = |operand: &Value| {
             let ty = operand.as_const().map_or(Type::VOID, |constant| module.constants[constant].ty);
             [ids.types.id(ty), ids.values.id(*operand)]

@@ -14,8 +14,9 @@ impl Writer<'_> {
             match (module.metadata.unpack(item), module.metadata.kind(item)) {
                 (MdKind::String(string), _) => self.stream.record_with_text(md::STRING, &[], &module.strings[string]),
                 (MdKind::Value(value), _) => {
-                    let ty = value.as_const().map(|constant| self.ids.types.id(module.constants[constant].ty));
-                    self.stream.record(md::VALUE, &[ty.unwrap_or(0), self.ids.values.id(value)]);
+                    let constant = value.as_const().expect("metadata outside of functions holds only constants");
+                    let ty = self.ids.types.id(module.constants[constant].ty);
+                    self.stream.record(md::VALUE, &[ty, self.ids.values.id(value)]);
                 }
                 (_, kind) => {
                     let code = self.node(item, kind.unwrap_or(Kind::Tuple));
@@ -41,7 +42,8 @@ impl Writer<'_> {
     }
 
     fn node(&mut self, node: Md, kind: Kind) -> u32 {
-        let (metadata, ids) = (&self.module.metadata, &self.ids.metadata);
+        let metadata = &self.module.metadata;
+        let ids = &self.ids.metadata;
         let distinct = metadata.is_distinct(node);
         if let Some((code, columns)) = layout_3_7(kind) {
             self.record.push(distinct.into());
@@ -53,7 +55,9 @@ impl Writer<'_> {
                     (Column::Rotated(_), Some(number)) => number << 1 ^ (number as i64 >> 63) as u64,
                     (Column::NumberOr(Field::Tag, default), None) => default,
                     (Column::NumberOr(Field::IsDefinition, _), None) => 1,
-                    _ => number.unwrap_or(0),
+                    (_, Some(number)) => number,
+                    // What a node leaves out is 0 in every other column.
+                    (_, None) => 0,
                 }
             }));
             return code;

@@ -52,12 +52,13 @@ struct Writer<'a> {
 
 #[cold]
 fn no_form(what: impl std::fmt::Display) -> Error {
-    Error::new(format!("DXIL has no form for `{what}`"))
+    Error::unsupported(format!("DXIL has no form for `{what}`"))
 }
 
 impl Writer<'_> {
     fn module(&mut self) -> Result<()> {
-        let (module, globals) = (self.module, self.ids.globals.clone());
+        let module = self.module;
+        let globals = self.ids.globals.clone();
         self.stream.enter(block::MODULE);
         self.stream.record(module::VERSION, &[1]);
         self.attributes();
@@ -133,7 +134,8 @@ impl Writer<'_> {
     }
 
     fn ty(&mut self, ty: Type) -> Result<()> {
-        let (module, types) = (self.module, &self.module.types);
+        let module = self.module;
+        let types = &self.module.types;
         let (code, before, after) = match types[ty] {
             TypeKind::Void => (ty::VOID, None, None),
             TypeKind::Label => (ty::LABEL, None, None),
@@ -142,7 +144,7 @@ impl Writer<'_> {
             TypeKind::Float(FloatKind::Half) => (ty::HALF, None, None),
             TypeKind::Float(FloatKind::Single) => (ty::FLOAT, None, None),
             TypeKind::Float(FloatKind::Double) => (ty::DOUBLE, None, None),
-            TypeKind::Pointer { space, pointee: Some(_) } => (ty::POINTER, None, Some(space.into())),
+            TypeKind::Pointer { space, pointee: Some(_) } => (ty::POINTER, None, Some(space.0.into())),
             TypeKind::Vector { len, .. } => (ty::VECTOR, Some(len.into()), None),
             TypeKind::Array { len, .. } => (ty::ARRAY, Some(len), None),
             TypeKind::Struct { packed, .. } => (ty::LITERAL_STRUCT, Some(packed.into()), None),
@@ -165,10 +167,11 @@ impl Writer<'_> {
         let global = &self.module[id];
         // Of the numbers that stand for a linkage, the first is the one that 3.7 writes, but for the weak kinds.
         let numbers = (0..).zip(LINKAGES).filter(|entry| entry.1 == global.linkage).map(|entry| entry.0);
-        let linkage = numbers.min_by_key(|&number| (number < 16, number)).unwrap_or(0);
-        let (ty, align) = (self.ids.types.id(global.ty), global.align.encoded().into());
+        let linkage = numbers.min_by_key(|&number| (number < 16, number)).expect("each linkage has a number");
+        let ty = self.ids.types.id(global.ty);
+        let align = global.align.encoded().into();
         if global.is_variable() {
-            let flags = u64::from(global.space) << 2 | 2 | u64::from(global.is_constant);
+            let flags = u64::from(global.space.0) << 2 | 2 | u64::from(global.is_constant);
             let initializer = global.initializer.map_or(0, |value| self.ids.values.optional_id(value));
             self.stream.record(module::VARIABLE, &[ty, flags, initializer, linkage, align, 0]);
         } else if global.is_function() {

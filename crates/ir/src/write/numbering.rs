@@ -156,7 +156,8 @@ impl<'a> Numbering<'a> {
         if self.types.find(ty).is_some() || self.open_structs.contains(&ty) {
             return;
         }
-        let (types, depth) = (&self.module.types, self.open_structs.len());
+        let types = &self.module.types;
+        let depth = self.open_structs.len();
         self.open_structs.extend(matches!(types[ty], TypeKind::Named(_)).then_some(ty));
         types.parts(ty).for_each(|part| self.ty(part));
         self.open_structs.truncate(depth);

@@ -25,7 +25,8 @@ impl Stream {
         *count += width;
         if *count >= 32 {
             self.bytes.extend((*bits as u32).to_le_bytes());
-            (*bits, *count) = (*bits >> 32, *count - 32);
+            *bits >>= 32;
+            *count -= 32;
         }
     }
 

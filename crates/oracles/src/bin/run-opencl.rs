@@ -100,8 +100,8 @@ fn main() -> Result<()> {
     if let Err(error) = program.build(&[device], options) {
         bail!("{error}: {}", program.get_build_log(device)?);
     }
-    let (kernel, queue) =
-        (Kernel::create(&program, name)?, CommandQueue::create_default_with_properties(&context, 0, 0)?);
+    let kernel = Kernel::create(&program, name)?;
+    let queue = CommandQueue::create_default_with_properties(&context, 0, 0)?;
 
     let mut bound = Vec::new();
     for (pair, position) in arguments.chunks_exact(2).zip(0..) {
@@ -113,7 +113,8 @@ fn main() -> Result<()> {
     unsafe {
         queue.enqueue_nd_range_kernel(kernel.get(), 1, null(), &items, &items, &[])?;
         for (memory, mut bytes, file) in bound {
-            let (origin, region) = ([0; 3], [IMAGE_SIDE, IMAGE_SIDE, 1]);
+            let origin = [0; 3];
+            let region = [IMAGE_SIDE, IMAGE_SIDE, 1];
             match &memory {
                 Memory::Sampler(_) => continue,
                 Memory::Buffer(buffer) => queue.enqueue_read_buffer(buffer, CL_BLOCKING, 0, &mut bytes, &[])?,

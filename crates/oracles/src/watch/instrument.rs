@@ -65,7 +65,9 @@ pub fn add_logging(binary: &mut Binary, target: Target) -> Result<Vec<Site>> {
     };
     let kernel =
         binary.all(Op::EntryPoint).find(|entry| crate::binary::string(&entry[2..]) == "test").map(|entry| entry[1]);
-    let (mut params, mut is_kernel, mut previous) = (Vec::new(), false, Op::Nop);
+    let mut params = Vec::new();
+    let mut is_kernel = false;
+    let mut previous = Op::Nop;
     for instruction in &original.instructions[original.code_start()..] {
         let operands = &instruction.operands;
         match instruction.op {
@@ -166,7 +168,8 @@ impl Rewriter {
 
     /// Logs that code of the current line is about to run.
     fn stop(&mut self) {
-        let (line, inlined_at) = (self.line, self.inlined_at);
+        let line = self.line;
+        let inlined_at = self.inlined_at;
         if line != 0 && self.stopped.replace((line, inlined_at)) != Some((line, inlined_at)) {
             for (binding, address) in self.declared.clone() {
                 self.log_memory(binding, address);

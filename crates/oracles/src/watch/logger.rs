@@ -83,18 +83,21 @@ impl Logger {
         for capability in [Capability::Int8, Capability::Int64] {
             self.binary.instructions.insert(0, Instruction::new(Op::Capability, &[capability as u32]));
         }
-        let (byte, length, space) = (self.int_type(8), self.word(5), StorageClass::UniformConstant as u32);
+        let byte = self.int_type(8);
+        let length = self.word(5);
+        let space = StorageClass::UniformConstant as u32;
         let characters = b"#%u\n\0".map(|character| self.declare(Op::Constant, byte, &[character.into()]));
         let text = self.ty(Op::TypeArray, &[byte, length]);
-        let (content, pointer) =
-            (self.declare(Op::ConstantComposite, text, &characters), self.ty(Op::TypePointer, &[space, text]));
+        let content = self.declare(Op::ConstantComposite, text, &characters);
+        let pointer = self.ty(Op::TypePointer, &[space, text]);
         self.variable = self.declare(Op::Variable, pointer, &[space, content]);
     }
 
     fn declare_buffer(&mut self) {
         let first_type =
             self.binary.instructions.iter().position(|each| (Op::TypeVoid..=Op::TypeFunction).contains(&each.op));
-        let (word, class) = (self.int_type(32), StorageClass::StorageBuffer as u32);
+        let word = self.int_type(32);
+        let class = StorageClass::StorageBuffer as u32;
         let [array, block] = [self.binary.new_id(), self.binary.new_id()];
         self.binary.instructions.extend([
             Instruction::new(Op::TypeRuntimeArray, &[array, word]),
@@ -184,7 +187,8 @@ impl Logger {
     }
 
     pub fn log_value(&mut self, value: u32) {
-        let (ty, word) = (self.types[&self.type_of[&value]].clone(), self.int_type(32));
+        let ty = self.types[&self.type_of[&value]].clone();
+        let word = self.int_type(32);
         let simpler = match (ty.op, &ty.operands[1..]) {
             (Op::TypeInt, [32, _]) => return self.log_word(value),
             (Op::TypeVector, &[lane, lanes]) => {
@@ -239,12 +243,15 @@ impl Logger {
     pub fn log_memory(&mut self, address: u32, bytes: usize) {
         if self.is_shader {
             // A shader cannot cast a pointer, so this goes by the variable's own type.
-            let (end, held) = (self.logged + bytes.div_ceil(4), self.types[&self.type_of[&address]].operands[2]);
-            let (whole, zero) = (self.emit(Op::Load, held, &[address]), self.word(0));
+            let end = self.logged + bytes.div_ceil(4);
+            let held = self.types[&self.type_of[&address]].operands[2];
+            let whole = self.emit(Op::Load, held, &[address]);
+            let zero = self.word(0);
             self.log_members(whole, end);
             return (self.logged..end).for_each(|_| self.log_word(zero));
         }
-        let (class, word) = (self.types[&self.type_of[&address]].operands[1], self.int_type(32));
+        let class = self.types[&self.type_of[&address]].operands[1];
+        let word = self.int_type(32);
         let pointer = self.ty(Op::TypePointer, &[class, word]);
         let first = self.emit(Op::Bitcast, pointer, &[address]);
         for index in 0..bytes.div_ceil(4) as u32 {

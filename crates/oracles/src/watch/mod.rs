@@ -42,7 +42,9 @@ pub fn stops(target: Target, module: &Path) -> Result<(Vec<Stop>, Option<u64>)> 
     };
     let mut log = log.into_iter();
 
-    let (mut stops, mut input, mut place) = (Vec::<Stop>::new(), None, None);
+    let mut stops = Vec::<Stop>::new();
+    let mut input = None;
+    let mut place = None;
     // Each inlined copy of a function has variables of its own.
     let mut state = HashMap::<(u32, String), Bytes>::new();
     while let Some(site) = log.next() {

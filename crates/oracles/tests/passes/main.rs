@@ -29,7 +29,8 @@ fn check(passes: &str) -> Result<()> {
     for seed in first..first + env::var("THROUGHLINE_SEEDS").map_or(Ok(2), |count| count.parse())? {
         let module = programs::generate(seed);
         let changed = throughline::opt(module.as_bytes(), &options).with_context(|| format!("seed {seed}"))?;
-        let (expected, found) = (output_of(module.as_bytes())?, output_of(&changed.bytes)?);
+        let expected = output_of(module.as_bytes())?;
+        let found = output_of(&changed.bytes)?;
         if expected.is_empty() || expected != found {
             let difference = expected.lines().zip(found.lines()).find(|(expected, found)| expected != found);
             bail!("seed {seed}: the first lines that differ are {difference:?}, from:\n{module}");

@@ -151,7 +151,8 @@ impl Generator {
         } else if ty.is_float {
             return self.pick(&FLOATS).to_owned();
         }
-        let (random, sign) = (u128::from(self.next()) << 64 | u128::from(self.next()), 1 << (ty.bits - 1).min(127));
+        let random = u128::from(self.next()) << 64 | u128::from(self.next());
+        let sign = 1 << (ty.bits - 1).min(127);
         let shortened = random >> self.below(128);
         (self.pick(&[random, random, random, shortened, 0, 1, u128::MAX, sign, sign - 1]) & (sign | (sign - 1)))
             .to_string()
@@ -168,7 +169,8 @@ impl Generator {
             (0, _) => self.constant(ty),
             (1, Some(earlier)) => earlier,
             _ => {
-                let (name, constant) = (self.name(), self.constant(ty));
+                let name = self.name();
+                let constant = self.constant(ty);
                 self.globals.insert(format!("@{name} = global {{ i8, {ty} }} {{ i8 1, {ty} {constant} }}"));
                 self.inst(format!("load {ty}, ptr getelementptr ({{ i8, {ty} }}, ptr @{name}, i32 0, i32 1)"))
             }
@@ -181,15 +183,18 @@ impl Generator {
             let number = self.below(limit);
             return self.splat(ty, number);
         }
-        let (value, limit) = (self.value(ty), self.splat(ty, limit));
+        let value = self.value(ty);
+        let limit = self.splat(ty, limit);
         self.inst(format!("urem {ty} {value}, {limit}"))
     }
 
     /// Prints a value, with the number of the instruction that made it. NaNs differ in their bits.
     fn show(&mut self, ty: Type, mut value: String) {
-        let (label, int) = (self.names, ty.with_bits(ty.bits));
+        let label = self.names;
+        let int = ty.with_bits(ty.bits);
         if ty.is_float {
-            let (is_nan, mark) = (self.inst(format!("fcmp uno {ty} {value}, {value}")), self.splat(ty, "42.0"));
+            let is_nan = self.inst(format!("fcmp uno {ty} {value}, {value}"));
+            let mark = self.splat(ty, "42.0");
             value = self.inst(format!("select {} {is_nan}, {ty} {mark}, {ty} {value}", ty.with_bits(1)));
         }
         let bits = self.inst(format!("bitcast {ty} {value} to {int}"));
@@ -227,7 +232,8 @@ impl Generator {
 
     fn arithmetic(&mut self) -> (Type, String) {
         let ty = self.int_type();
-        let (a, mut b) = (self.value(ty), self.value(ty));
+        let a = self.value(ty);
+        let mut b = self.value(ty);
         let op = self.word("add sub mul mul and or xor shl lshr ashr udiv urem sdiv srem icmp icmp zext sext");
         match op {
             "icmp" => {
@@ -242,7 +248,8 @@ impl Generator {
             "udiv" | "urem" | "sdiv" | "srem" if ty.bits == 1 => return (ty, a),
             // Neither 0 nor -1.
             "udiv" | "urem" | "sdiv" | "srem" => {
-                let (set, cleared) = (self.splat(ty, 1), self.splat(ty, -3));
+                let set = self.splat(ty, 1);
+                let cleared = self.splat(ty, -3);
                 b = self.inst(format!("or {ty} {b}, {set}"));
                 b = self.inst(format!("and {ty} {b}, {cleared}"));
             }
@@ -253,7 +260,10 @@ impl Generator {
 
     fn intrinsic(&mut self) -> (Type, String) {
         let ty = self.int_type();
-        let (a, b, c, flags) = (self.value(ty), self.value(ty), self.value(ty), ty.with_bits(1));
+        let a = self.value(ty);
+        let b = self.value(ty);
+        let c = self.value(ty);
+        let flags = ty.with_bits(1);
         let named = |name: &str| format!("{name}.{}", ty.overload());
         let value = match self.below(8) {
             0 => {
@@ -270,7 +280,8 @@ impl Generator {
                 self.call(name, ty, &[(ty, &a), (ty, &b), (ty, &c)])
             }
             3 => {
-                let (name, amount) = (named(self.word("sshl.sat ushl.sat")), self.value_below(ty, ty.bits));
+                let name = named(self.word("sshl.sat ushl.sat"));
+                let amount = self.value_below(ty, ty.bits);
                 self.call(name, ty, &[(ty, &a), (ty, &amount)])
             }
             4 => {
@@ -294,12 +305,15 @@ impl Generator {
 
     fn float(&mut self) -> (Type, String) {
         let ty = self.float_type();
-        let (int, words) = (ty.with_bits(self.pick(&WIDTHS)), ty.with_bits(32));
-        let (x, y) = (self.value(ty), self.value(ty));
+        let int = ty.with_bits(self.pick(&WIDTHS));
+        let words = ty.with_bits(32);
+        let x = self.value(ty);
+        let y = self.value(ty);
         let named = |name: &str| format!("{name}.{}", ty.overload());
         let value = match self.below(9) {
             0 => {
-                let (cast, number) = (self.word("sitofp uitofp"), self.value(int));
+                let cast = self.word("sitofp uitofp");
+                let number = self.value(int);
                 self.inst(format!("{cast} {int} {number} to {ty}"))
             }
             1 => {
@@ -323,12 +337,14 @@ impl Generator {
             }
             5 => {
                 let range = self.pick(&[20, 300, 2200]);
-                let (exponent, middle) = (self.value_below(words, 2 * range), self.splat(words, range));
+                let exponent = self.value_below(words, 2 * range);
+                let middle = self.splat(words, range);
                 let exponent = self.inst(format!("sub {words} {exponent}, {middle}"));
                 self.call(format!("{}.{}", named("ldexp"), words.overload()), ty, &[(ty, &x), (words, &exponent)])
             }
             6 => {
-                let (ty, pair) = (ty.with_lanes(0), format!("{{ {}, i32 }}", ty.with_lanes(0)));
+                let ty = ty.with_lanes(0);
+                let pair = format!("{{ {ty}, i32 }}");
                 let x = self.value(ty);
                 let parts = self.call(format!("frexp.{}.i32", ty.overload()), &pair, &[(ty, &x)]);
                 let [fraction, exponent] =
@@ -353,8 +369,10 @@ impl Generator {
 
     fn vector(&mut self) -> (Type, String) {
         let ty = self.int_type().with_lanes(1 + self.below(8));
-        let (lane, a, b, index) =
-            (ty.with_lanes(0), self.value(ty), self.value(ty), self.value_below(Type::int(5), ty.lanes));
+        let lane = ty.with_lanes(0);
+        let a = self.value(ty);
+        let b = self.value(ty);
+        let index = self.value_below(Type::int(5), ty.lanes);
         match self.below(5) {
             0 => (lane, self.inst(format!("extractelement {ty} {a}, i5 {index}"))),
             1 => {
@@ -384,9 +402,13 @@ impl Generator {
 
     /// A loop around a choice, with its state partly in a phi and partly in a slot.
     fn control(&mut self) -> (Type, String) {
-        let (ty, selector_type, n) = (self.int_type(), Type::int(self.pick(&WIDTHS[1..])), self.name());
-        let (a, b, selector, flag) =
-            (self.value(ty), self.value(ty), self.value_below(selector_type, 3), self.value(BOOL));
+        let ty = self.int_type();
+        let selector_type = Type::int(self.pick(&WIDTHS[1..]));
+        let n = self.name();
+        let a = self.value(ty);
+        let b = self.value(ty);
+        let selector = self.value_below(selector_type, 3);
+        let flag = self.value(BOOL);
         self.slots += &format!("  %{n}.slot = alloca {ty}\n");
         self.globals.insert(format!(
             "define internal {ty} @{n}({ty} %a, {ty} %b, i1 %flag) {{\n  br i1 %flag, label %yes, label %no\nyes:\n  \
@@ -412,14 +434,18 @@ impl Generator {
     }
 
     fn aggregate(&mut self) -> (Type, String) {
-        let (first, element, n) = (self.int_type(), self.int_type(), self.name());
+        let first = self.int_type();
+        let element = self.int_type();
+        let n = self.name();
         let ty = format!("{{ {first}, [2 x {element}], {{}} }}");
         let [a, b] = [0, 1].map(|index| {
-            let (head, item) = (self.value(first), self.value(element));
+            let head = self.value(first);
+            let item = self.value(element);
             let partial = self.inst(format!("insertvalue {ty} zeroinitializer, {first} {head}, 0"));
             self.inst(format!("insertvalue {ty} {partial}, {element} {item}, 1, {index}"))
         });
-        let (flag, index) = (self.value(BOOL), self.below(2));
+        let flag = self.value(BOOL);
+        let index = self.below(2);
         let chosen = self.inst(format!("select i1 {flag}, {ty} {a}, {ty} {b}"));
         self.slots += &format!("  %{n} = alloca {ty}\n");
         self.globals.insert(format!(
@@ -445,10 +471,12 @@ impl Generator {
         }
         self.globals.insert("declare void @llvm.memset.p0.i32(ptr, i8, i32, i1)".to_owned());
         self.globals.insert("declare void @llvm.memmove.p0.p0.i32(ptr, ptr, i32, i1)".to_owned());
-        let (align, mut last) = (self.pick(&[1, 4, 8, 8]), (BOOL, "true".to_owned()));
+        let align = self.pick(&[1, 4, 8, 8]);
+        let mut last = (BOOL, "true".to_owned());
         for step in 0..10 {
             let [target, source] = [(); 2].map(|()| {
-                let (slot, offset) = (self.below(2) as usize, self.below(24 / align) * align);
+                let slot = self.below(2) as usize;
+                let offset = self.below(24 / align) * align;
                 self.inst(format!("getelementptr i8, ptr %{}, i32 {offset}", slots[slot]))
             });
             let (bits, lanes) =
@@ -475,8 +503,12 @@ impl Generator {
     }
 
     fn atomic(&mut self) -> (Type, String) {
-        let (ty, whole, n) = (Type::int(self.pick(&[8, 16, 32, 64])), Type::int(64), self.name());
-        let (start, operand, index) = (self.value(whole), self.value(ty), self.below(64 / ty.bits));
+        let ty = Type::int(self.pick(&[8, 16, 32, 64]));
+        let whole = Type::int(64);
+        let n = self.name();
+        let start = self.value(whole);
+        let operand = self.value(ty);
+        let index = self.below(64 / ty.bits);
         let op = self.word("xchg add sub and nand or xor max min umax umin uinc_wrap udec_wrap usub_cond usub_sat");
         self.slots += &format!("  %{n} = alloca i64\n");
         self.line(format!("store i64 {start}, ptr %{n}"));

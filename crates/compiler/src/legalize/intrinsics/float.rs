@@ -23,7 +23,8 @@ pub(in crate::legalize) struct Format {
 impl Format {
     pub fn of(build: &mut Builder, ty: Type) -> Self {
         let kind = build.types().float_kind(ty).unwrap_or(FloatKind::Single);
-        let (bits, fraction) = (kind.bits(), kind.fraction_bits());
+        let bits = kind.bits();
+        let fraction = kind.fraction_bits();
         let bias = (1 << (bits - fraction - 2)) - 1;
         Self { int: int_like(build, ty, bits), fraction, bias, unit: 1 << fraction, sign: 1 << (bits - 1) }
     }
@@ -64,7 +65,8 @@ pub(super) fn expand(
     arguments: &[Value],
 ) -> Option<Value> {
     use std::f64::consts::{LN_2, LOG2_10, LOG2_E, LOG10_2};
-    let (x, y) = (*arguments.first()?, arguments.get(1).copied());
+    let x = *arguments.first()?;
+    let y = arguments.get(1).copied();
     let float = build.type_of(x);
     if intrinsic == FromFp16 {
         let half = build.bitcast(x, Type::F16);
@@ -73,8 +75,9 @@ pub(super) fn expand(
     let kind = build.types().float_kind(float).filter(|kind| kind.bits() <= 64)?;
     let format = Format::of(build, float);
     let keeps = |intrinsic| (legal.intrinsic)(intrinsic, TypeKind::Float(kind));
-    let promotes =
-        intrinsic == Ldexp || (Sqrt..=RoundEven).contains(&intrinsic) && !matches!(intrinsic, Fabs | CopySign);
+    let promotes = matches!(intrinsic, Sqrt | Sin | Cos | Tan | Asin | Acos | Atan | Atan2 | Sinh | Cosh | Tanh)
+        || matches!(intrinsic, Pow | Powi | Exp | Exp2 | Exp10 | Log | Log2 | Log10 | Ldexp)
+        || matches!(intrinsic, Floor | Ceil | Trunc | Rint | NearbyInt | Round | RoundEven);
     Some(match intrinsic {
         // A float has more than twice the digits of a half or a bfloat, so rounding twice does no harm.
         _ if kind.bits() == 16 && promotes => {
@@ -111,10 +114,11 @@ pub(super) fn expand(
         },
         Floor | Ceil | Round => round(build, intrinsic, x),
         Trunc => {
-            let (int, magnitude) = (build.cast(FpToSi, x, format.int), call(build, Fabs, &[x]));
+            let int = build.cast(FpToSi, x, format.int);
+            let magnitude = call(build, Fabs, &[x]);
             let whole = build.cast(SiToFp, int, ty);
-            let (whole, has_fraction) =
-                (call(build, CopySign, &[whole, x]), compare(build, Olt, magnitude, format.unit as f64));
+            let whole = call(build, CopySign, &[whole, x]);
+            let has_fraction = compare(build, Olt, magnitude, format.unit as f64);
             build.select(has_fraction, whole, x)
         }
         Lround | Lrint => {
@@ -131,7 +135,9 @@ pub(super) fn expand(
         }
         Modf => {
             let whole = call(build, Trunc, &[x]);
-            let (fraction, is_whole, zero) = (build.fsub(x, whole), build.fcmp(Oeq, x, whole), build.float(float, 0.0));
+            let fraction = build.fsub(x, whole);
+            let is_whole = build.fcmp(Oeq, x, whole);
+            let zero = build.float(float, 0.0);
             let fraction = build.select(is_whole, zero, fraction);
             let fraction = call(build, CopySign, &[fraction, x]);
             build.compose(ty, &[fraction, whole])
@@ -157,7 +163,8 @@ pub(super) fn expand(
 }
 
 fn extreme(build: &mut Builder, intrinsic: Intrinsic, x: Value, y: Value) -> Value {
-    let (ty, least) = (build.type_of(x), matches!(intrinsic, MinNum | Minimum | MinimumNum));
+    let ty = build.type_of(x);
+    let least = matches!(intrinsic, MinNum | Minimum | MinimumNum);
     // If either is a NaN this picks `y`, so it is left to test the one that would then be wrong.
     let wins = build.fcmp(if least { Olt } else { Ogt }, x, y);
     let suspect = if matches!(intrinsic, Minimum | Maximum) { x } else { y };
@@ -166,7 +173,9 @@ fn extreme(build: &mut Builder, intrinsic: Intrinsic, x: Value, y: Value) -> Val
     let picked = build.select(wins, x, y);
     // Equal numbers differ at most in the sign of zero.
     let int = Format::of(build, ty).int;
-    let (x_bits, y_bits, equal) = (build.bitcast(x, int), build.bitcast(y, int), build.fcmp(Oeq, x, y));
+    let x_bits = build.bitcast(x, int);
+    let y_bits = build.bitcast(y, int);
+    let equal = build.fcmp(Oeq, x, y);
     let merged = build.binary(if least { Or } else { And }, x_bits, y_bits);
     let merged = build.bitcast(merged, ty);
     build.select(equal, merged, picked)
@@ -174,7 +183,8 @@ fn extreme(build: &mut Builder, intrinsic: Intrinsic, x: Value, y: Value) -> Val
 
 /// Cuts the fraction off, and then steps away from zero where the rounding says so.
 fn round(build: &mut Builder, intrinsic: Intrinsic, x: Value) -> Value {
-    let (whole, one) = (call(build, Trunc, &[x]), build.float(build.type_of(x), 1.0));
+    let whole = call(build, Trunc, &[x]);
+    let one = build.float(build.type_of(x), 1.0);
     let steps = if matches!(intrinsic, Floor | Ceil) {
         build.fcmp(if intrinsic == Floor { Olt } else { Ogt }, x, whole)
     } else {
@@ -186,7 +196,8 @@ fn round(build: &mut Builder, intrinsic: Intrinsic, x: Value) -> Value {
         } else {
             let halved = with(build, FMul, whole, 0.5);
             let halved_whole = call(build, Trunc, &[halved]);
-            let (odd, more) = (build.fcmp(One, halved, halved_whole), compare(build, Ogt, fraction, 0.5));
+            let odd = build.fcmp(One, halved, halved_whole);
+            let more = compare(build, Ogt, fraction, 0.5);
             build.select(odd, half_or_more, more)
         }
     };
@@ -199,12 +210,13 @@ fn saturate(build: &mut Builder, x: Value, ty: Type, signed: bool) -> Value {
     let zero = build.int(ty, 0);
     let limit = 2f64.powi(width(build, zero) as i32 - i32::from(signed));
     let largest = if signed { largest_signed(build, ty) } else { all_ones(build, ty) };
-    let (converted, too_large) =
-        (build.cast(if signed { FpToSi } else { FpToUi }, x, ty), compare(build, Oge, x, limit));
+    let converted = build.cast(if signed { FpToSi } else { FpToUi }, x, ty);
+    let too_large = compare(build, Oge, x, limit);
     let mut result = build.select(too_large, largest, converted);
     if signed {
         let ones = all_ones(build, ty);
-        let (smallest, too_small) = (build.xor(largest, ones), compare(build, Ole, x, -limit));
+        let smallest = build.xor(largest, ones);
+        let too_small = compare(build, Ole, x, -limit);
         result = build.select(too_small, smallest, result);
     }
     let is_zero = compare(build, if signed { Uno } else { Ule }, x, 0.0);
@@ -213,7 +225,8 @@ fn saturate(build: &mut Builder, x: Value, ty: Type, signed: bool) -> Value {
 
 fn classify(build: &mut Builder, x: Value, ty: Type, classes: u64) -> Value {
     let format = Format::of(build, build.type_of(x));
-    let (infinity, quiet) = (format.infinity(), format.infinity() + format.unit / 2);
+    let infinity = format.infinity();
+    let quiet = format.infinity() + format.unit / 2;
     let bits = build.bitcast(x, format.int);
     let magnitude = build.binary_imm(And, bits, format.sign - 1);
     // The magnitudes in each class, and its flags for the positive and the negative numbers.
@@ -241,14 +254,17 @@ fn classify(build: &mut Builder, x: Value, ty: Type, classes: u64) -> Value {
 /// `x` times 2 to a power, in up to three products of which only the last can round.
 fn scale(build: &mut Builder, mut x: Value, exponent: Value) -> Value {
     let ty = build.type_of(x);
-    let (format, exponent) = (Format::of(build, ty), build.splat(ty, exponent));
+    let format = Format::of(build, ty);
+    let exponent = build.splat(ty, exponent);
     let int = int_like(build, ty, width(build, exponent).max(32));
     let mut exponent = build.sext(exponent, int);
-    let (highest, lowest) = (build.int(int, format.bias), build.int(int, 1 - format.bias));
-    let (down, zero) = (build.int(int, 2 - format.bias + i128::from(format.fraction)), build.int(int, 0));
+    let highest = build.int(int, format.bias);
+    let lowest = build.int(int, 1 - format.bias);
+    let down = build.int(int, 2 - format.bias + i128::from(format.fraction));
+    let zero = build.int(int, 0);
     for is_last in [false, false, true] {
-        let (above, below) =
-            (build.icmp(IntPredicate::Sgt, exponent, highest), build.icmp(IntPredicate::Slt, exponent, lowest));
+        let above = build.icmp(IntPredicate::Sgt, exponent, highest);
+        let below = build.icmp(IntPredicate::Slt, exponent, lowest);
         let step = if is_last { build.select(below, lowest, exponent) } else { build.select(below, down, zero) };
         let step = build.select(above, highest, step);
         let factor = power_of_two(build, ty, step);
@@ -267,19 +283,22 @@ fn normalize(build: &mut Builder, x: Value, int: Type) -> [Value; 2] {
     let bits = build.bitcast(x, format.int);
     let magnitude = build.binary_imm(And, bits, format.sign - 1);
     // A subnormal number is its bits as an integer, times a fixed power of two.
-    let (is_subnormal, converted) =
-        (build.icmp_imm(IntPredicate::Ult, magnitude, format.unit), build.cast(UiToFp, magnitude, ty));
+    let is_subnormal = build.icmp_imm(IntPredicate::Ult, magnitude, format.unit);
+    let converted = build.cast(UiToFp, magnitude, ty);
     let converted = build.bitcast(converted, format.int);
     let normal = build.select(is_subnormal, converted, magnitude);
     let [usual, lowered] =
         [1, 2 - format.bias - i128::from(format.fraction)].map(|by| build.int(format.int, by - format.bias));
-    let (field, offset) = (build.binary_imm(LShr, normal, format.fraction), build.select(is_subnormal, lowered, usual));
+    let field = build.binary_imm(LShr, normal, format.fraction);
+    let offset = build.select(is_subnormal, lowered, usual);
     let exponent = build.add(field, offset);
-    let (fraction, sign) = (build.binary_imm(And, normal, format.unit - 1), build.binary_imm(And, bits, format.sign));
+    let fraction = build.binary_imm(And, normal, format.unit - 1);
+    let sign = build.binary_imm(And, bits, format.sign);
     let fraction = build.or(fraction, sign);
     let fraction = build.binary_imm(Or, fraction, (format.bias - 1) * format.unit);
-    let (fraction, exponent, zero) =
-        (build.bitcast(fraction, ty), build.resize(exponent, int, true), build.int(int, 0));
+    let fraction = build.bitcast(fraction, ty);
+    let exponent = build.resize(exponent, int, true);
+    let zero = build.int(int, 0);
     let below = build.binary_imm(Sub, magnitude, 1);
     let is_ordinary = build.icmp_imm(IntPredicate::Ult, below, format.infinity() - 1);
     [build.select(is_ordinary, fraction, x), build.select(is_ordinary, exponent, zero)]
@@ -289,11 +308,13 @@ fn normalize(build: &mut Builder, x: Value, int: Type) -> [Value; 2] {
 pub(super) fn power(build: &mut Builder, x: Value, exponent: Value) -> Value {
     // Shifting one bit by one is poison, and the loop might never end.
     let exponent = if width(build, exponent) == 1 { build.resize(exponent, Type::I32, true) } else { exponent };
-    let (one, negative) = (build.float(build.type_of(x), 1.0), build.icmp_imm(IntPredicate::Slt, exponent, 0));
+    let one = build.float(build.type_of(x), 1.0);
+    let negative = build.icmp_imm(IntPredicate::Slt, exponent, 0);
     let negated = build.neg(exponent);
     let count = build.select(negative, negated, exponent);
     let step = |build: &mut Builder, [product, square, count]: [Value; 3]| {
-        let (is_odd, larger) = (build.trunc(count, Type::I1), build.fmul(product, square));
+        let is_odd = build.trunc(count, Type::I1);
+        let larger = build.fmul(product, square);
         let count = build.binary_imm(LShr, count, 1);
         let next = [build.select(is_odd, larger, product), build.fmul(square, square), count];
         (next, build.icmp_imm(IntPredicate::Ne, count, 0))

@@ -14,7 +14,8 @@ pub(super) fn expand(
     ty: Type,
     arguments: &[Value],
 ) -> Option<Value> {
-    let (a, b) = (*arguments.first()?, arguments.get(1).copied());
+    let a = *arguments.first()?;
+    let b = arguments.get(1).copied();
     let bits = build.edit.module.types.int_bits(build.type_of(a))?;
     crate::legalize::integers::check_width(bits).ok()?;
     Some(match intrinsic {
@@ -23,7 +24,8 @@ pub(super) fn expand(
         UMin => pick(build, Ult, a, b?),
         UMax => pick(build, Ugt, a, b?),
         Abs => {
-            let (negative, negated) = (build.icmp_imm(Slt, a, 0), build.neg(a));
+            let negative = build.icmp_imm(Slt, a, 0);
+            let negated = build.neg(a);
             build.select(negative, negated, a)
         }
         SCmp | UCmp => {
@@ -36,8 +38,8 @@ pub(super) fn expand(
         }
         Fshl | Fshr => funnel(build, intrinsic, a, b?, arguments[2]),
         Clmul => (0..bits).fold(build.int(ty, 0), |sum, bit| {
-            let (raised, shifted) =
-                (build.binary_imm(Shl, arguments[1], bits - 1 - bit), build.binary_imm(Shl, a, bit));
+            let raised = build.binary_imm(Shl, arguments[1], bits - 1 - bit);
+            let shifted = build.binary_imm(Shl, a, bit);
             let mask = build.binary_imm(AShr, raised, bits - 1);
             let term = build.and(shifted, mask);
             build.xor(sum, term)
@@ -53,7 +55,8 @@ pub(super) fn expand(
                 UAddSat | UShlSat => all_ones(build, ty),
                 // A signed result overflows on the side of its first operand.
                 _ => {
-                    let (sign, largest) = (build.binary_imm(AShr, a, bits - 1), largest_signed(build, ty));
+                    let sign = build.binary_imm(AShr, a, bits - 1);
+                    let largest = largest_signed(build, ty);
                     build.xor(sign, largest)
                 }
             };
@@ -77,7 +80,8 @@ pub(super) fn expand(
             unary(build, Ctpop, leading)
         }
         Cttz => {
-            let (below, inverse) = (build.binary_imm(Sub, a, 1), build.not(a));
+            let below = build.binary_imm(Sub, a, 1);
+            let inverse = build.not(a);
             let trailing = build.and(below, inverse);
             unary(build, Ctpop, trailing)
         }
@@ -111,12 +115,14 @@ fn pick(build: &mut Builder, predicate: IntPredicate, a: Value, b: Value) -> Val
 
 /// A bit count or a reversal that is defined at zero.
 fn unary(build: &mut Builder, intrinsic: Intrinsic, value: Value) -> Value {
-    let (ty, zero_is_poison) = (build.type_of(value), build.module().bool(false));
+    let ty = build.type_of(value);
+    let zero_is_poison = build.module().bool(false);
     intrinsic.call(build, ty, &[value, zero_is_poison][..if matches!(intrinsic, Ctlz | Cttz) { 2 } else { 1 }])
 }
 
 fn funnel(build: &mut Builder, intrinsic: Intrinsic, high: Value, low: Value, amount: Value) -> Value {
-    let (ty, bits) = (build.type_of(high), width(build, high));
+    let ty = build.type_of(high);
+    let bits = width(build, high);
     let (kept, other, along, against) = if intrinsic == Fshl { (high, low, Shl, LShr) } else { (low, high, LShr, Shl) };
     if bits == 1 {
         return kept;
@@ -131,7 +137,8 @@ fn funnel(build: &mut Builder, intrinsic: Intrinsic, high: Value, low: Value, am
         Some(known) => build.binary_imm(against, other, bits - known as u32),
         // In two steps, since a shift by the whole width is undefined.
         None => {
-            let (most, first) = (build.int(ty, bits - 1), build.binary_imm(against, other, 1));
+            let most = build.int(ty, bits - 1);
+            let first = build.binary_imm(against, other, 1);
             let rest = build.sub(most, amount);
             build.binary(against, first, rest)
         }
@@ -142,7 +149,8 @@ fn funnel(build: &mut Builder, intrinsic: Intrinsic, high: Value, low: Value, am
 
 /// The wrapped result of an operation, and whether it overflowed.
 fn checked(build: &mut Builder, intrinsic: Intrinsic, a: Value, b: Value) -> (Value, Value) {
-    let (ty, bits) = (build.type_of(a), width(build, a));
+    let ty = build.type_of(a);
+    let bits = width(build, a);
     match intrinsic {
         UAddOverflow | UAddSat => {
             let sum = build.add(a, b);
@@ -152,7 +160,8 @@ fn checked(build: &mut Builder, intrinsic: Intrinsic, a: Value, b: Value) -> (Va
         SAddOverflow | SAddSat | SSubOverflow | SSubSat => {
             let adds = matches!(intrinsic, SAddOverflow | SAddSat);
             let result = build.binary(if adds { Add } else { Sub }, a, b);
-            let (fell, should_fall) = (build.icmp(Slt, result, a), build.icmp_imm(if adds { Slt } else { Sgt }, b, 0));
+            let fell = build.icmp(Slt, result, a);
+            let should_fall = build.icmp_imm(if adds { Slt } else { Sgt }, b, 0);
             (result, build.xor(fell, should_fall))
         }
         SShlSat | UShlSat => {
@@ -161,8 +170,10 @@ fn checked(build: &mut Builder, intrinsic: Intrinsic, a: Value, b: Value) -> (Va
             (result, build.icmp(Ne, back, a))
         }
         _ => {
-            let (wide, signed) = (int_like(build, ty, 2 * bits), intrinsic == SMulOverflow);
-            let (a, b) = (build.resize(a, wide, signed), build.resize(b, wide, signed));
+            let wide = int_like(build, ty, 2 * bits);
+            let signed = intrinsic == SMulOverflow;
+            let a = build.resize(a, wide, signed);
+            let b = build.resize(b, wide, signed);
             let exact = build.mul(a, b);
             let result = build.trunc(exact, ty);
             let back = build.resize(result, wide, signed);
@@ -172,7 +183,8 @@ fn checked(build: &mut Builder, intrinsic: Intrinsic, a: Value, b: Value) -> (Va
 }
 
 fn widened(build: &mut Builder, intrinsic: Intrinsic, value: Value, wide_bits: u32) -> Value {
-    let (ty, bits) = (build.type_of(value), width(build, value));
+    let ty = build.type_of(value);
+    let bits = width(build, value);
     let wide = int_like(build, ty, wide_bits);
     let mut value = build.zext(value, wide);
     if intrinsic == Cttz {
@@ -188,7 +200,8 @@ fn widened(build: &mut Builder, intrinsic: Intrinsic, value: Value, wide_bits: u
 }
 
 fn in_halves(build: &mut Builder, intrinsic: Intrinsic, value: Value, low_bits: u32) -> Value {
-    let (ty, high_bits) = (build.type_of(value), width(build, value) - low_bits);
+    let ty = build.type_of(value);
+    let high_bits = width(build, value) - low_bits;
     let shifted = build.binary_imm(LShr, value, low_bits);
     let [(low, of_low), (high, of_high)] = [(value, low_bits), (shifted, high_bits)].map(|(half, bits)| {
         let narrow = int_like(build, ty, bits);
@@ -212,7 +225,8 @@ fn in_halves(build: &mut Builder, intrinsic: Intrinsic, value: Value, low_bits: 
 
 /// The even groups of `size` bits, and the odd ones moved down onto them.
 fn alternate_groups(build: &mut Builder, value: Value, size: u32) -> (Value, Value) {
-    let (mask, shifted) = (u64::MAX / ((1 << size) + 1), build.binary_imm(LShr, value, size));
+    let mask = u64::MAX / ((1 << size) + 1);
+    let shifted = build.binary_imm(LShr, value, size);
     (build.binary_imm(And, value, mask), build.binary_imm(And, shifted, mask))
 }
 

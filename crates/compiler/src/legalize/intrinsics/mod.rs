@@ -17,7 +17,8 @@ use crate::passes::convergence;
 pub(super) fn run(survey: &mut Survey, edit: &mut Editor) -> Result<()> {
     for_each(survey, edit, Needs::INTRINSICS, |survey, edit, inst| {
         let Some(intrinsic) = survey.intrinsic(edit.module, edit, inst) else { return Ok(()) };
-        let (InstData { ty, flags, .. }, arguments) = (edit[inst], edit.copy_arguments(inst));
+        let InstData { ty, flags, .. } = edit[inst];
+        let arguments = edit.copy_arguments(inst);
 
         match intrinsic {
             Memcpy | Memmove | Memset => memory::expand(&survey.legal, edit, inst, intrinsic),
@@ -63,7 +64,8 @@ fn trap(edit: &mut Editor, inst: Inst) {
 }
 
 fn mask_pointer(build: &mut Builder, pointer: Value, mask: Value) -> Value {
-    let (ty, bits) = (build.type_of(pointer), super::rewrite::width(build, mask));
+    let ty = build.type_of(pointer);
+    let bits = super::rewrite::width(build, mask);
     let int = int_like(build, ty, bits);
     let address = build.cast(CastOp::PtrToInt, pointer, int);
     let masked = build.and(address, mask);
@@ -74,7 +76,8 @@ fn mask_pointer(build: &mut Builder, pointer: Value, mask: Value) -> Value {
 
 /// The plain form of a constrained operation. `None` if it asks for a rounding other than the default.
 fn unconstrain(build: &mut Builder, inst: Inst, arguments: &[Value]) -> Option<Value> {
-    let (module, ty) = (&*build.edit.module, build.edit[inst].ty);
+    let module = &*build.edit.module;
+    let ty = build.edit[inst].ty;
     let name = module.name_of(build.edit.callee(inst)?).into_owned();
     let name = name.split('.').nth(3)?;
     let word = |&argument: &Value| match module.constant(argument)? {
@@ -97,9 +100,9 @@ fn unconstrain(build: &mut Builder, inst: Inst, arguments: &[Value]) -> Option<V
         Some(op) => build.value(op, ty, &values),
         None => {
             let params: SmallVec<[Type; 3]> = values.iter().map(|&value| build.type_of(value)).collect();
-            let (plain, signature) =
-                (Intrinsic::from_name(&format!("llvm.{name}"))?, build.types().function(ty, &params, false));
-            (plain.is_elementwise() && plain.can_have(build.types(), signature))
+            let plain = Intrinsic::from_name(&format!("llvm.{name}"))?;
+            let signature = build.types().function(ty, &params, false);
+            (plain.is_elementwise() && plain.can_have(build.module(), signature))
                 .then(|| plain.call(build, ty, &values))?
         }
     })

@@ -16,23 +16,28 @@ pub(super) fn expand(build: &mut Builder, intrinsic: Intrinsic, ty: Type, argume
         |position: usize| module.as_u64(*arguments.get(position)?).and_then(|number| u16::try_from(number).ok());
     let number = |position| number(position).map(u32::from);
     let len_of = |position: usize| module.types.lanes(build.type_of(*arguments.get(position)?));
-    let (len, first) = (module.types.lanes(ty), *arguments.first()?);
+    let len = module.types.lanes(ty);
+    let first = *arguments.first()?;
     let picked: Vec<u32> = match intrinsic {
         VectorReverse => (0..len?).rev().collect(),
         VectorExtract => Some(number(1)?..number(1)? + len?).filter(|lanes| Some(lanes.end) <= len_of(0))?.collect(),
         // Matrices are stored column by column.
         MatrixTranspose => {
-            let (rows, columns) = (number(1)?, number(2)?);
+            let rows = number(1)?;
+            let columns = number(2)?;
             (0..len.filter(|&len| len == rows * columns)?).map(|lane| lane % columns * rows + lane / columns).collect()
         }
         VectorInsert => {
             let start = number(2)? as usize;
-            let (mut lanes, new) = (members(build, first), members(build, arguments[1]));
+            let mut lanes = members(build, first);
+            let new = members(build, arguments[1]);
             lanes.get_mut(start..start + new.len())?.copy_from_slice(&new);
             return Some(build.compose(ty, &lanes));
         }
         MatrixMultiply => {
-            let (rows, inner, columns) = (number(2)?, number(3)?, number(4)?);
+            let rows = number(2)?;
+            let inner = number(3)?;
+            let columns = number(4)?;
             let fits = [len_of(0)?, len_of(1)?, len?] == [rows * inner, inner * columns, rows * columns];
             let is_small = u64::from(len?) * u64::from(inner) <= LARGEST_PRODUCT;
             return (fits && is_small).then(|| multiply(build, ty, first, arguments[1], rows as usize, inner as usize));
@@ -44,7 +49,8 @@ pub(super) fn expand(build: &mut Builder, intrinsic: Intrinsic, ty: Type, argume
 }
 
 fn multiply(build: &mut Builder, ty: Type, left: Value, right: Value, rows: usize, inner: usize) -> Value {
-    let (left, right) = (members(build, left), members(build, right));
+    let left = members(build, left);
+    let right = members(build, right);
     let (times, plus) = if build.types().float_kind(ty).is_some() {
         (BinaryOp::FMul, BinaryOp::FAdd)
     } else {
@@ -92,7 +98,8 @@ fn reduce(build: &mut Builder, intrinsic: Intrinsic, ty: Type, arguments: &[Valu
 
 /// Accesses each lane under a branch of its own.
 pub(super) fn masked(edit: &mut Editor, inst: Inst, intrinsic: Intrinsic) {
-    let (ty, mut arguments) = (edit[inst].ty, edit.copy_arguments(inst));
+    let ty = edit[inst].ty;
+    let mut arguments = edit.copy_arguments(inst);
     let stores = matches!(intrinsic, MaskedStore | MaskedScatter);
     let position = usize::from(stores);
     // Until LLVM 22, the alignment is an argument.
@@ -100,11 +107,15 @@ pub(super) fn masked(edit: &mut Editor, inst: Inst, intrinsic: Intrinsic) {
         (arguments.len() == 4).then(|| arguments.remove(position + 1)).and_then(|align| edit.module.as_u64(align));
     let access =
         Access::aligned(stated.map_or(argument_align(edit.module, edit, inst, position), Align::new).max(Align::ONE));
-    let (address, mask, data) = (arguments[position], arguments[position + 1], arguments[if stores { 0 } else { 2 }]);
+    let address = arguments[position];
+    let mask = arguments[position + 1];
+    let data = arguments[if stores { 0 } else { 2 }];
     replace_by_blocks(edit, inst, |build| {
         let mut lanes = members(build, data);
         for (lane, index) in lanes.iter_mut().zip(0u32..) {
-            let (enabled, element, given) = (build.member(mask, index), build.type_of(*lane), *lane);
+            let enabled = build.member(mask, index);
+            let element = build.type_of(*lane);
+            let given = *lane;
             let result = when(build, enabled, &[given], |build| {
                 let (pointer, access) = match intrinsic {
                     MaskedGather | MaskedScatter => (build.member(address, index), access),

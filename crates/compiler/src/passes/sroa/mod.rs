@@ -60,7 +60,9 @@ fn accessed_type(edit: &Editor, access: Inst) -> Type {
 
 /// `None` if the address escapes, or is used at an offset that is unknown or outside the slot.
 fn usage(edit: &Editor, effects: &mut Effects, slot: Inst, size: u64) -> Option<Usage> {
-    let (module, mut usage, mut pending) = (&*edit.module, Usage::default(), vec![(slot, 0i64)]);
+    let module = &*edit.module;
+    let mut usage = Usage::default();
+    let mut pending = vec![(slot, 0i64)];
     while let Some((address, offset)) = pending.pop() {
         let inside = |len: u64| u64::try_from(offset).ok().filter(|start| start.saturating_add(len) <= size);
         for Use { user, position } in edit.uses(address) {
@@ -107,7 +109,8 @@ fn split(edit: &mut Editor, effects: &mut Effects, slot: Inst, ty: Type) -> Opti
     let pieces = Pieces { slots: parts.iter().map(make_slot).collect(), parts };
 
     for (access, offset) in usage.accesses {
-        let (ty, operands) = (accessed_type(edit, access), edit.copy_operands(access));
+        let ty = accessed_type(edit, access);
+        let operands = edit.copy_operands(access);
         if let [value, _] = operands[..] {
             pieces.write(&mut edit.instead_of(access), offset, value);
             edit.erase(access);

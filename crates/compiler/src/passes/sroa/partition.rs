@@ -48,7 +48,8 @@ fn is_plain_bits(module: &Module, ty: Type) -> bool {
 
 /// One type that can hold all of these overlapping spans, which are in order.
 fn common_span(module: &mut Module, group: &[Span]) -> Option<Span> {
-    let (first, end) = (group[0], group.iter().map(|span| span.end).max()?);
+    let first = group[0];
+    let end = group.iter().map(|span| span.end).max()?;
     let space = |span: &Span| module.types.space(span.ty).filter(|_| module.types.is_pointer(span.ty));
     if group.iter().all(|span| {
         span.start == first.start && (span.ty == first.ty || space(span).is_some() && space(span) == space(&first))
@@ -70,7 +71,8 @@ fn common_span(module: &mut Module, group: &[Span]) -> Option<Span> {
 /// Merges the spans that overlap.
 fn merge(module: &mut Module, mut spans: Vec<Span>) -> Option<Vec<Span>> {
     spans.sort_by_key(|span| span.start);
-    let (mut parts, mut rest) = (Vec::new(), &spans[..]);
+    let mut parts = Vec::new();
+    let mut rest = &spans[..];
     while let Some(first) = rest.first() {
         let mut end = first.end;
         let len = 1 + rest[1..]

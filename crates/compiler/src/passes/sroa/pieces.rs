@@ -28,14 +28,15 @@ impl Pieces {
         }
         if let Some(count) = build.edit.module.types.member_count(ty).filter(|_| build.types().is_aggregate(ty)) {
             let read_member = |index| {
-                let (member, start) =
-                    (build.types().member(ty, index).unwrap_or(ty), build.module().member_offset(ty, index));
+                let member = build.types().member(ty, index).unwrap_or(ty);
+                let start = build.module().member_offset(ty, index);
                 self.read(build, offset + start, member)
             };
             let members: SmallVec<[Value; 8]> = (0..count).map(read_member).collect();
             return build.compose(ty, &members);
         }
-        let ((part, slot), size) = (self.at(offset), build.module().store_size(ty));
+        let (part, slot) = self.at(offset);
+        let size = build.module().store_size(ty);
         let mut value = build.load(part.ty, slot, Access::default());
         if size != part.end - part.start {
             value = match lanes_at(build, part, offset, size) {
@@ -53,27 +54,35 @@ impl Pieces {
 
     pub fn write(&self, build: &mut Builder, offset: u64, value: Value) {
         let ty = build.type_of(value);
-        if build.types().is_aggregate(ty) || build.module().padding_bytes(ty).is_some() {
-            for index in 0..build.types().member_count(ty).unwrap_or(0) {
-                let (member, start) = (build.member(value, index as u32), build.module().member_offset(ty, index));
+        if build.module().padding_bytes(ty).is_some() {
+            return;
+        }
+        if let Some(count) = build.edit.module.types.member_count(ty).filter(|_| build.types().is_aggregate(ty)) {
+            for index in 0..count {
+                let member = build.member(value, index as u32);
+                let start = build.module().member_offset(ty, index);
                 self.write(build, offset + start, member);
             }
             return;
         }
-        let ((part, slot), size) = (self.at(offset), build.module().store_size(ty));
+        let (part, slot) = self.at(offset);
+        let size = build.module().store_size(ty);
         let new = if size == part.end - part.start {
             build.bitcast(value, part.ty)
         } else if let Some(lanes) = lanes_at(build, part, offset, size) {
-            let (old, element) = (build.load(part.ty, slot, Access::default()), build.types().scalar(part.ty));
+            let old = build.load(part.ty, slot, Access::default());
+            let element = build.types().scalar(part.ty);
             let shape = if lanes.len() == 1 { element } else { build.types().vector(element, lanes.len() as u32) };
             let value = build.bitcast(value, shape);
             lanes.zip(0..).fold(old, |vector, (lane, index)| {
-                let (member, lane) = (build.member(value, index), build.i32(lane));
+                let member = build.member(value, index);
+                let lane = build.i32(lane);
                 build.insert_element(vector, member, lane)
             })
         } else {
             // Frozen, so that bytes that hold no value yet do not spoil the others.
-            let (old, shift) = (build.load(part.ty, slot, Access::default()), (offset - part.start) * 8);
+            let old = build.load(part.ty, slot, Access::default());
+            let shift = (offset - part.start) * 8;
             let old = build.inst(Op::Freeze, part.ty, &[old]).into();
             let int = build.types().int(size as u32 * 8);
             let bits = build.bitcast(value, int);
@@ -98,8 +107,8 @@ impl Pieces {
                 continue;
             }
             let distance = build.int(Type::I32, span.start - bytes.start);
-            let (address, access) =
-                (build.offset(other, distance), Access::aligned(align.at_offset(span.start - bytes.start)));
+            let address = build.offset(other, distance);
+            let access = Access::aligned(align.at_offset(span.start - bytes.start));
             if is_target {
                 let value = build.load(span.ty, address, access);
                 self.write(build, span.start, value);

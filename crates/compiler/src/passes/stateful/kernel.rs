@@ -3,6 +3,8 @@
 use rustc_hash::FxHashMap;
 use throughline_ir::*;
 
+use crate::source::{self, space};
+
 const KERNEL: u64 = 0;
 /// The kind of an implicit argument that holds a pointer's distance from the start of its buffer.
 const BUFFER_OFFSET: u64 = 14;
@@ -55,13 +57,14 @@ impl Facts {
     pub fn is_kernel(&self, module: &Module, function: GlobalId) -> bool {
         match self.descriptions.get(&function) {
             Some(&description) => number(module, description, "function_type") == Some(KERNEL),
-            None => module[function].convention == Convention::SPIR_KERNEL,
+            None => source::is_kernel(module, function),
         }
     }
 
     /// The buffer behind each argument. Without metadata, buffers are numbered in order.
     pub fn buffers(&self, module: &Module, kernel: GlobalId) -> Vec<Option<Buffer>> {
-        let (metadata, params) = (&module.metadata, module.types.params(module[kernel].ty));
+        let metadata = &module.metadata;
+        let params = module.types.params(module[kernel].ty);
         let description = self.descriptions.get(&kernel).copied().unwrap_or_default();
         let implicit = metadata.elements(child(module, description, "implicit_arg_desc")).get(1..).unwrap_or_default();
         let first_implicit = params.len().saturating_sub(implicit.len());
@@ -75,7 +78,10 @@ impl Facts {
         }
         let mut in_order = 0..;
         let buffer = |(position, &ty): (usize, &Type)| {
-            module.types.space(ty).filter(|space| module.types.is_pointer(ty) && matches!(space, 1 | 2))?;
+            module
+                .types
+                .space(ty)
+                .filter(|space| module.types.is_pointer(ty) && matches!(*space, space::GLOBAL | space::CONSTANT))?;
             let number = match self.allocations.get(&kernel) {
                 Some(&list) => {
                     number(module, child(module, list, &format!("argAllocMDListVec[{position}]")), "indexType")?

@@ -16,7 +16,6 @@ use kernel::{Buffer, Facts};
 
 /// The address space of the first writable buffer.
 const FIRST_BUFFER_SPACE: u32 = 0x20000;
-const CONSTANT_SPACE: u32 = 2;
 const MOST_BUFFERS: usize = 32;
 
 /// The intrinsics that access memory through their first argument, after `llvm.genx.GenISA.`.
@@ -24,7 +23,8 @@ const ACCESSES: [&str; 5] =
     ["simdBlockRead", "simdBlockWrite", "HDCuncompressedwrite", "LSCLoadCmask", "LSCStoreCmask"];
 
 pub(super) fn run(module: &mut Module) -> Result<()> {
-    let (facts, mut spaces) = (Facts::read(module), BTreeSet::new());
+    let facts = Facts::read(module);
+    let mut spaces = BTreeSet::new();
     for function in module.defined_functions() {
         if facts.is_kernel(module, function) {
             let buffers = facts.buffers(module, function);
@@ -35,7 +35,7 @@ pub(super) fn run(module: &mut Module) -> Result<()> {
     let added = spaces.iter().map(|space| format!("p{space}:32:32:32"));
     let items: Vec<String> =
         Some(module.layout.text().to_owned()).filter(|text| !text.is_empty()).into_iter().chain(added).collect();
-    module.layout = DataLayout::parse(&items.join("-")).map_err(Error::new)?;
+    module.layout = DataLayout::parse(&items.join("-")).map_err(Error::internal)?;
     Ok(())
 }
 
@@ -56,11 +56,12 @@ struct Candidate {
     is_proven: bool,
 }
 
-fn promote(edit: &mut Editor, facts: &Facts, buffers: &[Option<Buffer>], spaces: &mut BTreeSet<u32>) {
+fn promote(edit: &mut Editor, facts: &Facts, buffers: &[Option<Buffer>], spaces: &mut BTreeSet<Space>) {
     let mut candidates = candidates(edit, facts, buffers);
     let offset_of = |candidate: &Candidate| buffers[candidate.argument].as_ref()?.offset;
     candidates.retain(|candidate| candidate.is_proven || offset_of(candidate).is_some());
-    let (mut offsets, zero) = (LocalTable::<Option<Value>>::default(), edit.module.i32(0));
+    let mut offsets = LocalTable::<Option<Value>>::default();
+    let zero = edit.module.i32(0);
     for candidate in candidates.iter().filter(|candidate| !candidate.is_proven && !facts.has_positive_offsets) {
         offsets[Value::param(candidate.argument)] = offset_of(candidate);
     }
@@ -72,24 +73,28 @@ fn promote(edit: &mut Editor, facts: &Facts, buffers: &[Option<Buffer>], spaces:
             continue;
         };
         promoted.insert(argument);
-        spaces.insert(FIRST_BUFFER_SPACE + buffer.number);
+        spaces.insert(Space(FIRST_BUFFER_SPACE + buffer.number));
         offsets[Value::param(argument)].get_or_insert(zero);
         let offset = offset_in_buffer(edit, &mut offsets, edit.operand(inst, position));
-        rewrite(edit, inst, position, offset, FIRST_BUFFER_SPACE + buffer.number);
+        rewrite(edit, inst, position, offset, Space(FIRST_BUFFER_SPACE + buffer.number));
     }
 }
 
 fn candidates(edit: &Editor, facts: &Facts, buffers: &[Option<Buffer>]) -> Vec<Candidate> {
-    let (module, roots) = (&*edit.module, Roots::new(edit.module, edit));
-    let (mut paths, mut found) = (LocalTable::<Option<Path>>::default(), Vec::new());
+    let module = &*edit.module;
+    let roots = Roots::new(edit.module, edit);
+    let mut paths = LocalTable::<Option<Path>>::default();
+    let mut found = Vec::new();
     for position in 0..buffers.len() {
         paths[Value::param(position)] = Some(Path { first_step: None, goes_forwards: true, moves_by_words: true });
     }
     let candidate = |paths: &LocalTable<Option<Path>>, inst: Inst| {
         let position = address_position(edit, inst)?;
         let pointer = edit.operand(inst, position);
-        let (path, argument) = (paths[pointer]?, roots.of(pointer).first()?.as_param()?);
-        let (buffer, element) = (buffers[argument].as_ref()?, path.first_step?);
+        let path = paths[pointer]?;
+        let argument = roots.of(pointer).first()?.as_param()?;
+        let buffer = buffers[argument].as_ref()?;
+        let element = path.first_step?;
         let stated = module.attribute(module[edit.function()].attributes, Slot::Param(argument), "align");
         // The element type vouches for a typed pointer. An opaque one needs the access to bear it out.
         let is_borne_out =
@@ -153,10 +158,13 @@ fn offset_in_buffer(edit: &mut Editor, offsets: &mut LocalTable<Option<Value>>, 
     offset
 }
 
-fn rewrite(edit: &mut Editor, inst: Inst, position: usize, offset: Value, space: u32) {
-    let (InstData { op, ty, attachments, .. }, mut operands) = (edit[inst], edit.copy_operands(inst));
-    let (old, callee) = (edit.type_of(operands[position]), edit.callee(inst));
-    let (old_space, pointee) = (edit.module.types.space(old).unwrap_or(0), edit.module.types.pointee(old));
+fn rewrite(edit: &mut Editor, inst: Inst, position: usize, offset: Value, space: Space) {
+    let InstData { op, ty, attachments, .. } = edit[inst];
+    let mut operands = edit.copy_operands(inst);
+    let old = edit.type_of(operands[position]);
+    let callee = edit.callee(inst);
+    let old_space = edit.module.types.space_of(old);
+    let pointee = edit.module.types.pointee(old);
     let mut build = edit.instead_of(inst);
     let pointer = build.types().pointer(space, pointee);
     operands[position] = build.cast(CastOp::IntToPtr, offset, pointer);
@@ -169,11 +177,11 @@ fn rewrite(edit: &mut Editor, inst: Inst, position: usize, offset: Value, space:
         let name = module.name_of(callee).replacen(&format!(".p{old_space}"), &format!(".p{space}"), 1);
         let overload = module.declare_intrinsic(&name, &[], signature);
         module[overload].attributes = module[callee].attributes;
-        let (site, address) =
-            (module.call_sites.intern(CallInfo { signature, ..module.call_sites[site] }), module[overload].address);
+        let site = module.call_sites.intern(CallInfo { signature, ..module.call_sites[site] });
+        let address = module[overload].address;
         edit.set_op(new, Op::Call { site, bundled });
         edit.set_operand(new, 0, address);
-    } else if matches!(op, Op::Load(_)) && old_space == CONSTANT_SPACE {
+    } else if matches!(op, Op::Load(_)) && old_space == crate::source::space::CONSTANT {
         let empty = module.metadata.tuple(&[]);
         let attachments = module.with_attachment(attachments, "invariant.load", empty);
         edit.set_attachments(new, attachments);

@@ -20,13 +20,15 @@ struct Proof<'a> {
 
 impl Proof<'_> {
     fn holds(&mut self, value: Value) -> bool {
-        let (module, body) = (self.module, self.body);
+        let module = self.module;
+        let body = self.body;
         let Some(inst) = value.as_inst() else { return module.as_i64(value).is_some_and(|number| number >= 0) };
         if self.budget == 0 || self.assumed.contains(&inst) {
             return self.budget != 0;
         }
         self.budget -= 1;
-        let (operands, cannot_wrap) = (body.arguments(inst), body[inst].flags.contains(Flags::NSW));
+        let operands = body.arguments(inst);
+        let cannot_wrap = body[inst].flags.contains(Flags::NSW);
         let intrinsic = module.callee(body, inst).and_then(|callee| Intrinsic::of(module, callee));
         let at_least = |least: u64| module.as_u64(operands[1]).is_some_and(|number| number >= least);
         match (body[inst].op, intrinsic) {
@@ -74,7 +76,8 @@ fn significant_bits(module: &Module, body: &Body, value: Value, depth: u32) -> O
     if let Some(number) = module.as_u64(value) {
         return Some((u64::BITS - number.leading_zeros()).into());
     }
-    let (inst, depth) = (value.as_inst()?, depth.checked_sub(1)?);
+    let inst = value.as_inst()?;
+    let depth = depth.checked_sub(1)?;
     let of = |position: usize| {
         let operand = body.operand(inst, position);
         significant_bits(module, body, operand, depth).unwrap_or(module.bits_of(module.type_of(body, operand)))

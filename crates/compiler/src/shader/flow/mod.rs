@@ -9,13 +9,13 @@ mod routes;
 mod structure;
 
 use throughline_ir::edit::Editor;
-use throughline_ir::{Block, Inst, Module, Result};
+use throughline_ir::{Block, Inst, Machine, Result};
 
 pub(crate) use reducible::make_reducible;
 pub(crate) use structure::{Breaks, Construct, structure};
 
 use super::ShaderOp;
-use crate::passes::Runner;
+use crate::passes::Pass;
 
 /// SPIR-V's limit on constructs inside one another.
 const DEEPEST_NESTING: usize = 1023;
@@ -24,7 +24,7 @@ fn check_nesting(edit: &Editor, block: Block, depth: usize) -> Result<()> {
     if depth < DEEPEST_NESTING {
         return Ok(());
     }
-    Err(edit.error(edit.terminator(block), format!("control flow is nested more than {DEEPEST_NESTING} deep")))
+    Err(edit.limit(edit.terminator(block), format!("control flow is nested more than {DEEPEST_NESTING} deep")))
 }
 
 /// Erases the convergence tokens. Returns `(header, block)` for each block that must run inside the
@@ -38,16 +38,19 @@ pub(crate) fn take_convergence(edit: &mut Editor) -> Vec<(Block, Block)> {
     ties
 }
 
-/// `opt --passes make-reducible`
-pub(crate) fn make_reducible_pass(module: &mut Module, _: &mut Runner) -> Result<()> {
-    module.defined_functions().into_iter().try_for_each(|function| make_reducible(&mut module.edit(function)).map(drop))
-}
+pub(crate) const MAKE_REDUCIBLE: Pass = Pass::fallible("make-reducible", "give each loop one entry", |module| {
+    for function in module.defined_functions() {
+        make_reducible(&mut module.edit(function))?;
+    }
+    Ok(Vec::new())
+});
 
-/// `opt --passes structurize`
-pub(crate) fn structure_pass(module: &mut Module, _: &mut Runner) -> Result<()> {
-    module.defined_functions().into_iter().try_for_each(|function| {
-        let edit = &mut module.edit(function);
-        let graph = make_reducible(edit)?;
-        structure(edit, graph, Breaks::AnyDepth).map(drop)
-    })
-}
+pub(crate) const STRUCTURIZE: Pass =
+    Pass::fallible("structurize", "give control flow the structure that Vulkan needs", |module| {
+        for function in module.defined_functions() {
+            let edit = &mut module.edit(function);
+            let graph = make_reducible(edit)?;
+            structure(edit, graph, Breaks::AnyDepth)?;
+        }
+        Ok(Vec::new())
+    });

@@ -114,7 +114,9 @@ impl CycleSearch {
                 stack.extend(body.successors(block).map(|target| (target, false)));
             }
         }
-        let (mut cycles, mut waiting, mut component) = (Vec::new(), Vec::new(), Vec::new());
+        let mut cycles = Vec::new();
+        let mut waiting = Vec::new();
+        let mut component = Vec::new();
         for &start in postorder.iter().rev() {
             waiting.push(start);
             component.clear();

@@ -62,7 +62,8 @@ fn repeat_addresses(edit: &mut Editor, dominators: &Dominators) {
         }
     }
     for (user, position, address) in stranded {
-        let (ty, operands) = (edit[address].ty, edit.copy_operands(address));
+        let ty = edit[address].ty;
+        let operands = edit.copy_operands(address);
         let copy = edit.before(user, Origin::Replaces(user)).like(address, ty, &operands);
         edit.set_operand(user, position, copy);
     }

@@ -144,7 +144,8 @@ impl Graph {
         routes.iter().for_each(|route| route.end.link(edit, join));
 
         // The smaller routes move into the largest, so that no edge moves more than log n times.
-        let largest = (0..routes.len()).max_by_key(|&index| routes[index].targets.len()).unwrap_or(0);
+        let largest =
+            (0..routes.len()).max_by_key(|&index| routes[index].targets.len()).expect("there is a route to join");
         let mut joined = Route {
             end: End::Open(join),
             targets: std::mem::take(&mut routes[largest].targets),

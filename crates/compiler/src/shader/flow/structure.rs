@@ -193,7 +193,8 @@ impl Layout<'_, '_> {
     /// Ends a route of several targets with a test for `target`, and returns the route of that.
     fn branch_off(&mut self, route: &mut Route, target: Block) -> Route {
         let block = route.end.block();
-        let (selector, wanted) = (route.selector(self.edit, &self.graph), self.graph.selector_of(self.edit, target));
+        let selector = route.selector(self.edit, &self.graph);
+        let wanted = self.graph.selector_of(self.edit, target);
         let mut build = self.edit.at_end(block, Origin::Synthetic);
         let is_meant = build.icmp(IntPredicate::Eq, selector, wanted);
         build.cond_br(is_meant, block, block);
@@ -286,7 +287,8 @@ impl Layout<'_, '_> {
             // An endless loop gets an exit that is never taken, so that its merge block is in the graph.
             let merge = self.new_block();
             self.edit.at_end(merge, Origin::Synthetic).unreachable();
-            let (always, branch) = (self.edit.module.bool(true), self.edit.terminator(latch));
+            let always = self.edit.module.bool(true);
+            let branch = self.edit.terminator(latch);
             self.edit.set_op(branch, Op::CondBr);
             self.edit.set_operands(branch, &[always, Value::from(open.header), merge.into()]);
             (merge, Step::Leave(None))

@@ -49,7 +49,8 @@ trait Writer {
 
 impl Writer for Site<'_, '_> {
     fn write(&self, step: &mut dyn FnMut(&mut Builder)) {
-        let (mut edit, origin) = (self.edit.borrow_mut(), Origin::Replaces(self.call));
+        let mut edit = self.edit.borrow_mut();
+        let origin = Origin::Replaces(self.call);
         let mut build = match self.block.get() {
             Some(block) => edit.at_end(block, origin),
             None => edit.before(self.call, origin),
@@ -79,7 +80,8 @@ pub(super) struct Code<'c>(&'c dyn Writer);
 
 impl<'c> Code<'c> {
     pub fn ask<T>(self, step: impl FnOnce(&mut Builder) -> T) -> T {
-        let (mut step, mut result) = (Some(step), None);
+        let mut step = Some(step);
+        let mut result = None;
         self.0.write(&mut |build| result = step.take().map(|step| step(build)));
         result.expect("the writer runs the step")
     }
@@ -153,7 +155,8 @@ impl<'c> Code<'c> {
     ) -> [Term<'c>; N] {
         let (call, position) = self.0.position();
         let [before, header, body, after] = self.ask(|build| {
-            let (before, after) = (build.block(), build.edit.split_before(call));
+            let before = build.block();
+            let after = build.edit.split_before(call);
             let header = build.edit.add_block(before);
             build.move_to_end(before);
             build.br(header);

@@ -151,7 +151,8 @@ impl<'c> Term<'c> {
     }
 
     pub fn cast(self, op: CastOp, ty: Type) -> Self {
-        let (from, to) = (self, self.code.zero(ty));
+        let from = self;
+        let to = self.code.zero(ty);
         let size = |term: Self| term.width() * i128::from(term.lane_count());
         let fits = match op {
             _ if from.ty() == ty => true,
@@ -235,7 +236,7 @@ impl<'c> Term<'c> {
         let fits = match intrinsic {
             Intrinsic::Ctlz | Intrinsic::Cttz | Intrinsic::Abs => self.is_int(),
             Intrinsic::Ldexp => self.is_float() && rest.iter().all(|count| count.ty() == self.shaped(Type::I32)),
-            _ => arguments.iter().all(|&other| self.pairs_with(other, intrinsic < Intrinsic::Ctlz)),
+            _ => arguments.iter().all(|&other| self.pairs_with(other, intrinsic.takes_floats())),
         };
         self.code
             .checked(fits, self.ty(), |build| intrinsic.call(build, build.type_of(self.value), &values(&arguments)))

@@ -3,6 +3,7 @@
 use throughline_ir::{Access, Align, Op, Ordering, RmwOp, Type};
 
 use crate::shader::formula::{Call, Term};
+use crate::source::builtins::{Atomic, Order};
 
 fn is_word(value: &Term) -> bool {
     matches!(value.ty(), Type::I32 | Type::I64 | Type::F32 | Type::F64)
@@ -12,29 +13,11 @@ fn access(value: Term, ordering: Ordering) -> Access {
     Access { align: Align::new(value.width() as u64 / 8), ordering, ..Access::default() }
 }
 
-/// The atomic operation that OpenCL and HLSL both call `name`. It gives the old value.
-pub(in crate::shader) fn update<'c>(
-    name: &str,
-    signed: bool,
-    ordering: Ordering,
-    arguments: &[Term<'c>],
-) -> Option<Term<'c>> {
-    let (&pointer, &value) =
-        (arguments.first().filter(|first| first.is_pointer())?, arguments.get(1).filter(|value| is_word(value))?);
-    let op = match name {
-        "add" if value.is_float() => RmwOp::FAdd,
-        "sub" if value.is_float() => RmwOp::FSub,
-        "xchg" | "exchange" => RmwOp::Xchg,
-        "cmpxchg" | "compare.exchange" => return compare_exchange(pointer, value, *arguments.get(2)?, ordering),
-        _ if value.is_float() => return None,
-        "min" if !signed => RmwOp::UMin,
-        "max" if !signed => RmwOp::UMax,
-        "smin" => RmwOp::Min,
-        "smax" => RmwOp::Max,
-
-        _ => RmwOp::from_name(name).filter(|&op| op <= RmwOp::UMin)?,
-    };
-    let (op, ty) = (Op::AtomicRmw(op, access(value, ordering)), value.ty());
+/// It gives the old value.
+fn update<'c>(op: RmwOp, pointer: Term<'c>, value: Term<'c>, ordering: Ordering) -> Option<Term<'c>> {
+    is_word(&value).then_some(())?;
+    let op = Op::AtomicRmw(op, access(value, ordering));
+    let ty = value.ty();
     Some(pointer.code.term(|build| {
         let address = build.pointer_as(pointer.value, ty);
         build.inst(op, ty, &[address, value.value]).into()
@@ -49,42 +32,47 @@ fn compare_exchange<'c>(pointer: Term<'c>, expected: Term<'c>, new: Term<'c>, or
     let [expected_bits, new_bits] = [expected, new].map(Term::bits);
     let ty = new_bits.ty();
     let old = pointer.code.term(|build| {
-        let (address, pair) =
-            (build.pointer_as(pointer.value, ty), build.types().literal_struct(&[ty, Type::I1], false));
+        let address = build.pointer_as(pointer.value, ty);
+        let pair = build.types().literal_struct(&[ty, Type::I1], false);
         let pair = build.inst(op, pair, &[address, expected_bits.value, new_bits.value]);
         build.extract_value(pair.into(), &[0])
     });
     Some(old.bitcast(new.ty()))
 }
 
-pub(super) fn lower<'c>(call: &Call<'c>, name: &str, signed: bool) -> Option<Term<'c>> {
-    let name = name.strip_prefix("atomic_").or(name.strip_prefix("atom_"))?;
-    let (code, arguments) = (call.code, &call.arguments[..]);
-    let pointer = *arguments.first().filter(|first| first.is_pointer())?;
-    // C11's functions are sequentially consistent, unless they are told `memory_order_relaxed`.
-    let is_explicit = name.ends_with("_explicit");
-    let ordering = |position: usize| match arguments.get(position).and_then(|order| order.constant()) {
-        Some(0) if is_explicit => Ordering::Monotonic,
-        _ => Ordering::SeqCst,
+#[deny(clippy::wildcard_enum_match_arm)]
+pub(super) fn lower<'c>(call: &Call<'c>, operation: Atomic, order: Order) -> Option<Term<'c>> {
+    const MEMORY_ORDER_RELAXED: u64 = 0;
+    let code = call.code;
+    let [pointer, value, new] = call.with(|operands| operands);
+    // The order follows the operation's own operands. Any that is not relaxed becomes the strongest.
+    let ordering = |position: usize| {
+        let stated = call.arguments.get(position).and_then(|order| order.constant());
+        if order == Order::Relaxed || stated == Some(MEMORY_ORDER_RELAXED) {
+            Ordering::Monotonic
+        } else {
+            Ordering::SeqCst
+        }
     };
-    match (name.trim_end_matches("_explicit"), &arguments[1..]) {
-        ("inc", []) => update("add", signed, Ordering::Monotonic, &[pointer, code.int(call.ty, 1)]),
-        ("dec", []) => update("sub", signed, Ordering::Monotonic, &[pointer, code.int(call.ty, 1)]),
-        ("init", &[value]) => Some(pointer.store(value, value.width() as u64 / 8)),
-        ("load", _) if is_word(&code.zero(call.ty)) => {
-            let access = access(code.zero(call.ty), ordering(1));
+    match operation {
+        Atomic::Init => Some(pointer.store(value, value.width() as u64 / 8)),
+        Atomic::Load => {
+            let access = access(Some(code.zero(call.ty)).filter(is_word)?, ordering(1));
             Some(code.term(|build| build.load(call.ty, pointer.value, access)))
         }
-        ("store" | "exchange", _) => update("xchg", signed, ordering(2), arguments),
-        ("compare_exchange_strong" | "compare_exchange_weak", &[slot, new, ..]) if slot.is_pointer() => {
-            let expected = slot.load(new.ty(), new.width() as u64 / 8);
+        Atomic::Store => update(RmwOp::Xchg, pointer, value, ordering(2)),
+        Atomic::Update(op) => update(op, pointer, value, ordering(2)),
+        Atomic::Step(op) => update(op, pointer, code.int(call.ty, 1), ordering(1)),
+        Atomic::CompareExchange => compare_exchange(pointer, value, new, ordering(3)),
+        Atomic::CompareExchangeInPlace => {
+            let expected = value.load(new.ty(), new.width() as u64 / 8);
             let old = compare_exchange(pointer, expected, new, ordering(3))?;
-            slot.give(old);
+            value.give(old);
             Some(old.bits().equals(expected.bits()))
         }
-        (name, _) => match name.strip_prefix("fetch_") {
-            Some(name) => update(name, signed, ordering(2), arguments),
-            None => update(name, signed, Ordering::Monotonic, arguments),
-        },
+        Atomic::SetFlag => {
+            Some(update(RmwOp::Xchg, pointer, code.i32(1), ordering(1))?.differs(0).resize(call.ty, false))
+        }
+        Atomic::ClearFlag => update(RmwOp::Xchg, pointer, code.i32(0), ordering(1)),
     }
 }

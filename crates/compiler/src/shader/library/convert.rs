@@ -3,13 +3,13 @@
 use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::{CastOp, IntPredicate, Type};
 
-use crate::builtins::{Conversion, Rounding};
 use crate::shader::formula::{Call, Term};
+use crate::source::builtins::{Conversion, Rounding};
 
-pub(super) fn lower<'c>(call: &Call<'c>, name: &str, signed: bool) -> Option<Term<'c>> {
-    let (Conversion { to_unsigned, saturate, rounding }, &[x]) = (Conversion::parse(name)?, &call.arguments[..]) else {
-        return None;
-    };
+pub(super) fn lower<'c>(call: &Call<'c>, conversion: Conversion) -> Option<Term<'c>> {
+    let Conversion { from_unsigned, to_unsigned, saturate, rounding } = conversion;
+    let signed = !from_unsigned;
+    let x = call.arguments[0];
     let model = call.code.zero(call.ty);
     if !(8..=64).contains(&model.width()) || x.width() < 8 || model.shaped(Type::I1) != x.shaped(Type::I1) {
         return None;
@@ -35,7 +35,8 @@ pub(super) fn lower<'c>(call: &Call<'c>, name: &str, signed: bool) -> Option<Ter
                 true => (-(1i128 << (width - 1)), (1i128 << (width - 1)) - 1),
                 false => (0, (1 << width) - 1),
             };
-            let ((from_low, from_high), (low, high)) = (range(x.width(), signed), range(model.width(), !to_unsigned));
+            let (from_low, from_high) = range(x.width(), signed);
+            let (low, high) = range(model.width(), !to_unsigned);
             let x = if saturate && low > from_low { x.max(low) } else { x };
             let min = if signed { Intrinsic::SMin } else { Intrinsic::UMin };
             if saturate && high < from_high { x.with(min, high) } else { x }.resize(call.ty, signed)
@@ -56,12 +57,14 @@ fn rounds_away(rounding: Option<Rounding>, is_negative: Term) -> Option<Term> {
 fn narrow_float(x: Term, ty: Type, rounding: Option<Rounding>) -> Term {
     let near = x.refloat(ty);
     let Some(away) = rounding.and_then(|_| rounds_away(rounding, x.has_sign())) else { return near };
-    let (back, bits) = (near.refloat(x.ty()).abs(), near.bits());
+    let back = near.refloat(x.ty()).abs();
+    let bits = near.bits();
     bits.unless(away & back.lt(x.abs()), bits + 1).unless(!away & back.gt(x.abs()), bits - 1).bitcast(ty)
 }
 
 fn to_float<'c>(x: Term<'c>, signed: bool, model: Term<'c>, rounding: Option<Rounding>) -> Term<'c> {
-    let (ty, precision) = (model.ty(), model.fraction_bits() + 1);
+    let ty = model.ty();
+    let precision = model.fraction_bits() + 1;
     if rounding.is_none_or(|rounding| rounding == Rounding::NearestEven) || x.width() <= precision {
         return x.cast(if signed { CastOp::SiToFp } else { CastOp::UiToFp }, ty);
     }
@@ -78,7 +81,8 @@ fn to_float<'c>(x: Term<'c>, signed: bool, model: Term<'c>, rounding: Option<Rou
 
 /// The float with the value of the half whose bits are in an `i32`.
 pub(super) fn from_half(bits: Term) -> Term {
-    let (magnitude, ty) = (bits & 0x7FFF, bits.shaped(Type::F32));
+    let magnitude = bits & 0x7FFF;
+    let ty = bits.shaped(Type::F32);
     let subnormal = (magnitude.cast(CastOp::UiToFp, ty) * 0.5f64.powi(24)).bits();
     let wide = (magnitude << 13) + (112 << 23);
     let wide = wide.unless(magnitude.ge(0x7C00), wide + (112 << 23)).unless(magnitude.lt(0x400), subnormal);
@@ -101,7 +105,8 @@ pub(super) fn to_half(x: Term, rounding: Option<Rounding>) -> Term {
     let significand = (finite & 0x7F_FFFF) | (exponent.min(1) << 23);
     let shift = (exponent.like(126) - exponent).max(13).min(25);
     let cut = ((exponent - 113).max(0) << 10) + (significand >> shift);
-    let (rest, middle) = (significand & ((shift.like(1) << shift) - 1), shift.like(1) << (shift - 1));
+    let rest = significand & ((shift.like(1) << shift) - 1);
+    let middle = shift.like(1) << (shift - 1);
     let grows = match rounds_away(rounding, bits.lt(0)) {
         Some(away) => away & rest.differs(0),
         None => (rest + (cut & 1)).icmp(IntPredicate::Ugt, middle),

@@ -63,7 +63,8 @@ impl Term<'_> {
         let result = if self.is_double() {
             let (mantissa, exponent) = self.frexp();
             let is_low = mantissa.lt(FRAC_1_SQRT_2);
-            let (mantissa, exponent) = (mantissa.unless(is_low, mantissa * 2.0), exponent.unless(is_low, exponent - 1));
+            let mantissa = mantissa.unless(is_low, mantissa * 2.0);
+            let exponent = exponent.unless(is_low, exponent - 1);
             let rest = ((mantissa - 1.0) / (mantissa + 1.0)).twice_atanh_near_zero();
             (exponent.cast(CastOp::SiToFp, self.ty()) * of_two + rest * of_e).unless(!self.is_finite(), self)
         } else {
@@ -127,7 +128,8 @@ impl Term<'_> {
     }
 
     pub fn atan2(self, x: Self) -> Self {
-        let (rise, run) = (self.abs(), x.abs());
+        let rise = self.abs();
+        let run = x.abs();
         let slope = (rise.min(run) / rise.max(run)).unless(rise.equals(run), 1.0).unless(rise.equals(0.0), 0.0);
         let angle = slope.atan();
         let angle = angle.unless(rise.gt(run), FRAC_PI_2 - angle);

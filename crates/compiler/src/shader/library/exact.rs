@@ -65,7 +65,8 @@ impl<'c> Term<'c> {
 
     /// The significand as an integer with its leading one in place, and the unbiased exponent.
     fn unpack(self) -> (Self, Self) {
-        let (magnitude, fraction) = (self.magnitude_bits(), self.fraction_bits());
+        let magnitude = self.magnitude_bits();
+        let fraction = self.fraction_bits();
         let shift = (magnitude.total(Intrinsic::Ctlz) - (self.width() - fraction - 1)).max(0);
         let significand = ((magnitude << shift) & ((1 << fraction) - 1)) | (1 << fraction);
         (significand, (magnitude >> fraction).max(1) - shift - self.bias())
@@ -73,7 +74,8 @@ impl<'c> Term<'c> {
 
     /// A float in [0.5, 1) and an `i32` exponent.
     pub fn frexp(self) -> (Self, Self) {
-        let ((significand, exponent), fraction) = (self.unpack(), self.fraction_bits());
+        let (significand, exponent) = self.unpack();
+        let fraction = self.fraction_bits();
         let is_special = self.is_zero() | !self.is_finite();
         let mantissa = (significand + ((self.bias() - 2) << fraction)).bitcast(self.ty()).copysign(self);
         let exponent = (exponent + 1).unless(is_special, 0).resize(self.shaped(Type::I32), true);
@@ -94,7 +96,8 @@ impl<'c> Term<'c> {
 
     /// `fmod` of the magnitudes, and the low bits of the quotient, by long division.
     fn divide_exactly(self, divisor: Self) -> (Self, Self) {
-        let ((top, top_exponent), (bottom, bottom_exponent)) = (self.unpack(), divisor.unpack());
+        let (top, top_exponent) = self.unpack();
+        let (bottom, bottom_exponent) = divisor.unpack();
         let room = self.width() - self.fraction_bits() - 1;
         let left = (top_exponent - bottom_exponent).unless(!self.is_finite() | divisor.is_zero(), 0);
         let [rest, quotient, _] = self.code.repeat(
@@ -122,10 +125,12 @@ impl<'c> Term<'c> {
 
     /// The remainder that is nearest to zero, and the low bits of the quotient with its sign.
     pub fn remquo(self, divisor: Self) -> (Self, Self) {
-        let ((rest, quotient), size) = (self.divide_exactly(divisor), divisor.abs());
+        let (rest, quotient) = self.divide_exactly(divisor);
+        let size = divisor.abs();
         let beyond = size - rest;
         let rounds_up = rest.gt(beyond) | (rest.equals(beyond) & (quotient & 1).differs(0));
-        let (rest, quotient) = (rest.unless(rounds_up, -beyond), quotient.unless(rounds_up, quotient + 1) & 127);
+        let rest = rest.unless(rounds_up, -beyond);
+        let quotient = quotient.unless(rounds_up, quotient + 1) & 127;
         let quotient = quotient.unless(self.has_sign() ^ divisor.has_sign(), -quotient);
         let is_undefined = self.cannot_divide(divisor);
         let quotient = quotient.unless(is_undefined, 0).resize(self.shaped(Type::I32), true);

@@ -1,60 +1,74 @@
 //! The image functions.
 
-use throughline_ir::{CastOp, Result, Type};
+use throughline_ir::{CastOp, Machine, Result, Type};
 
-use crate::builtins::Signature;
-use crate::shader::arguments::{NORMALIZED_COORDINATES, image_named};
+use crate::shader::arguments::NORMALIZED_COORDINATES;
 use crate::shader::formula::{Call, Term};
-use crate::shader::{Dimension, Image, ShaderOp, Texel};
+use crate::shader::{Dimension, Image, ShaderOp};
+use crate::source::builtins::{ImageFunction, ImageSize, Signature};
+use crate::source::{Handle, Texel};
 
-pub(super) fn lower<'c>(call: &Call<'c>, signature: &Signature) -> Result<Option<Term<'c>>> {
-    let (code, name) = (call.code, signature.name.as_str());
-    if let ("__translate_sampler_initializer", &[state]) = (name, &call.arguments[..]) {
-        return Ok(state.constant().map(|_| code.shader(ShaderOp::ConstantSampler, call.ty, &[state])));
-    }
-    let image = signature.params.first().and_then(|first| image_named(first.name()?));
-    let (Some(image), Some((&handle, rest))) = (image, call.arguments.split_first()) else { return Ok(None) };
+/// The image that a function's mangled name says that it is for.
+fn image_in(signature: &Signature) -> Option<Image> {
+    let Handle::Image(image) = Handle::from_name(signature.params.first()?.name()?)? else { return None };
+    Image::of_kernel(image)
+}
+
+#[deny(clippy::wildcard_enum_match_arm)]
+pub(super) fn lower<'c>(call: &Call<'c>, function: ImageFunction, signature: &Signature) -> Result<Option<Term<'c>>> {
+    let first = call.arguments[0];
+    let image = image_in(signature);
+    Ok(match function {
+        ImageFunction::MakeSampler => {
+            first.constant().map(|_| call.code.shader(ShaderOp::ConstantSampler, call.ty, &[first]))
+        }
+        ImageFunction::Size(wanted) => image.map(|image| size(call, image, wanted)),
+        ImageFunction::Read(texel) => image.map(|image| read(call, image, texel)).transpose()?.flatten(),
+        ImageFunction::Write(texel) => image.and_then(|image| write(call, image, texel)),
+        ImageFunction::ChannelType | ImageFunction::ChannelOrder | ImageFunction::Levels | ImageFunction::Samples => {
+            None
+        }
+    })
+}
+
+fn size<'c>(call: &Call<'c>, image: Image, wanted: ImageSize) -> Term<'c> {
+    let all = size_of(call.arguments[0]);
     let axes = image.dimension.axes();
-    let numbers = axes + u32::from(image.is_array);
-    let size = || size_of(handle);
-    let suffix = name.strip_prefix("read_image").or(name.strip_prefix("write_image"));
-    let (texel, channel) = match suffix {
-        Some("f" | "h") => (Texel::Float, Type::F32),
-        Some("i") => (Texel::Signed, Type::I32),
-        Some("ui") => (Texel::Unsigned, Type::I32),
-        _ => {
-            return Ok(match name {
-                "get_image_width" => Some(size().lane(0)),
-                "get_image_height" => Some(size().lane(1)),
-                "get_image_depth" => Some(size().lane(2)),
-                "get_image_dim" if axes == 2 => Some(size().leading(2)),
-                "get_image_dim" => Some(size()),
-                "get_image_array_size" => Some(size().lane(axes).resize(call.ty, false)),
-                _ => None,
-            });
+    match wanted {
+        ImageSize::Width => all.lane(0),
+        ImageSize::Height => all.lane(1),
+        ImageSize::Depth => all.lane(2),
+        ImageSize::All if axes == 2 => all.leading(2),
+        ImageSize::All => all,
+        ImageSize::Layers => all.lane(axes).resize(call.ty, false),
+    }
+}
+
+/// The operand that says how the channels are read, and the type of all four.
+fn channels<'c>(call: &Call<'c>, texel: Texel) -> (Term<'c>, Type) {
+    (call.code.i32(texel as u32), call.code.four(if texel == Texel::Float { Type::F32 } else { Type::I32 }))
+}
+
+fn write<'c>(call: &Call<'c>, image: Image, texel: Texel) -> Option<Term<'c>> {
+    let [handle, at, value] = call.arguments[..] else { return None };
+    (value.lane_count() == 4).then_some(())?;
+    let (kind, four) = channels(call, texel);
+    let value = if texel == Texel::Float { value.refloat(four) } else { value.resize(four, false) };
+    Some(call.code.shader(ShaderOp::TexelStore, Type::VOID, &[handle, at.leading(image.coordinates()), value, kind]))
+}
+
+fn read<'c>(call: &Call<'c>, image: Image, texel: Texel) -> Result<Option<Term<'c>>> {
+    let code = call.code;
+    let (kind, four) = channels(call, texel);
+    let result = match call.arguments[..] {
+        [handle, at] => {
+            code.shader(ShaderOp::TexelLoad, four, &[handle, at.leading(image.coordinates()), code.i32(0), kind])
         }
-    };
-    let (texel, four) = (code.i32(texel as u32), code.four(channel));
-    let result = match (name.starts_with("read"), rest) {
-        (false, &[at, value]) if value.lane_count() == 4 => {
-            let value = if channel == Type::F32 { value.refloat(four) } else { value.resize(four, false) };
-            return Ok(Some(code.shader(
-                ShaderOp::TexelStore,
-                Type::VOID,
-                &[handle, at.leading(numbers), value, texel],
-            )));
-        }
-        (true, &[at]) => code.shader(ShaderOp::TexelLoad, four, &[handle, at.leading(numbers), code.i32(0), texel]),
-        (true, &[sampler, at]) => {
+        [handle, sampler, at] => {
             // In SPIR 1.2 a sampler is its state.
-            let sampler = if sampler.constant().is_some() {
-                code.shader(ShaderOp::ConstantSampler, Type::PTR, &[sampler])
-            } else {
-                sampler
-            };
-            let (sampler, at) = sampling(handle, image, sampler, at.leading(numbers))?;
-            let level = code.zero(Type::F32);
-            code.shader(ShaderOp::Sample, four, &[handle, sampler, at, level, texel])
+            let made = sampler.constant().map(|_| code.shader(ShaderOp::ConstantSampler, Type::PTR, &[sampler]));
+            let (sampler, at) = sampling(handle, image, made.unwrap_or(sampler), at.leading(image.coordinates()))?;
+            code.shader(ShaderOp::Sample, four, &[handle, sampler, at, code.zero(Type::F32), kind])
         }
         _ => return Ok(None),
     };
@@ -67,7 +81,9 @@ fn size_of(handle: Term) -> Term {
 
 /// The sampler and the float coordinates that read what OpenCL's would.
 fn sampling<'c>(handle: Term<'c>, image: Image, sampler: Term<'c>, at: Term<'c>) -> Result<(Term<'c>, Term<'c>)> {
-    let (code, axes, is_whole) = (handle.code, image.dimension.axes(), at.is_int());
+    let code = handle.code;
+    let axes = image.dimension.axes();
+    let is_whole = at.is_int();
     let mut lanes = at.lanes();
     if is_whole {
         lanes = at.cast(CastOp::SiToFp, at.shaped(Type::F32)).lanes();
@@ -95,7 +111,9 @@ fn sampling<'c>(handle: Term<'c>, image: Image, sampler: Term<'c>, at: Term<'c>)
             Ok((normalized, code.vector(&lanes)))
         }
         None if is_whole => Err(code.ask(|build| {
-            build.error("reading an image array or a 3D image at integer coordinates takes a constant sampler, or none")
+            build.unsupported(
+                "reading an image array or a 3D image at integer coordinates takes a constant sampler, or none",
+            )
         })),
         _ => Ok((sampler, code.vector(&lanes))),
     }

@@ -2,43 +2,31 @@
 
 use throughline_ir::Type;
 
+use super::barrier::sync;
 use super::convert::{from_half, to_half};
-use super::work_item::{group_volume, sync};
-use crate::builtins::{Scalar, Signature, VectorAccess};
-use crate::shader::formula::{Call, Term, Terms};
+use super::work_item::group_volume;
+use crate::shader::formula::{Call, Term};
 use crate::shader::{ShaderOp, barrier};
+use crate::source::builtins::{Memory, Scalar, Signature, VectorAccess};
 
-pub(super) fn lower<'c>(call: &Call<'c>, signature: &Signature) -> Option<Term<'c>> {
-    let code = call.code;
-    if let Some(access) = VectorAccess::parse(&signature.name) {
-        return access_vector(call, access);
+#[deny(clippy::wildcard_enum_match_arm)]
+pub(super) fn lower<'c>(call: &Call<'c>, function: Memory, signature: &Signature) -> Option<Term<'c>> {
+    let given = &call.arguments;
+    match function {
+        Memory::WaitForCopies => Some(sync(call.code, barrier::WAIT | barrier::GROUP | barrier::SHARED)),
+        Memory::Copy => copy(signature, given[0], given[1], given[2], given[2].like(1)).map(|()| given[3]),
+        Memory::StridedCopy => copy(signature, given[0], given[1], given[2], given[3]).map(|()| given[4]),
+        Memory::Narrow | Memory::FenceOf => None,
     }
-    Some(match (signature.name.as_str(), &call.arguments[..]) {
-        ("shuffle", &[x, mask]) if mask.is_int() => pick(&x.lanes(), mask),
-        ("shuffle2", &[x, y, mask]) if mask.is_int() => {
-            pick(&x.lanes().into_iter().chain(y.lanes()).collect::<Terms>(), mask)
-        }
-        ("prefetch", &[pointer, _]) => pointer,
-        ("wait_group_events", _) => sync(code, barrier::WAIT | barrier::GROUP | barrier::SHARED),
-        ("async_work_group_copy", &[to, from, count, event]) => {
-            copy(signature, to, from, count, count.like(1))?;
-            event
-        }
-        ("async_work_group_strided_copy", &[to, from, count, stride, event]) => {
-            copy(signature, to, from, count, stride)?;
-            event
-        }
-        _ => return None,
-    })
 }
 
-fn pick<'c>(lanes: &[Term<'c>], mask: Term<'c>) -> Term<'c> {
+pub(super) fn pick<'c>(lanes: &[Term<'c>], mask: Term<'c>) -> Term<'c> {
     let mask = mask & (lanes.len().next_power_of_two() as i128 - 1);
     let fill = |lane: Term<'c>| mask.like(lane);
     (1..).zip(&lanes[1..]).fold(fill(lanes[0]), |picked, (index, &lane)| picked.unless(mask.equals(index), lane))
 }
 
-fn access_vector<'c>(call: &Call<'c>, access: VectorAccess) -> Option<Term<'c>> {
+pub(super) fn access_vector<'c>(call: &Call<'c>, access: VectorAccess) -> Option<Term<'c>> {
     let (value, index, pointer) = match (access.is_store, &call.arguments[..]) {
         (false, &[index, pointer]) => (call.code.zero(call.ty), index, pointer),
         (true, &[value, index, pointer]) => (value, index, pointer),
@@ -52,10 +40,12 @@ fn access_vector<'c>(call: &Call<'c>, access: VectorAccess) -> Option<Term<'c>> 
     } else {
         call.code.ask(|build| build.edit.module.types.scalar(build.type_of(value.value)))
     };
-    let (lanes, size) = (value.lane_count(), call.code.ask(|build| build.module().size_of(scalar)));
+    let lanes = value.lane_count();
+    let size = call.code.ask(|build| build.module().size_of(scalar));
     let room = if access.is_aligned { lanes.next_power_of_two() } else { lanes };
     let element = call.code.ask(|build| build.types().array(scalar, room.into()));
-    let (address, stored) = (pointer.at(element, index), value.shaped(scalar));
+    let address = pointer.at(element, index);
+    let stored = value.shaped(scalar);
     Some(match (access.is_store, access.is_half) {
         (false, false) => address.load(stored, size),
         (false, true) => from_half(address.load(stored, size).resize(value.shaped(Type::I32), false)).refloat(call.ty),
@@ -66,7 +56,8 @@ fn access_vector<'c>(call: &Call<'c>, access: VectorAccess) -> Option<Term<'c>> 
 
 /// Each work-item copies its share. `stride` is for the side that is not local memory.
 fn copy<'c>(signature: &Signature, to: Term<'c>, from: Term<'c>, count: Term<'c>, stride: Term<'c>) -> Option<()> {
-    let (code, pointee) = (to.code, signature.params.first()?);
+    let code = to.code;
+    let pointee = signature.params.first()?;
     let scalar = match pointee.scalar {
         Scalar::Signed(bits) | Scalar::Unsigned(bits) => code.ask(|build| build.types().int(bits)),
         Scalar::Float(bits) => [Type::F16, Type::F32, Type::F64][bits as usize / 32],
@@ -75,10 +66,11 @@ fn copy<'c>(signature: &Signature, to: Term<'c>, from: Term<'c>, count: Term<'c>
     let (element, size, is_gather) = code.ask(|build| {
         let element = pointee.lanes.map_or(scalar, |lanes| build.types().vector(scalar, lanes.next_power_of_two()));
         let space = build.edit.module.types.space(build.type_of(to.value));
-        (element, build.module().size_of(element), space == Some(crate::shader::SHARED_SPACE))
+        (element, build.module().size_of(element), space == Some(crate::source::space::SHARED))
     });
     let [count, stride] = [count, stride].map(|number| number.resize(Type::I32, false));
-    let (first, volume) = (code.shader(ShaderOp::LocalIndex, Type::I32, &[]), group_volume(code));
+    let first = code.shader(ShaderOp::LocalIndex, Type::I32, &[]);
+    let volume = group_volume(code);
     code.repeat(
         [first],
         |[index]| index.lt(count),

@@ -1,44 +1,67 @@
-//! OpenCL C's builtin functions, written out over LLVM's intrinsics and [`ShaderOp`](super::ShaderOp)s.
+//! Every builtin, written out over LLVM's intrinsics and [`ShaderOp`](super::ShaderOp)s.
 //!
-//! Each file holds one table, a `match` from a name and its arguments to a formula.
+//! The tables in `source/` have checked the number and the kinds of the operands. A formula that meets types that
+//! do not agree says so to its [`Site`](super::formula::Site), and the call is refused.
 
 mod atomic;
+mod barrier;
+mod collective;
 mod convert;
 mod elementary;
 mod exact;
-pub(super) mod geometry;
+mod functions;
+mod geometry;
 mod image;
 mod integer;
 mod math;
 mod memory;
+mod resource;
+mod shading;
 mod special;
-pub(super) mod work_item;
-
-pub(super) use atomic::update;
-pub(super) use math::{lower as lower_math, rsqrt};
+mod work_item;
 
 use throughline_ir::Result;
 
+pub(super) use self::functions::lower as lower_function;
+use super::ShaderOp;
 use super::formula::{Call, Term};
-use crate::builtins::Signature;
+use crate::source::builtins::{Builtin, Conversion, Declared};
 
-/// The result of the call, or `None` if this is no builtin function that a shader can have.
-pub(super) fn lower<'c>(call: &Call<'c>, signature: &Signature) -> Result<Option<Term<'c>>> {
-    let name = signature.name.as_str();
-    let signed = !signature.is_unsigned(0);
-    if let Some(result) = image::lower(call, signature)? {
-        return Ok(Some(result));
-    }
-    // Only a mangled name is sure to be a builtin, rather than a function that was not linked in.
-    let tables = || {
-        (work_item::lower(call, name, signed))
-            .or_else(|| convert::lower(call, name, signed))
-            .or_else(|| memory::lower(call, signature))
-            .or_else(|| atomic::lower(call, name, signed))
-            .or_else(|| integer::lower_relational(call, name))
-            .or_else(|| integer::lower(call, name, signed))
-            .or_else(|| geometry::lower(call, name))
-            .or_else(|| math::lower(call, name))
-    };
-    Ok(signature.is_mangled.then(tables).flatten())
+/// The result of the call, or `None` if a shader cannot have this builtin.
+#[deny(clippy::wildcard_enum_match_arm)]
+pub(super) fn lower<'c>(call: &Call<'c>, declared: &Declared) -> Result<Option<Term<'c>>> {
+    Ok(match declared.builtin {
+        Builtin::Query(query) => work_item::lower(call, query),
+        Builtin::Library(function) => functions::lower(call, function),
+        Builtin::Shading(function) => shading::lower(call, function),
+        Builtin::Convert(conversion) => convert::lower(call, conversion),
+        Builtin::ConvertAsTold { from_unsigned } => {
+            let told =
+                call.code.ask(|build| Conversion::as_told(build.module(), call.arguments[1].value, from_unsigned));
+            told.and_then(|conversion| convert::lower(call, conversion))
+        }
+        Builtin::AccessVector(access) => memory::access_vector(call, access),
+        Builtin::Test(test) => Some(integer::test(call, test)),
+        Builtin::Compare(predicate) => Some(integer::compare(call, predicate)),
+        Builtin::Signs { of_all } => Some(integer::signs(call, of_all)),
+        Builtin::Dot => Some(call.with(|[x, y, _]| geometry::dot(x, y))),
+        Builtin::Atomic(operation, order) => atomic::lower(call, operation, order),
+        Builtin::Barrier(kind) => barrier::lower(call, kind),
+        Builtin::Collective(group, operation) => collective::lower(call, group, operation),
+        Builtin::Memory(function) => memory::lower(call, function, &declared.signature),
+        Builtin::Image(function) => image::lower(call, function, &declared.signature)?,
+        Builtin::Resource(function) => resource::lower(call, function),
+        Builtin::Instruction { op, .. } => {
+            let is_constant = op == spirv::Op::SpecConstant && call.arguments.iter().all(|term| term.value.is_const());
+            is_constant.then(|| call.code.shader(ShaderOp::SpecConstant, call.ty, &call.arguments))
+        }
+        Builtin::ConvertBfloat { .. }
+        | Builtin::IntegerDot { .. }
+        | Builtin::Bits(_)
+        | Builtin::IntelSubgroup(_)
+        | Builtin::Clock(_)
+        | Builtin::Pipe { .. }
+        | Builtin::Enqueue(_)
+        | Builtin::Variable(_) => None,
+    })
 }

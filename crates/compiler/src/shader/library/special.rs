@@ -81,7 +81,8 @@ impl Term<'_> {
     /// Steps from the nearest whole number to 1, with Γ(x + 1) = x Γ(x).
     pub fn tgamma(self) -> Self {
         let x = self.max(-LAST_GAMMA).min(LAST_GAMMA);
-        let (whole, one) = (x.rint(), x.like(1.0));
+        let whole = x.rint();
+        let one = x.like(1.0);
         let goes_up = whole.lt(1.0);
         let step = (-one).unless(goes_up, 1.0);
         let near_one = 1.0 / (x - whole).series([11, 21], |n| RECIPROCAL_GAMMA[n as usize]);
@@ -100,7 +101,8 @@ impl Term<'_> {
     /// The logarithm of the magnitude of Γ, and whether Γ is negative.
     pub fn lgamma(self) -> (Self, Self) {
         let (logarithm, divisor) = self.abs().stirling();
-        let (positive, sine) = (logarithm - divisor.ln(), self.sin_pi(0.0));
+        let positive = logarithm - divisor.ln();
+        let sine = self.sin_pi(0.0);
         let result = positive.unless(self.lt(0.0), (PI / (self * sine).abs()).ln() - positive);
         let result = result.unless(self.equals(1.0) | self.equals(2.0), 0.0).unless(self.is_infinite(), f64::INFINITY);
         (result, self.lt(0.0) & sine.lt(0.0))

@@ -20,7 +20,9 @@ pub(super) fn stored_type(edit: &Editor, inst: Inst) -> Result<Type> {
     match shape::scalar_size(edit.module, edit.module.types.scalar(ty)) {
         Some(_) => Ok(ty),
         None if ty == Type::I1 => Ok(Type::I8),
-        None => Err(edit.error(inst, format!("a shader cannot keep `{}` in memory", edit.module.display_type(ty)))),
+        None => {
+            Err(edit.unsupported(inst, format!("a shader cannot keep `{}` in memory", edit.module.display_type(ty))))
+        }
     }
 }
 
@@ -56,8 +58,10 @@ impl Lowering<'_> {
     }
 
     pub(super) fn lower_access(&mut self, edit: &mut Editor, inst: Inst, address: Value) -> Result<()> {
-        let (pointer, ty) = (self.pointer(edit, inst, address)?, stored_type(edit, inst)?);
-        let (op, align) = (edit[inst].op, self.alignment(edit, inst, pointer.offset, ty));
+        let pointer = self.pointer(edit, inst, address)?;
+        let ty = stored_type(edit, inst)?;
+        let op = edit[inst].op;
+        let align = self.alignment(edit, inst, pointer.offset, ty);
         let access = op.access().unwrap_or_default();
         let mut targets = self.targets(edit, address);
         let is_lost = targets.is_empty();
@@ -65,7 +69,7 @@ impl Lowering<'_> {
             targets.retain(|&mut number| self.is_writable(number));
         }
         if targets.is_empty() && !is_lost {
-            return Err(edit.error(inst, "a write to memory that can only be read"));
+            return Err(edit.invalid(inst, "a write to memory that can only be read"));
         }
         let action = action_of(edit, inst, ty)?;
         fence(&mut edit.instead_of(inst), access.ordering, Ordering::Acquire);
@@ -82,7 +86,8 @@ impl Lowering<'_> {
                 )
             })?,
         };
-        let (result_type, mut build) = (edit[inst].ty, edit.instead_of(inst));
+        let result_type = edit[inst].ty;
+        let mut build = edit.instead_of(inst);
         fence(&mut build, access.ordering, Ordering::Release);
         if let (Some(old), Action::CompareExchange(expected, _)) = (result, action) {
             let members = [old, build.icmp(IntPredicate::Eq, old, expected)];
@@ -123,7 +128,7 @@ impl Lowering<'_> {
                 let handle = ShaderOp::Handle.build(build, Type::PTR, &operands);
                 match resource.kind {
                     ResourceKind::Image(image) => return texel::access(build, handle, image, pointer, action),
-                    ResourceKind::Sampler { .. } => return Err(build.error("a sampler is used as memory")),
+                    ResourceKind::Sampler { .. } => return Err(build.invalid("a sampler is used as memory")),
                     ResourceKind::Buffer { .. } => Cells::Buffer(handle, self.rules),
                     _ => Cells::Buffer(
                         handle,
@@ -133,7 +138,8 @@ impl Lowering<'_> {
             }
             _ => Cells::Variable(self.layouts[&number], access.volatile),
         };
-        let (offset, align) = (pointer.offset, access.align.bytes().unwrap_or(1) as u32);
+        let offset = pointer.offset;
+        let align = access.align.bytes().unwrap_or(1) as u32;
         let is_atomic = access.is_atomic() && cells.is_shared() && self.is_writable(number);
         let (ty, action) = match action {
             Action::Load(ty) if !is_atomic => return Ok(Some(cells.load(build, ty, offset, align))),
@@ -149,10 +155,10 @@ impl Lowering<'_> {
             Action::Update(_, value) | Action::CompareExchange(value, _) => (build.type_of(value), action),
         };
         if !matches!(action.ty(build), Type::I32 | Type::I64 | Type::F32 | Type::F64) {
-            return Err(build.error("a shader has atomic operations only on 32 and 64 bits"));
+            return Err(build.unsupported("a shader has atomic operations only on 32 and 64 bits"));
         }
         if !cells.is_shared() {
-            return Err(build.error("a shader has no atomic operations on private memory"));
+            return Err(build.unsupported("a shader has no atomic operations on private memory"));
         }
         let old = cells.update(build, offset, action);
         Ok((ty != Type::VOID).then(|| build.bitcast(old, ty)))
@@ -161,7 +167,8 @@ impl Lowering<'_> {
 
 fn action_of(edit: &mut Editor, inst: Inst, ty: Type) -> Result<Action> {
     use RmwOp::*;
-    let (op, operands) = (edit[inst].op, edit.copy_operands(inst));
+    let op = edit[inst].op;
+    let operands = edit.copy_operands(inst);
     let mut build = edit.before(inst, Origin::Replaces(inst));
     Ok(match op {
         Op::Load(_) => Action::Load(ty),
@@ -170,7 +177,7 @@ fn action_of(edit: &mut Editor, inst: Inst, ty: Type) -> Result<Action> {
         Op::AtomicRmw(op @ (Xchg | Add | And | Or | Xor | Max | Min | UMax | UMin), _) => {
             Action::Update(op, operands[1])
         }
-        Op::AtomicRmw(op, _) => return Err(build.error(format!("a shader has no atomic `{}`", op.name()))),
+        Op::AtomicRmw(op, _) => return Err(build.unsupported(format!("a shader has no atomic `{}`", op.name()))),
         _ => Action::CompareExchange(operands[1], operands[2]),
     })
 }

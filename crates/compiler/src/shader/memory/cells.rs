@@ -156,7 +156,8 @@ impl Cells {
             return self.read(build, ty, offset, align);
         };
         let word = self.read(build, word, start, 1);
-        let (shifted, integer) = (build.lshr(word, bit), integer_like(build, ty));
+        let shifted = build.lshr(word, bit);
+        let integer = integer_like(build, ty);
         let bits = build.trunc(shifted, integer);
         build.bitcast(bits, ty)
     }
@@ -175,9 +176,12 @@ impl Cells {
             return self.write(build, value, offset, align);
         };
         let ones = (1u64 << build.module().bits_of(ty)) - 1;
-        let (bits, ones) = (as_integer(build, value), build.int(word, ones));
-        let (bits, mask) = (build.zext(bits, word), build.shl(ones, bit));
-        let (bits, others) = (build.shl(bits, bit), build.not(mask));
+        let bits = as_integer(build, value);
+        let ones = build.int(word, ones);
+        let bits = build.zext(bits, word);
+        let mask = build.shl(ones, bit);
+        let bits = build.shl(bits, bit);
+        let others = build.not(mask);
         if self.is_shared() {
             // Other work-items may be writing the rest of the word.
             self.update(build, start, Action::Update(RmwOp::And, others));
@@ -211,7 +215,8 @@ fn assemble(build: &mut Builder, ty: Type, pieces: &[Value]) -> Value {
         let halves = build.compose(halves, pieces);
         return build.bitcast(halves, ty);
     }
-    let (integer, bits) = (integer_like(build, ty), build.module().bits_of(piece));
+    let integer = integer_like(build, ty);
+    let bits = build.module().bits_of(piece);
     let mut whole = build.int(integer, 0);
     for (&piece, index) in pieces.iter().zip(0..) {
         let wide = build.zext(piece, integer);
@@ -230,7 +235,8 @@ fn take_apart(build: &mut Builder, mut value: Value, piece: Type, count: u32) ->
     if build.types().lanes(ty).is_some() {
         return (0..count).map(|lane| build.member(value, lane)).collect();
     }
-    let (whole, bits) = (as_integer(build, value), build.module().bits_of(piece));
+    let whole = as_integer(build, value);
+    let bits = build.module().bits_of(piece);
     (0..u64::from(count))
         .map(|index| {
             let shifted = build.binary_imm(BinaryOp::LShr, whole, index * bits);

@@ -22,16 +22,13 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use throughline_ir::analysis::{Cfg, Roots};
 use throughline_ir::edit::{Builder, Editor, Origin};
-use throughline_ir::{Constant, GlobalId, Inst, LocalTable, Op, Result, Type, Value, limits};
+use throughline_ir::{Constant, GlobalId, Inst, LocalTable, Machine, Op, Result, Space, Type, Value, limits};
 
 pub(crate) use offset::divide_offset;
 use pointers::Pointer;
 use variables::Layout;
 
 use super::{Interface, ResourceKind, ShaderOp, barrier};
-
-/// The address space of a group's shared memory, in OpenCL and HLSL alike.
-pub(crate) const SHARED_SPACE: u32 = 3;
 
 /// What a target can do with memory. Sizes are in bytes; anything narrower or wider is emulated.
 #[derive(Clone, Copy)]
@@ -44,7 +41,7 @@ pub(crate) struct MemoryRules {
     /// Whether buffer operations count in values of their own type, rather than in bytes.
     pub indexes_buffers: bool,
     /// The address space for the globals that are not shared.
-    pub private_space: u32,
+    pub private_space: Space,
     /// Whether variables keep their arrays, vectors and structs where every access allows. Debuggers that
     /// go by a variable's type need that, so the others lose their debug info.
     pub keeps_shapes: bool,
@@ -58,7 +55,7 @@ impl MemoryRules {
         narrowest_in_variables: 4,
         buffer_vectors: false,
         indexes_buffers: false,
-        private_space: 0,
+        private_space: crate::source::space::PRIVATE,
         keeps_shapes: false,
     };
 }
@@ -78,14 +75,15 @@ pub(crate) fn lower_pointers(
     interface: &mut Interface,
     rules: MemoryRules,
 ) -> Result<()> {
-    let (mut globals, mut room) = (FxHashMap::default(), limits::ADDED_INSTRUCTIONS);
+    let mut globals = FxHashMap::default();
+    let mut room = limits::ADDED_INSTRUCTIONS;
     for entry in 0..interface.entries.len() {
         let mut edit = module.edit(interface.entries[entry].function);
         crate::passes::simplify_cfg::remove_unreachable(&mut edit);
         let is_element = |inst: Inst| ShaderOp::of(edit[inst].op) == Some(ShaderOp::Element);
         let roots = Roots::with_steps(edit.module, &edit, is_element);
         if let Some(inst) = roots.overflow {
-            return Err(edit.error(inst, format!("this pointer may lead to more than {} objects", limits::ROOTS)));
+            return Err(edit.limit(inst, format!("this pointer may lead to more than {} objects", limits::ROOTS)));
         }
         let bound = edit.inst_bound() + room;
         let mut lowering = Lowering {
@@ -219,20 +217,23 @@ impl Lowering<'_> {
     fn lower_handle_user(&mut self, edit: &mut Editor, inst: Inst) -> Result<()> {
         let operands = edit.copy_operands(inst);
         let count = operands.iter().take_while(|&&operand| edit.module.is_reference(edit.type_of(operand))).count();
-        let (mut selector, mut cases) = (edit.module.i32(0), vec![(0, operands.clone())]);
+        let mut selector = edit.module.i32(0);
+        let mut cases = vec![(0, operands.clone())];
         let mut indexes = SmallVec::<[Value; 2]>::new();
         for (position, &operand) in operands[..count].iter().enumerate() {
-            let (targets, pointer) = (self.targets(edit, operand), self.pointer(edit, inst, operand)?);
+            let targets = self.targets(edit, operand);
+            let pointer = self.pointer(edit, inst, operand)?;
             let mut resources = SmallVec::<[_; 4]>::new();
             for number in targets {
                 let Place::Resource(resource) = self.places[number as usize] else {
-                    return Err(edit.error(inst, "an image, sampler or buffer operation on something that is none"));
+                    return Err(edit.invalid(inst, "an image, sampler or buffer operation on something that is none"));
                 };
                 resources.push((number, edit.module.i32(resource)));
             }
             let radix = self.places.len() as u32;
             let extend = |(key, operands): &(u32, _)| {
-                let (key, operands): (u32, throughline_ir::edit::Operands) = (*key, Clone::clone(operands));
+                let key: u32 = *key;
+                let operands: throughline_ir::edit::Operands = Clone::clone(operands);
                 resources.iter().map(move |&(number, resource)| {
                     let mut operands = operands.clone();
                     operands[position] = resource;
@@ -246,7 +247,7 @@ impl Lowering<'_> {
             indexes.push(pointer.index);
         }
         if cases.is_empty() {
-            return Err(edit.error(inst, "a resource is used before it is given a value"));
+            return Err(edit.invalid(inst, "a resource is used before it is given a value"));
         }
         let keys: SmallVec<[u32; 4]> = cases.iter().map(|case| case.0).collect();
         let ty = edit[inst].ty;
@@ -264,7 +265,7 @@ impl Lowering<'_> {
 
     /// Makes the entry's resources coherent if the barrier orders them, and says whether it does.
     fn note_barrier(&mut self, edit: &Editor, inst: Inst) -> bool {
-        let flags = edit.module.as_u64(edit.operand(inst, 0)).unwrap_or(0) as u32;
+        let flags = super::immediate(edit.module, edit.operand(inst, 0));
         let orders_resources = flags & (barrier::DEVICE | barrier::GROUP) != 0;
         if orders_resources {
             let Interface { entries, resources, .. } = &mut *self.interface;
@@ -293,9 +294,12 @@ fn dispatch(
     if keys.len() == 1 {
         return arm(&mut edit.instead_of(inst), 0);
     }
-    let (head, origin) = (edit.block_of(inst), Origin::Replaces(inst));
+    let head = edit.block_of(inst);
+    let origin = Origin::Replaces(inst);
     let tail = edit.split_before(inst);
-    let (mut cases, mut results, mut block) = (Vec::new(), Vec::new(), head);
+    let mut cases = Vec::new();
+    let mut results = Vec::new();
+    let mut block = head;
     for (case, &key) in keys.iter().enumerate() {
         block = edit.add_block(block);
         let mut build = edit.at_end(block, origin);

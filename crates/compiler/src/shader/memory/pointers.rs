@@ -2,7 +2,7 @@
 
 use throughline_ir::analysis::GepStep;
 use throughline_ir::edit::{Builder, Editor};
-use throughline_ir::{BinaryOp, CastOp, Inst, IntPredicate, Op, Result, Type, Value};
+use throughline_ir::{BinaryOp, CastOp, Inst, IntPredicate, Machine, Op, Result, Type, Value};
 
 use super::offset::narrow;
 use super::{Lowering, Place};
@@ -53,7 +53,7 @@ impl Lowering<'_> {
         }
         let Some((number, start)) = self.locate(edit, base) else {
             let what = if edit.module.as_global(base).is_some() { "to a function" } else { "of unknown origin" };
-            return Err(edit.error(user, format!("a shader cannot use a pointer {what}")));
+            return Err(edit.unsupported(user, format!("a shader cannot use a pointer {what}")));
         };
         let pointer = Pointer::at(edit.module.i32(number), edit.module.i32(start.wrapping_add(offset as u32)), zero);
         let is_handle = edit.op_of(base).and_then(ShaderOp::of).is_some();
@@ -67,14 +67,18 @@ impl Lowering<'_> {
         order: &[Inst],
         is_plain_slot: impl Fn(Value) -> bool,
     ) -> Result<Vec<Inst>> {
-        let (mut users, mut phis, mut has_barrier) = (Vec::new(), Vec::new(), false);
+        let mut users = Vec::new();
+        let mut phis = Vec::new();
+        let mut has_barrier = false;
         for &inst in order {
-            let (op, ty) = (edit[inst].op, edit[inst].ty);
+            let op = edit[inst].op;
+            let ty = edit[inst].ty;
             let is_reference = |&value: &Value| edit.module.is_reference(edit.module.types.scalar(edit.type_of(value)));
-            let (gives, takes) = (is_reference(&inst.into()), edit.arguments(inst).iter().any(is_reference));
+            let gives = is_reference(&inst.into());
+            let takes = edit.arguments(inst).iter().any(is_reference);
             let stores_reference = matches!(op, Op::Store(_)) && is_reference(&edit.operand(inst, 0));
             if (gives && !edit.module.is_reference(ty)) || (takes && op == Op::ExtractElement) {
-                return Err(edit.error(inst, "a shader cannot have a vector of pointers"));
+                return Err(edit.unsupported(inst, "a shader cannot have a vector of pointers"));
             }
             match (op, ShaderOp::of(op)) {
                 (_, Some(ShaderOp::Barrier)) if !has_barrier => has_barrier = self.note_barrier(edit, inst),
@@ -110,15 +114,20 @@ impl Lowering<'_> {
                 (_, Some(_)) if !gives => users.push(inst),
                 (Op::Call { .. }, _) => {
                     let name = edit.callee(inst).map(|callee| edit.module.name_of(callee)).unwrap_or_default();
-                    return Err(edit.error(inst, format!("a shader cannot call `{name}`")));
+                    return Err(edit.unsupported(inst, format!("a shader cannot call `{name}`")));
                 }
-                _ => return Err(edit.error(inst, format!("a shader cannot use a pointer in this `{}`", op.name()))),
+                _ => {
+                    return Err(
+                        edit.unsupported(inst, format!("a shader cannot use a pointer in this `{}`", op.name()))
+                    );
+                }
             }
         }
         for phi in phis {
             let parts = self.pointer(edit, phi, phi.into())?.parts();
             for edge in 0..edit.operands(phi).len() / 2 {
-                let (value, from) = (edit.operand(phi, 2 * edge), edit.operand(phi, 2 * edge + 1).block());
+                let value = edit.operand(phi, 2 * edge);
+                let from = edit.operand(phi, 2 * edge + 1).block();
                 for (part, value) in parts.into_iter().zip(self.pointer(edit, phi, value)?.parts()) {
                     if let Some(part) = part.as_inst() {
                         edit.add_incoming(part, value, from);
@@ -145,7 +154,8 @@ impl Lowering<'_> {
     }
 
     fn derive(&mut self, edit: &mut Editor, inst: Inst) -> Result<Pointer> {
-        let (op, operands) = (edit[inst].op, edit.copy_operands(inst));
+        let op = edit[inst].op;
+        let operands = edit.copy_operands(inst);
         if op == Op::Cast(CastOp::IntToPtr) {
             return self.revive(edit, inst, operands[0]);
         }
@@ -175,7 +185,7 @@ impl Lowering<'_> {
                 }
                 _ => match (self.targets(edit, operands[0]).first(), edit.module.as_u64(operands[1])) {
                     (Some(&number), Some(member)) => steps.extend(self.member_of(edit, number, operands[0], member)),
-                    _ => return Err(edit.error(inst, "a resource is used before it is given a value")),
+                    _ => return Err(edit.invalid(inst, "a resource is used before it is given a value")),
                 },
             }
         }
@@ -207,14 +217,17 @@ impl Lowering<'_> {
 
     /// The parts of the pointer that `inst` makes from an address.
     fn revive(&mut self, edit: &mut Editor, inst: Inst, address: Value) -> Result<Pointer> {
-        let (targets, zero) = (self.targets(edit, inst.into()), edit.module.i32(0));
+        let targets = self.targets(edit, inst.into());
+        let zero = edit.module.i32(0);
         if targets.is_empty() && self.roots.of(inst.into()).is_empty() {
-            return Err(edit.error(inst, "a shader cannot use a pointer that comes from a number"));
+            return Err(edit.unsupported(inst, "a shader cannot use a pointer that comes from a number"));
         }
-        let (is_wide, is_pointer) =
-            (edit.module.bits_of(edit[inst].ty) == 64, edit.module.types.is_pointer(edit[inst].ty));
+        let is_wide = edit.module.bits_of(edit[inst].ty) == 64;
+        let is_pointer = edit.module.types.is_pointer(edit[inst].ty);
         if !is_wide && targets.len() > 1 {
-            return Err(edit.error(inst, "a 32-bit pointer in memory or in an integer may point into several objects"));
+            return Err(
+                edit.unsupported(inst, "a 32-bit pointer in memory or in an integer may point into several objects")
+            );
         }
         let mut build = edit.instead_of(inst);
         if is_wide {
@@ -222,15 +235,16 @@ impl Lowering<'_> {
             let address =
                 if build.type_of(address) == halves { address } else { build.resize(address, Type::I64, false) };
             let halves = build.bitcast(address, halves);
-            let (low, root) = (build.member(halves, 0), build.member(halves, 1));
+            let low = build.member(halves, 0);
+            let root = build.member(halves, 1);
             return Ok(if is_pointer {
                 Pointer::at(root, low, zero)
             } else {
                 Pointer { index: low, ..Pointer::at(root, zero, zero) }
             });
         }
-        let (address, number) =
-            (build.resize(address, Type::I32, false), build.i32(targets.first().map_or(0, |&only| only)));
+        let address = build.resize(address, Type::I32, false);
+        let number = build.i32(targets.first().map_or(0, |&only| only));
         let is_null = build.icmp(IntPredicate::Eq, address, zero);
         let root = build.select(is_null, zero, number);
         let base = build.binary_imm(BinaryOp::Shl, root, NARROW_ROOT_SHIFT);
@@ -240,7 +254,7 @@ impl Lowering<'_> {
     /// The type that stands for a pointer in memory, once it is known that this memory can hold one.
     fn address_type(&mut self, edit: &mut Editor, inst: Inst, ty: Type, slot: Value) -> Result<Type> {
         if self.targets(edit, slot).iter().any(|&number| self.resource_kind(number).is_some()) {
-            return Err(edit.error(inst, "a shader cannot keep a pointer in a buffer"));
+            return Err(edit.unsupported(inst, "a shader cannot keep a pointer in a buffer"));
         }
         Ok(if edit.module.bits_of(ty) == 64 { edit.module.types.vector(Type::I32, 2) } else { Type::I32 })
     }
@@ -263,7 +277,7 @@ impl Lowering<'_> {
         }
         if pointer.parts()[2..].iter().any(|&part| !edit.module.is_zero(part)) {
             return Err(
-                edit.error(inst, "a shader cannot keep a pointer into an image or an array of buffers in memory")
+                edit.unsupported(inst, "a shader cannot keep a pointer into an image or an array of buffers in memory")
             );
         }
         let mut build = edit.instead_of(inst);
@@ -287,10 +301,12 @@ impl Lowering<'_> {
         let [mut first, mut second] = [left, right].map(|side| build.binary_imm(BinaryOp::Add, side.offset, bias));
         // The most significant part that differs decides.
         for part in [3, 4, 5, 2, 0] {
-            let (left, right) = (left.parts()[part], right.parts()[part]);
+            let left = left.parts()[part];
+            let right = right.parts()[part];
             if left != right {
                 let differs = build.icmp(IntPredicate::Ne, left, right);
-                (first, second) = (build.select(differs, left, first), build.select(differs, right, second));
+                first = build.select(differs, left, first);
+                second = build.select(differs, right, second);
             }
         }
         let result = build.icmp(predicate, first, second);

@@ -8,7 +8,8 @@ use super::access::Action;
 use super::cells::update_resource;
 use super::offset::{advance, divide_offset};
 use super::pointers::Pointer;
-use crate::shader::{Image, ShaderOp, Texel};
+use crate::shader::{Image, ShaderOp};
+use crate::source::Texel;
 
 pub(super) fn access(
     build: &mut Builder,
@@ -18,10 +19,11 @@ pub(super) fn access(
     action: Action,
 ) -> Result<Option<Value>> {
     let ty = action.ty(build);
-    let (scalar, lanes) = (build.types().scalar(ty), build.types().lanes(ty).unwrap_or(1));
+    let scalar = build.types().scalar(ty);
+    let lanes = build.types().lanes(ty).unwrap_or(1);
     let size = build.module().size_of(image.channel) as u32;
     let Some(texel) = image.texel.filter(|_| build.module().size_of(scalar) == u64::from(size) && lanes <= 4) else {
-        return Err(build.error("an access to a texel that is not to whole channels"));
+        return Err(build.unsupported("an access to a texel that is not to whole channels"));
     };
     let axes = (image.dimension.axes() + u32::from(image.is_array)).min(3);
     let coordinates = match axes {
@@ -31,7 +33,9 @@ pub(super) fn access(
             build.compose(ty, &pointer.coordinates[..axes as usize])
         }
     };
-    let (four, texel, zero) = (build.types().vector(image.channel, 4), build.i32(texel as u32), build.i32(0));
+    let four = build.types().vector(image.channel, 4);
+    let texel = build.i32(texel as u32);
+    let zero = build.i32(0);
     let load = |build: &mut Builder| ShaderOp::TexelLoad.build(build, four, &[handle, coordinates, zero, texel]);
     let channel = |build: &mut Builder, lane: u32| {
         let offset = advance(build, pointer.offset, lane * size);
@@ -53,7 +57,8 @@ pub(super) fn access(
             let is_whole = pointer.offset == zero && lanes >= image.channels;
             let mut whole = if is_whole { build.module().zero(four) } else { load(build) };
             for lane in 0..lanes {
-                let (channel, value) = (channel(build, lane), build.member(value, lane));
+                let channel = channel(build, lane);
+                let value = build.member(value, lane);
                 let value = build.bitcast(value, image.channel);
                 whole = build.insert_element(whole, value, channel);
             }
@@ -61,7 +66,7 @@ pub(super) fn access(
             Ok(None)
         }
         _ if image.channels != 1 || image.texel == Some(Texel::Float) => {
-            Err(build.error("an atomic operation on a texel that is not one integer"))
+            Err(build.unsupported("an atomic operation on a texel that is not one integer"))
         }
         _ => Ok(Some(update_resource(build, handle, coordinates, action))),
     }

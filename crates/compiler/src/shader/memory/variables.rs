@@ -11,7 +11,8 @@ use throughline_ir::{
 };
 
 use super::offset::divide_offset;
-use super::{Lowering, Place, SHARED_SPACE, shape};
+use super::{Lowering, Place, shape};
+use crate::source::space;
 
 #[derive(Clone, Copy)]
 pub(super) struct Layout {
@@ -31,7 +32,8 @@ impl Layout {
     /// `wanted`, which `align` must show, it is that member instead.
     pub fn address(&self, build: &mut Builder, mut offset: Value, wanted: Type, align: u32) -> (Value, Type) {
         let mut indexes = SmallVec::<[Value; 4]>::from_slice(&[build.i32(0)]);
-        let (mut shape, mut members) = (self.shape, self.members);
+        let mut shape = self.shape;
+        let mut members = self.members;
         while shape::scalar_size(build.module(), shape).is_none() {
             let module = build.module();
             let is_aligned =
@@ -91,7 +93,7 @@ pub(super) fn gather_slots(edit: &mut Editor) -> Result<LocalTable<bool>> {
                 edit.set_op(slot, Op::Alloca { ty, align });
                 edit.set_operand(slot, 0, one);
             }
-            None => return Err(edit.error(slot, "a shader cannot have an array whose length is not constant")),
+            None => return Err(edit.unsupported(slot, "a shader cannot have an array whose length is not constant")),
         }
         if edit.block_of(slot) != edit.entry() {
             edit.move_before(slot, edit.first(edit.entry()).unwrap_or(slot));
@@ -134,16 +136,19 @@ impl Lowering<'_> {
         let mut all = BTreeMap::<u32, Demands>::new();
         for &inst in users {
             let Some(position) = edit[inst].op.address_position() else { continue };
-            let (address, op) = (edit.operand(inst, position), edit[inst].op);
+            let address = edit.operand(inst, position);
+            let op = edit[inst].op;
             let offset = self.pointer(edit, inst, address)?.offset;
             let ty = super::access::stored_type(edit, inst)?;
-            let (scalar, lanes) = (edit.module.types.scalar(ty), edit.module.types.lanes(ty).unwrap_or(1));
+            let scalar = edit.module.types.scalar(ty);
+            let lanes = edit.module.types.lanes(ty).unwrap_or(1);
             let size = edit.module.store_size(scalar) as u32;
             let piece = size.min(self.alignment(edit, inst, offset, ty));
             let is_atomic = op.access().is_some_and(|access| access.is_atomic());
             for number in self.targets(edit, address) {
                 let Place::Variable(variable) = self.places[number as usize] else { continue };
-                let (module, whole) = (&*edit.module, variable_type(edit, variable));
+                let module = &*edit.module;
+                let whole = variable_type(edit, variable);
                 let fresh = Demands {
                     first: inst,
                     scalar: Some(scalar),
@@ -157,7 +162,7 @@ impl Lowering<'_> {
                     demands.narrowest_store = demands.narrowest_store.min(piece);
                 }
                 if is_atomic && demands.atomic_size.replace(size).is_some_and(|other| other != size) {
-                    return Err(edit.error(inst, "one variable has atomic operations of two widths"));
+                    return Err(edit.unsupported(inst, "one variable has atomic operations of two widths"));
                 }
                 let is_member = |lane: u32| {
                     let member = shape::scalar_at(module, whole, module.as_u64(offset)? + u64::from(lane * size))?;
@@ -177,13 +182,14 @@ impl Lowering<'_> {
     }
 
     fn lay_out(&mut self, edit: &mut Editor, variable: Value, demands: Demands) -> Result<Layout> {
-        let (ty, global) = (variable_type(edit, variable), edit.module.as_global(variable));
+        let ty = variable_type(edit, variable);
+        let global = edit.module.as_global(variable);
         let module = &mut *edit.module;
-        let is_shared = global.is_some_and(|global| module[global].space == SHARED_SPACE);
+        let is_shared = global.is_some_and(|global| module[global].space == space::SHARED);
         let is_constant = global.is_some_and(|global| module[global].is_constant);
         let size = module.size_of(ty);
         if size > VARIABLE_BYTES {
-            return Err(edit.error(demands.first, format!("a variable of {size} bytes is too large for a shader")));
+            return Err(edit.limit(demands.first, format!("a variable of {size} bytes is too large for a shader")));
         }
         let atomic = demands.atomic_size.map(|size| module.types.int(8 * size.max(4)));
         let suits = |&unit: &Type| {
@@ -238,15 +244,15 @@ impl Lowering<'_> {
             return Ok(module[old].address);
         }
         let name = module.name_of(old).into_owned();
-        let refuse = |edit: &Editor, why: &str| Err(edit.error(user, format!("the variable `{name}` {why}")));
+        let refuse = |edit: &Editor, why: &str| Err(edit.unsupported(user, format!("the variable `{name}` {why}")));
         let initializer = match initializer {
             // The entry point has cleared one that starts as zero.
-            Some(value) if space == SHARED_SPACE && !module.is_undefined(value) && !module.is_zero(value) => {
+            Some(value) if space == space::SHARED && !module.is_undefined(value) && !module.is_zero(value) => {
                 return refuse(edit, "is shared by a group, so it cannot have a first value");
             }
-            _ if space == SHARED_SPACE => Some(module.undef(shape)),
+            _ if space == space::SHARED => Some(module.undef(shape)),
             None => return refuse(edit, "has no definition"),
-            Some(_) if self.is_kernel && !is_constant && space == 1 => {
+            Some(_) if self.is_kernel && !is_constant && space::is_global(space) => {
                 return refuse(edit, "is in global memory, which a shader has only as buffers");
             }
             Some(value) if module.is_zero(value) || module.is_undefined(value) => Some(module.zero(shape)),
@@ -259,11 +265,13 @@ impl Lowering<'_> {
             }
         };
         let attachments = if self.describes(ty, members) { module[old].attachments } else { Attachments::EMPTY };
-        let space = if space == SHARED_SPACE { space } else { self.rules.private_space };
+        let space = if space == space::SHARED { space } else { self.rules.private_space };
         let name = module[old].name;
         let mut new = Global::new(GlobalKind::Variable, name, shape, space);
-        (new.initializer, new.attachments, new.is_constant, new.linkage) =
-            (initializer, attachments, is_constant, Linkage::Internal);
+        new.initializer = initializer;
+        new.attachments = attachments;
+        new.is_constant = is_constant;
+        new.linkage = Linkage::Internal;
         // The new global takes over the name, and the old one gets a suffix.
         module.rename(old, Str::EMPTY);
         let new = module.add_global(new);

@@ -6,13 +6,13 @@
 use spirv::Op;
 use throughline_ir::analysis::{Cfg, Dominators};
 use throughline_ir::metadata::Field;
+use throughline_ir::trace::{Event, Fate, Trace};
 use throughline_ir::{Block, Body, GlobalId, Inst, LocalTable, Md, RecordId, RecordKind, Value, ValueKind};
 
 use super::expressions::Usage;
 use super::files::File;
 use super::{Debug, Describer};
-use crate::passes::is_entry_point;
-use crate::report::{Event, Fate, Trace};
+use crate::source::is_entry_point;
 use crate::spirv::emitter::{Mark, Marked};
 use crate::spirv::text::Listing;
 use crate::spirv::writer::{Section, Word, Words};
@@ -76,9 +76,10 @@ pub(super) fn trace_without_debug_info(emitter: &Emitter, trace: &mut Trace) {
 impl Describer<'_, '_> {
     pub(super) fn code(&mut self, trace: Option<&mut Trace>) {
         let mut tracer = trace.map(|trace| (trace, Listing::new(&self.emitter.writer)));
-        let (marks, code) =
-            (std::mem::take(&mut self.emitter.marks), std::mem::take(&mut self.emitter.writer.code.words));
-        let (mut walk, mut current) = (Walk::default(), None);
+        let marks = std::mem::take(&mut self.emitter.marks);
+        let code = std::mem::take(&mut self.emitter.writer.code.words);
+        let mut walk = Walk::default();
+        let mut current = None;
         // Room for the lines and records, and for the rest of the module. What stays untouched is free.
         walk.output.words.reserve(8 * code.len());
         for (mark, words) in runs(&marks, &code) {
@@ -199,7 +200,8 @@ impl Describer<'_, '_> {
         }
         match line {
             Some((file, line, column)) if self.is_non_semantic => {
-                let (line, column) = (self.word(line), self.word(column));
+                let line = self.word(line);
+                let column = self.word(column);
                 self.put(walk, Debug::Line, &[file.source, line, line, column, column]);
             }
             Some((file, line, column)) => walk.output.push(Op::Line, &[file.path, line, column]),

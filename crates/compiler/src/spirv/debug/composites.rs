@@ -8,7 +8,7 @@ use throughline_ir::metadata::dwarf::{flag, tag};
 use throughline_ir::metadata::{Field, Kind};
 
 use super::types::LONGEST_LIST;
-use super::{Debug, Describer, IN_PROGRESS, flags};
+use super::{Debug, Describer, IN_PROGRESS, UNKNOWN, flags};
 use crate::spirv::Id;
 use crate::spirv::writer::Words;
 
@@ -47,7 +47,7 @@ impl<'a> Describer<'_, 'a> {
         operands.extend([
             parent,
             self.string_field(node, Field::Identifier),
-            self.word(bits.unwrap_or(0)),
+            self.word(bits.unwrap_or(UNKNOWN)),
             self.literal(flags),
         ]);
         operands
@@ -68,8 +68,10 @@ impl<'a> Describer<'_, 'a> {
     pub(super) fn class(&mut self, node: Md) -> Id {
         self.remember(node, IN_PROGRESS);
         let leads_to_stub = self.types.leads_to_stub;
-        let (parent, bits) = (self.parent(node), self.bits(node));
-        let (mut operands, id) = (self.class_header(node, parent, bits), self.emitter.writer.new_id());
+        let parent = self.parent(node);
+        let bits = self.bits(node);
+        let mut operands = self.class_header(node, parent, bits);
+        let id = self.emitter.writer.new_id();
         let members: Vec<(Md, Id)> = self.members(node).map(|member| (member, self.emitter.writer.new_id())).collect();
         operands.extend(members.iter().map(|member| member.1));
         if !self.is_non_semantic {
@@ -93,9 +95,10 @@ impl<'a> Describer<'_, 'a> {
     }
 
     fn member(&mut self, node: Md, id: Id, class: Id) {
-        let (metadata, base) = (self.metadata, self.metadata.get(node, Field::BaseType));
+        let metadata = self.metadata;
+        let base = self.metadata.get(node, Field::BaseType);
         let ty = self.type_field(node, Field::BaseType);
-        let bits = u32::try_from(metadata.type_bits(node).unwrap_or(0)).unwrap_or(0);
+        let bits = metadata.type_bits(node).and_then(|bits| u32::try_from(bits).ok()).unwrap_or(UNKNOWN);
         let place =
             [self.word(metadata.uint(node, Field::Offset) as u32), self.word(bits), self.literal(self.flags(node))];
         let is_base = metadata.uint(node, Field::Tag) == tag::INHERITANCE;
@@ -120,7 +123,8 @@ impl<'a> Describer<'_, 'a> {
 
     /// Says which template a class or a function, whose description is `target`, is an instance of.
     pub(super) fn template(&mut self, node: Md, target: Id) {
-        let (metadata, mut operands) = (self.metadata, Words::from_slice(&[target]));
+        let metadata = self.metadata;
+        let mut operands = Words::from_slice(&[target]);
         for &param in metadata.list(node, Field::TemplateParams).iter().take(LONGEST_LIST) {
             let ty = metadata.get(param, Field::Type);
             let value = match metadata.kind(param) {

@@ -56,7 +56,8 @@ const UNKNOWN_OPERATION: &str = "its expression has an operation that SPIR-V lac
 const WIDE_OPERAND: &str = "its expression has an operand of more than 32 bits";
 
 fn steps(words: &[u64], usage: Usage) -> Result<Steps, &'static str> {
-    let (mut steps, mut operations) = (Steps::new(), without_address_space(words).peekable());
+    let mut steps = Steps::new();
+    let mut operations = without_address_space(words).peekable();
     if usage == Usage::OnList && operations.next().is_none_or(|first| first.words != [op::LLVM_ARG, 0]) {
         return Err("its expression does not start with its value");
     }

@@ -6,8 +6,8 @@ use throughline_ir::entity::SideTable;
 use throughline_ir::metadata::{Field, Node};
 use throughline_ir::{Md, Module};
 
-use super::{Debug, Describer};
-use crate::sources::{self, Embedder};
+use super::{Debug, Describer, UNKNOWN};
+use crate::source::files::{self, Embedder};
 use crate::spirv::Id;
 use crate::spirv::writer::LONGEST_STRING;
 
@@ -61,8 +61,9 @@ impl Describer<'_, '_> {
     /// The same for a node whose file is known.
     #[inline(always)]
     pub(super) fn place_in(&self, file: File, node: Md) -> (File, u32, u32) {
-        let number = |field: Field| u32::try_from(self.metadata.uint(node, field)).unwrap_or(0);
-        let (line, column) = (number(Field::Line), number(Field::Column));
+        let number = |field: Field| u32::try_from(self.metadata.uint(node, field)).unwrap_or(UNKNOWN);
+        let line = number(Field::Line);
+        let column = number(Field::Column);
         let Some(text) = file.text else { return (file, line, column) };
         let length = self.files.line_lengths[text as usize].get((line as usize).wrapping_sub(1));
         (file, line, if length.is_some_and(|&length| column <= length) { column } else { 0 })
@@ -77,7 +78,7 @@ impl Describer<'_, '_> {
     }
 
     fn new_file(&mut self, node: Md) -> File {
-        let path = sources::path(self.module, node);
+        let path = files::path(self.module, node);
         let file = self.files.by_path.get(&path).copied().unwrap_or_else(|| self.source(node, &path));
         self.files.by_path.insert(path, file);
         if let Some(node) = node.as_node() {

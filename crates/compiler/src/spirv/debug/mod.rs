@@ -17,13 +17,25 @@ use rustc_hash::FxHashMap;
 use spirv::Op;
 use throughline_ir::entity::SideTable;
 use throughline_ir::metadata::{Field, Metadata, Node};
+use throughline_ir::trace::Trace;
 use throughline_ir::{Error, Md, Module, Result, Str};
 
 use super::writer::{LONGEST_STRING, Words};
 use super::{Emitter, Id, Version};
 use crate::passes::Runner;
-use crate::report::Trace;
-use crate::{DebugInfo, Options};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Dialect {
+    OpenCl,
+    NonSemantic,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct DebugSettings {
+    /// Without one, the target's usual one.
+    pub dialect: Option<Dialect>,
+    pub embeds_source: bool,
+}
 
 /// The instructions, by the numbers that both dialects give them.
 #[derive(Clone, Copy)]
@@ -63,6 +75,12 @@ enum Debug {
     EntryPoint = 107,
 }
 
+/// What both dialects have for a line, a column or a size that is not known.
+const UNKNOWN: u32 = 0;
+
+/// Marks a node that has no description.
+const UNDESCRIBED: Id = 0;
+
 /// Marks a node whose description has been started but not written.
 const IN_PROGRESS: Id = Id::MAX;
 
@@ -93,7 +111,7 @@ struct Describer<'e, 'a> {
 /// Adds debug info to the module that `emitter` has written, and fills `trace`.
 pub(super) fn describe(
     emitter: &mut Emitter,
-    options: &Options,
+    settings: DebugSettings,
     runner: &mut Runner,
     trace: Option<&mut Trace>,
 ) -> Result<()> {
@@ -105,11 +123,11 @@ pub(super) fn describe(
         }
         return Ok(());
     }
-    let is_non_semantic = match options.debug_info {
-        Some(DebugInfo::OpenCl) if emitter.is_shader => {
-            return Err(Error::new("Vulkan does not allow OpenCL.DebugInfo.100"));
+    let is_non_semantic = match settings.dialect {
+        Some(Dialect::OpenCl) if emitter.is_shader => {
+            return Err(Error::unsupported("Vulkan does not allow OpenCL.DebugInfo.100"));
         }
-        dialect => emitter.is_shader || dialect == Some(DebugInfo::NonSemantic),
+        dialect => emitter.is_shader || dialect == Some(Dialect::NonSemantic),
     };
     if is_non_semantic && emitter.writer.features.version < Version(6) {
         emitter.writer.features.add_extension("SPV_KHR_non_semantic_info");
@@ -130,7 +148,7 @@ pub(super) fn describe(
         none: None,
         ids: SideTable::with_len(module.metadata.node_count()),
         strings: SideTable::default(),
-        files: files::Files::new(module, options.embed_source),
+        files: files::Files::new(module, settings.embeds_source),
         unit: 0,
         functions: FxHashMap::default(),
         argument_numbers: 0,
@@ -189,10 +207,10 @@ impl Describer<'_, '_> {
         self.string(self.metadata.string(node, field))
     }
 
-    /// The description that `node` has so far: 0, [`IN_PROGRESS`] or an id.
+    /// The description that `node` has so far: [`UNDESCRIBED`], [`IN_PROGRESS`] or an id.
     #[inline]
     fn known(&self, node: Md) -> Id {
-        node.as_node().map_or(0, |node| self.ids[node])
+        node.as_node().map_or(UNDESCRIBED, |node| self.ids[node])
     }
 
     #[inline]

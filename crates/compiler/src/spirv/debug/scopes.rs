@@ -6,7 +6,7 @@ use throughline_ir::Md;
 use throughline_ir::metadata::dwarf::{self, subprogram_flag, tag};
 use throughline_ir::metadata::{Field, Kind};
 
-use super::{Debug, Describer, IN_PROGRESS, flags};
+use super::{Debug, Describer, IN_PROGRESS, UNDESCRIBED, flags};
 use crate::spirv::Id;
 use crate::spirv::emitter::Marked;
 
@@ -16,7 +16,8 @@ const VERSION: u32 = 0x1_0000;
 impl Describer<'_, '_> {
     /// Describes the units, with the enums, types and variables that they list.
     pub(super) fn units(&mut self) {
-        let (module, metadata) = (self.module, self.metadata);
+        let module = self.module;
+        let metadata = self.metadata;
         for mark in &self.emitter.marks {
             if let Marked::Function(function) = mark.what {
                 self.functions.entry(module.subprogram(function)).or_insert(mark.id);
@@ -93,7 +94,8 @@ impl Describer<'_, '_> {
 
     /// Blocks nest without limit, so they are described from the outside in, without recursion.
     fn new_scope(&mut self, mut scope: Md) -> Id {
-        let (metadata, mut inner) = (self.metadata, SmallVec::<[Md; 8]>::new());
+        let metadata = self.metadata;
+        let mut inner = SmallVec::<[Md; 8]>::new();
         let nests =
             |kind: Kind| matches!(kind, Kind::LexicalBlock | Kind::LexicalBlockFile | Kind::Namespace | Kind::Module);
         while metadata.kind(scope).is_some_and(nests) && self.known(scope) == 0 {
@@ -138,7 +140,7 @@ impl Describer<'_, '_> {
         }
         let id = self.nested(|describer| Some(describer.new_subprogram(node)));
         self.unit = outer_unit;
-        self.remember(node, id.unwrap_or(0));
+        self.remember(node, id.unwrap_or(UNDESCRIBED));
         if let Some(id) = id.filter(|_| self.is_scope(node)) {
             self.template(node, id);
         }
@@ -190,7 +192,7 @@ impl Describer<'_, '_> {
         }
         let mut id = Some(self.known(call))
             .filter(|&id| id != IN_PROGRESS && self.metadata.is(call, Kind::Location))
-            .unwrap_or(0);
+            .unwrap_or(UNDESCRIBED);
         for &call in inner.iter().rev() {
             let operands = [self.literal(self.metadata.uint(call, Field::Line) as u32), self.parent(call), id];
             id = self.add(Debug::InlinedAt, &operands[..if id == 0 { 2 } else { 3 }]);

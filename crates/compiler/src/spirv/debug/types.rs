@@ -145,7 +145,8 @@ impl Describer<'_, '_> {
     }
 
     fn typedef(&mut self, node: Md) -> Option<Id> {
-        let (metadata, base) = (self.metadata, self.metadata.get(node, Field::BaseType));
+        let metadata = self.metadata;
+        let base = self.metadata.get(node, Field::BaseType);
         if metadata.is(base, Kind::CompositeType) && metadata.string(base, Field::Name).is_empty() {
             self.types.borrowed_names.entry(base).or_insert(metadata.string(node, Field::Name));
         }

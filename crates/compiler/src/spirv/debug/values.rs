@@ -45,7 +45,8 @@ impl Describer<'_, '_> {
     /// An integer constant with the width and the sign of the debug type `ty`.
     pub(super) fn number_of_type(&mut self, value: Value, ty: Md) -> Option<Id> {
         let own_bits = self.module.types.int_bits(self.emitter.type_of(value))?;
-        let (number, bits) = (self.module.as_bits(value)?, self.metadata.type_bits(ty).unwrap_or(own_bits.into()));
+        let number = self.module.as_bits(value)?;
+        let bits = self.metadata.type_bits(ty).unwrap_or(own_bits.into());
         let bits = u32::try_from(bits).ok()?;
         let is_signed = self.metadata.is_signed_type(ty) && own_bits > 1;
         let narrowest = own_bits.min(bits);
@@ -71,7 +72,8 @@ impl Describer<'_, '_> {
         let Some(ConstData { ty, kind }) = value.as_const().map(|constant| self.module.constants[constant]) else {
             return Err(MISSING_TYPE);
         };
-        let (module, encoding) = (self.module, whole.map_or(0, |whole| self.metadata.type_encoding(whole)));
+        let module = self.module;
+        let encoding = whole.map_or(0, |whole| self.metadata.type_encoding(whole));
         let is_scalar = |whole: &Md| {
             encoding != 0 || module.metadata.type_bits(*whole).is_some_and(|bits| bits <= module.bits_of(ty))
         };

@@ -47,7 +47,8 @@ impl Describer<'_, '_> {
 
     /// `binding` is a `DIGlobalVariableExpression`, and `storage` the variable that it is attached to.
     pub(super) fn global_variable(&mut self, binding: Md, storage: Option<Id>) {
-        let (metadata, node) = (self.metadata, self.metadata.get(binding, Field::Var));
+        let metadata = self.metadata;
+        let node = self.metadata.get(binding, Field::Var);
         if !metadata.is(node, Kind::GlobalVariable) || self.known(node) != 0 {
             return;
         }
@@ -80,8 +81,9 @@ impl Describer<'_, '_> {
     /// They go as deep as they can, since a debugger shows only scalars and vectors.
     pub(super) fn indexes(&mut self, variable: Md, fragment: Fragment) -> Option<SmallVec<[u32; 4]>> {
         let metadata = self.metadata;
-        let (mut ty, mut offset, mut indexes) =
-            (metadata.underlying_type(metadata.get(variable, Field::Type)), fragment.offset, SmallVec::new());
+        let mut ty = metadata.underlying_type(metadata.get(variable, Field::Type));
+        let mut offset = fragment.offset;
+        let mut indexes = SmallVec::new();
         for _ in 0..throughline_ir::limits::NESTING {
             let is_whole = offset == 0 && metadata.type_bits(ty) == Some(fragment.bits);
             let inner = match metadata.uint(ty, Field::Tag) {
@@ -92,7 +94,8 @@ impl Describer<'_, '_> {
             match inner {
                 Some((path, inner, start)) => {
                     indexes.extend(path);
-                    (ty, offset) = (metadata.underlying_type(inner), offset - start);
+                    ty = metadata.underlying_type(inner);
+                    offset -= start;
                 }
                 None => return is_whole.then_some(indexes),
             }
@@ -102,10 +105,13 @@ impl Describer<'_, '_> {
 
     /// The index, the type and the offset of the member that holds these bits.
     fn member_holding(&mut self, class: Md, offset: u64, bits: u64) -> Option<(SmallVec<[u32; 4]>, Md, u64)> {
-        let (metadata, placed) = (self.metadata, self.members(class));
+        let metadata = self.metadata;
+        let placed = self.members(class);
         let start = |member: Md| metadata.uint(member, Field::Offset);
         let members = self.types.members_by_end.entry(class).or_insert_with(|| {
-            let end = |member: Md| start(member).saturating_add(metadata.type_bits(member).unwrap_or(0));
+            let end = |member: Md| {
+                metadata.type_bits(member).map_or(start(member), |bits| start(member).saturating_add(bits))
+            };
             let mut members: Vec<_> = placed.zip(0..).map(|(member, index)| (end(member), index, member)).collect();
             members.sort_unstable();
             members
@@ -123,7 +129,9 @@ impl Describer<'_, '_> {
         let mut path = self.lengths(array).collect::<Option<SmallVec<[u32; 4]>>>()?;
         let mut position = offset / bits;
         for index in path.iter_mut().rev() {
-            (*index, position) = ((position % u64::from(*index)) as u32, position / u64::from(*index));
+            let length = u64::from(*index);
+            *index = (position % length) as u32;
+            position /= length;
         }
         (position == 0).then_some((path, element, offset - offset % bits))
     }

@@ -3,7 +3,7 @@
 use spirv::Op;
 use throughline_ir::{AttributeValue, GlobalId, Md, Slot};
 
-use super::kernels::Kernels;
+use crate::source;
 use crate::spirv::writer::Words;
 use crate::spirv::{Emitter, Id, Version};
 
@@ -12,11 +12,11 @@ const FUNCTION_METADATA: u32 = 0;
 const FUNCTION_ATTRIBUTE: u32 = 1;
 
 /// The source types of a kernel's arguments, as strings such as `kernel_arg_type.blur.float*,int,`.
-pub(super) fn keep_argument_types(emitter: &mut Emitter, kernels: &Kernels, kernel: GlobalId) {
+pub(super) fn keep_argument_types(emitter: &mut Emitter, kernel: GlobalId) {
     let module = emitter.module;
     for property in ["kernel_arg_type", "kernel_arg_type_qual"] {
         let mut text = [property.as_bytes(), b".", &module.strings[module[kernel].name], b"."].concat();
-        let values = kernels.property(module, kernel, property);
+        let values = source::property(module, kernel, property);
         text.extend(values.iter().flat_map(|&value| module.md_bytes(value).iter().chain(b",")));
         if !values.is_empty() {
             emitter.writer.string(&text);
@@ -26,7 +26,8 @@ pub(super) fn keep_argument_types(emitter: &mut Emitter, kernels: &Kernels, kern
 
 /// The attributes of a function, and its attachments that hold only strings and numbers.
 pub(super) fn keep_auxiliary_data(emitter: &mut Emitter, function: GlobalId) {
-    let (module, id) = (emitter.module, emitter.globals[function].id);
+    let module = emitter.module;
+    let id = emitter.globals[function].id;
     for attribute in module.attributes(module[function].attributes, Slot::Function) {
         let name = module.strings.text(attribute.name);
         let texts = match attribute.value {

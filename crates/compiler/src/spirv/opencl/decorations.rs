@@ -5,13 +5,14 @@ use smallvec::SmallVec;
 use spirv::{Capability, Decoration, FunctionParameterAttribute as Attribute, LinkageType, Op};
 use throughline_ir::{Align, AttributeValue, Error, GlobalId, Linkage, Md, Result, Slot};
 
-use super::kernels::Kernels;
+use crate::source;
 use crate::spirv::memory::alignment_word;
 use crate::spirv::writer::{Word, Words, append_string};
 use crate::spirv::{Emitter, Id, Typed, grammar};
 
 pub(super) fn linkage(emitter: &mut Emitter, global: GlobalId, id: Id) -> Result<()> {
-    let (global, strings) = (&emitter.module[global], &emitter.module.strings);
+    let global = &emitter.module[global];
+    let strings = &emitter.module.strings;
     let features = &mut emitter.writer.features;
     let kind = match global.linkage {
         _ if global.is_declaration() => LinkageType::Import,
@@ -29,15 +30,10 @@ pub(super) fn linkage(emitter: &mut Emitter, global: GlobalId, id: Id) -> Result
     Ok(())
 }
 
-pub(super) fn function(
-    emitter: &mut Emitter,
-    kernels: &Kernels,
-    function: GlobalId,
-    id: Id,
-    params: &[Typed],
-) -> Result<()> {
-    let (module, global) = (emitter.module, &emitter.module[function]);
-    if !Kernels::is_kernel(module, function) {
+pub(super) fn function(emitter: &mut Emitter, function: GlobalId, id: Id, params: &[Typed]) -> Result<()> {
+    let module = emitter.module;
+    let global = &emitter.module[function];
+    if !source::is_kernel(module, function) {
         linkage(emitter, function, id)?;
     }
     if module.has_attribute(global.attributes, Slot::Function, "referenced-indirectly")
@@ -49,7 +45,7 @@ pub(super) fn function(
     from_metadata(emitter, id, module.attachment(global.attachments, "spirv.Decorations"))?;
 
     let [names, qualifiers, more] = ["kernel_arg_name", "kernel_arg_type_qual", "spirv.ParameterDecorations"]
-        .map(|name| kernels.property(module, function, name));
+        .map(|name| source::property(module, function, name));
     for (position, &param) in params.iter().enumerate() {
         let of_param = |list: &[Md]| list.get(position).copied().unwrap_or_default();
         let own_name = module.body(function).map(|body| body.params[position].name);
@@ -110,7 +106,9 @@ pub(super) fn declare_operands(emitter: &mut Emitter, list: Md) -> Result<()> {
     for (&kind, operands) in
         module.metadata.elements(list).iter().filter_map(|&each| module.metadata.elements(each).split_first())
     {
-        let parameters = grammar::parameters(OperandKind::Decoration, module.md_u64(kind).unwrap_or(0) as u32);
+        // `from_metadata` refuses one without a number.
+        let Some(kind) = module.md_u64(kind) else { continue };
+        let parameters = grammar::parameters(OperandKind::Decoration, kind as u32);
         for (operand, _) in operands.iter().zip(parameters).filter(|(_, parameter)| grammar::is_id(parameter.kind)) {
             operand.as_value().map(|value| emitter.id(value)).transpose()?;
         }
@@ -151,15 +149,16 @@ pub(super) fn enumerant_with_operands(
     target: Id,
     elements: &[Md],
 ) -> Result<(Words, bool)> {
-    let (module, mut words) = (emitter.module, Words::from_slice(&[target]));
+    let module = emitter.module;
+    let mut words = Words::from_slice(&[target]);
     let number = elements.first().and_then(|&number| module.md_u64(number)).map(|number| number as u32);
-    let number = number.ok_or_else(|| Error::new(format!("metadata for a {kind:?} must start with its number")))?;
+    let number = number.ok_or_else(|| Error::invalid(format!("metadata for a {kind:?} must start with its number")))?;
     let parameters = grammar::parameters(kind, number);
     let name = format!("{kind:?} {number}");
     emitter.literal_operand(&name, kind, number, &mut words)?;
     if parameters.len() != elements.len() - 1 && parameters.iter().all(|each| each.quantifier == OperandQuantifier::One)
     {
-        return Err(Error::new(format!("{name} takes {} operands", parameters.len())));
+        return Err(Error::invalid(format!("{name} takes {} operands", parameters.len())));
     }
     for (&element, &LogicalOperand { kind, .. }) in elements[1..].iter().zip(&parameters) {
         match (element.as_value(), kind) {
@@ -172,10 +171,10 @@ pub(super) fn enumerant_with_operands(
             (Some(value), _) if kind != OperandKind::LiteralString => {
                 let word = module
                     .as_bits(value)
-                    .ok_or_else(|| Error::new(format!("an operand of {name} must be a number")))?;
+                    .ok_or_else(|| Error::invalid(format!("an operand of {name} must be a number")))?;
                 emitter.literal_operand(&name, kind, word as u32, &mut words)?;
             }
-            _ => return Err(Error::new(format!("an operand of {name} is of the wrong kind"))),
+            _ => return Err(Error::invalid(format!("an operand of {name} is of the wrong kind"))),
         }
     }
     Ok((words, parameters.iter().any(|parameter| grammar::is_id(parameter.kind))))

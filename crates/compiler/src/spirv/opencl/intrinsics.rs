@@ -111,7 +111,8 @@ pub(super) fn legal(features: &Features) -> Legal {
 
 /// Emits a call of an intrinsic that the legaliser has kept.
 pub(super) fn emit(emitter: &mut Emitter, inst: Inst, intrinsic: Intrinsic) -> Result<Option<Typed>> {
-    let (arguments, result) = (emitter.body().arguments(inst), emitter.body()[inst].ty);
+    let arguments = emitter.body().arguments(inst);
+    let result = emitter.body()[inst].ty;
     let has_arrays = emitter.writer.features.allows("SPV_INTEL_variable_length_array");
     Ok(Some(match (intrinsic, arguments) {
         (Intrinsic::Memcpy, [_, _, _, ..]) => copy_memory(emitter, inst)?,
@@ -119,7 +120,7 @@ pub(super) fn emit(emitter: &mut Emitter, inst: Inst, intrinsic: Intrinsic) -> R
         (Intrinsic::Expect, [_, _, ..]) => emitter.machine_instruction(Op::ExpectKHR, result, &arguments[..2])?,
         (Intrinsic::StackSave, []) if has_arrays => {
             emitter.writer.features.require(Capability::VariableLengthArrayINTEL)?;
-            let ty = emitter.pointer_type(super::space::PRIVATE, Type::I8)?;
+            let ty = emitter.pointer_type(crate::source::space::PRIVATE, Type::I8)?;
             emitter.emit(Op::SaveMemoryINTEL, ty, &[])
         }
         (Intrinsic::StackRestore, &[saved]) if has_arrays => {
@@ -147,10 +148,11 @@ fn library_call(emitter: &mut Emitter, instruction: Library, result: Type, argum
     if !library_takes(types[types.scalar(result)]) {
         return Err(emitter.unsupported_type(&format!("`{instruction:?}` with a result"), result));
     }
-    let (ty, mut words) =
-        (emitter.value_type(result)?, Words::from_slice(&[emitter.writer.import("OpenCL.std"), instruction as u32]));
+    let ty = emitter.value_type(result)?;
+    let mut words = Words::from_slice(&[emitter.writer.import("OpenCL.std"), instruction as u32]);
     for (position, &argument) in arguments.iter().enumerate() {
-        let (mut value, mut wanted) = (emitter.value(argument)?, ty);
+        let mut value = emitter.value(argument)?;
+        let mut wanted = ty;
         // The exponent is an `int` for each lane. LLVM's may be narrower, and one for all lanes.
         if position == 1 && matches!(instruction, Library::pown | Library::ldexp) {
             let exponent = emitter.type_of(argument);
@@ -174,7 +176,8 @@ fn library_call(emitter: &mut Emitter, instruction: Library, result: Type, argum
 }
 
 fn copy_memory(emitter: &mut Emitter, inst: Inst) -> Result<Typed> {
-    let (module, body) = (emitter.module, emitter.body());
+    let module = emitter.module;
+    let body = emitter.body();
     let call = MemoryCall::read(module, body, inst, Intrinsic::Memcpy);
     emitter.require_writable(call.target)?;
     let mask = if call.volatile { MemoryAccess::ALIGNED | MemoryAccess::VOLATILE } else { MemoryAccess::ALIGNED };
@@ -191,17 +194,19 @@ fn copy_memory(emitter: &mut Emitter, inst: Inst) -> Result<Typed> {
 
 /// Emits a call of inline assembly, if this is one.
 pub(super) fn inline_assembly(emitter: &mut Emitter, inst: Inst, site: CallSite) -> Result<Option<Typed>> {
-    let (module, body) = (emitter.module, emitter.body());
+    let module = emitter.module;
+    let body = emitter.body();
     let Some(Constant::InlineAsm { text, constraints, flags }) = module.constant(body.operand(inst, 0)) else {
         return Ok(None);
     };
     let needed = emitter.writer.features.require(Capability::AsmINTEL);
-    needed.map_err(|error| Error::new(format!("inline assembly is not supported: {error}")))?;
-    let (signature, mut words) = (module.call_sites[site].signature, Words::new());
+    needed.map_err(|error| Error::unsupported(format!("inline assembly is not supported: {error}")))?;
+    let signature = module.call_sites[site].signature;
+    let mut words = Words::new();
     append_string(&mut words, &module.strings[module.triple]);
     let target = emitter.writer.ty(Op::AsmTargetINTEL, &words);
-    let (result, mut words) =
-        (emitter.value_type(module.types.result(signature))?, Words::from_slice(&[emitter.ty(signature)?, target]));
+    let result = emitter.value_type(module.types.result(signature))?;
+    let mut words = Words::from_slice(&[emitter.ty(signature)?, target]);
     append_string(&mut words, &module.strings[text]);
     append_string(&mut words, &module.strings[constraints]);
     let assembly = emitter.writer.distinct_value(Op::AsmINTEL, result, &words);

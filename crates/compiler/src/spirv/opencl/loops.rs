@@ -11,7 +11,8 @@ use crate::spirv::{Emitter, Layout, Merge, Version};
 
 pub(super) fn add_hints(emitter: &mut Emitter, cfg: &Cfg, layout: &mut Layout) -> Result<()> {
     let body = emitter.body();
-    let (mut dominators, mut merges) = (None, FxHashSet::<Block>::default());
+    let mut dominators = None;
+    let mut merges = FxHashSet::<Block>::default();
     for &latch in cfg.reverse_postorder() {
         let attachments = body[body.terminator(latch)].attachments;
         if attachments.is_empty() {
@@ -47,8 +48,11 @@ pub(super) fn add_hints(emitter: &mut Emitter, cfg: &Cfg, layout: &mut Layout) -
 /// The loop control for a `!llvm.loop` node, and the version that it needs. `None` if it has no
 /// hint that can be written.
 fn control(emitter: &Emitter, node: Md) -> Option<(SmallVec<[u32; 4]>, Version)> {
-    let (module, features) = (emitter.module, &emitter.writer.features);
-    let (mut mask, mut dependency_length, mut count) = (LoopControl::NONE, None, None);
+    let module = emitter.module;
+    let features = &emitter.writer.features;
+    let mut mask = LoopControl::NONE;
+    let mut dependency_length = None;
+    let mut count = None;
     for &hint in module.metadata.elements(node) {
         let number = module.md_u64(module.metadata.element(hint, 1)).and_then(|number| u32::try_from(number).ok());
         match (module.md_bytes(module.metadata.element(hint, 0)), number) {
@@ -65,7 +69,8 @@ fn control(emitter: &Emitter, node: Md) -> Option<(SmallVec<[u32; 4]>, Version)>
         }
     }
     if mask.contains(LoopControl::DONT_UNROLL) {
-        (mask, count) = (mask - LoopControl::UNROLL, None);
+        mask -= LoopControl::UNROLL;
+        count = None;
     }
     mask.set(LoopControl::DEPENDENCY_LENGTH, dependency_length.is_some());
     mask.set(LoopControl::PARTIAL_COUNT, count.is_some());

@@ -15,104 +15,101 @@ use spirv::{AddressingModel, Capability, MemoryModel, StorageClass};
 use throughline_ir::analysis::Cfg;
 use throughline_ir::entity::SideTable;
 use throughline_ir::intrinsic::Intrinsic;
-use throughline_ir::{DataLayout, Error, GlobalId, Inst, Module, Op, Result, Type};
+use throughline_ir::trace::Trace;
+use throughline_ir::{Error, GlobalId, Inst, Module, Op, Result, Space, Type};
 
 use self::handles::HandleTypes;
 use super::emitter::Reference;
-use super::{Emitter, Features, Hooks, Id, Layout, Typed, Version, Writer, debug};
-use crate::Options;
+use super::{DebugSettings, Emitter, Features, Hooks, Id, Layout, Typed, Version, Writer, debug};
+use crate::source::{EntryPoint, Handle, Source, space};
 pub(crate) use intrinsics::LEGAL;
 
 use crate::legalize::legalize;
 use crate::passes::Runner;
-use crate::report::Trace;
 
-/// The address spaces of the SPIR targets.
-mod space {
-    pub const PRIVATE: u32 = 0;
-    pub const GLOBAL: u32 = 1;
-    pub const CONSTANT: u32 = 2;
-    pub const LOCAL: u32 = 3;
-    pub const GENERIC: u32 = 4;
-    pub const DEVICE: u32 = 5;
-    pub const HOST: u32 = 6;
-    pub const CODE: u32 = 9;
-}
-
-/// Gives a module without a data layout the one that its triple implies, as LLVM's tools do.
-pub(crate) fn assume_layout(module: &mut Module) {
-    if module.layout.text().is_empty() {
-        let triple = module.strings.text(module.triple);
-        let is_32_bit = triple == "spir" || triple.starts_with("spir-") || triple.starts_with("spirv32");
-        let text = if is_32_bit { "e-p:32:32-i64:64" } else { "e-i64:64" };
-        module.layout = DataLayout::parse(text).unwrap_or_default();
-    }
-}
-
-/// The minor version in a triple such as `spirv64v1.2`.
-fn version_in_triple(triple: &str) -> Option<u8> {
-    triple.split('-').next()?.split_once("1.")?.1.parse().ok()
+pub(crate) struct Settings<'a> {
+    /// The minor number.
+    pub highest_version: Option<u8>,
+    /// Items such as `+SPV_KHR_bfloat16` and `-all`.
+    pub extensions: &'a [String],
+    /// Whether a driver may fuse float operations. Without an answer, their flags decide.
+    pub may_contract: Option<bool>,
+    /// The prefixes of the intrinsics that are left for a linker if nothing lowers them.
+    pub imported_intrinsics: &'a [String],
+    /// Whether the functions that no entry point reaches are written too.
+    pub exports_functions: bool,
+    pub keeps_auxiliary_data: bool,
+    pub keeps_argument_types: bool,
+    pub debug: DebugSettings,
 }
 
 pub(crate) fn compile(
     module: &mut Module,
-    options: &Options,
+    source: Source,
+    settings: &Settings,
     runner: &mut Runner,
     trace: Option<&mut Trace>,
 ) -> Result<Vec<u8>> {
+    let Source { entry_points: mut kernels, builtins } = source;
+    if let Some(shader) = kernels.iter().find(|entry| !entry.is_kernel) {
+        let message = "a shader is not supported on OpenCL, which has only kernels; choose --target vulkan or dxil";
+        return Err(Error::unsupported(message).in_function(module, shader.function));
+    }
     let addressing = match module.layout.pointer_bits(space::GLOBAL) {
-        _ if module.layout.big_endian => return Err(Error::new("a big-endian data layout is not supported")),
+        _ if module.layout.big_endian => return Err(Error::unsupported("a big-endian data layout is not supported")),
         32 => AddressingModel::Physical32,
         64 => AddressingModel::Physical64,
-        bits => return Err(Error::new(format!("pointers of {bits} bits are not supported"))),
+        bits => return Err(Error::unsupported(format!("pointers of {bits} bits are not supported"))),
     };
-    let limits =
-        [options.spirv_version.map(|(_, minor)| minor), version_in_triple(&module.strings.text(module.triple))];
-    let highest = limits.into_iter().flatten().map(Version).fold(Version::LATEST, Version::min);
-    let mut features = Features::new(highest, options.spirv_extensions.clone());
+    let highest = settings.highest_version.map_or(Version::LATEST, |minor| Version(minor).min(Version::LATEST));
+    let mut features = Features::new(highest, settings.extensions.to_vec());
     features.require(Capability::Addresses)?;
     features.require(Capability::Kernel)?;
 
     let mut handles = HandleTypes::default();
-    runner.run(module, "lower-opencl-builtins", |module| builtins::lower(module, &features, &mut handles))?;
+    runner
+        .run(module, "lower-opencl-builtins", |module| builtins::lower(module, &builtins, &features, &mut handles))?;
     legalize(module, &intrinsics::legal(&features), runner)?;
-    runner.run(module, "prepare-kernels", prepare::run)?;
+    runner.run(module, "prepare-kernels", |module| prepare::run(module, &mut kernels))?;
     // From here on, pointers are cast where they are used, so the module would no longer verify.
     pointees::assign(module, &mut handles);
 
-    let target = OpenCl::new(module, options, &features);
+    let target = OpenCl::new(module, settings, &features);
     let mut emitter = Emitter::new(module, &target, Writer::new(features, addressing, MemoryModel::OpenCL));
-    emitter.imported_intrinsics = &options.imported_intrinsics;
-    target.emit(&mut emitter)?;
-    debug::describe(&mut emitter, options, runner, trace)?;
+    emitter.imported_intrinsics = settings.imported_intrinsics;
+    target.emit(&mut emitter, &kernels)?;
+    debug::describe(&mut emitter, settings.debug, runner, trace)?;
     emitter.writer.finish()
 }
 
 struct OpenCl<'a> {
-    options: &'a Options,
+    settings: &'a Settings<'a>,
     intrinsics: SideTable<GlobalId, Option<Intrinsic>>,
-    kernels: kernels::Kernels,
+
     has_unified_memory: bool,
 }
 
 impl<'a> OpenCl<'a> {
-    fn new(module: &Module, options: &'a Options, features: &Features) -> Self {
+    fn new(module: &Module, settings: &'a Settings<'a>, features: &Features) -> Self {
         let mut intrinsics = SideTable::default();
         for &id in module.globals().iter().filter(|&&id| module[id].is_function() && !module[id].has_body()) {
             intrinsics[id] = Intrinsic::of(module, id);
         }
         let has_unified_memory = features.can_have(Capability::USMStorageClassesALTERA);
-        Self { options, intrinsics, kernels: kernels::Kernels::new(module), has_unified_memory }
+        Self { settings, intrinsics, has_unified_memory }
     }
 
-    fn emit(&self, emitter: &mut Emitter) -> Result<()> {
+    fn emit(&self, emitter: &mut Emitter, kernels: &[EntryPoint]) -> Result<()> {
         let module = emitter.module;
-        let entries = self.kernels.select(module, self.options.entry.as_deref())?;
-        self.kernels.require_float_controls(emitter)?;
+        let modes = kernels::SpelledOutModes::new(module);
+        modes.require_float_controls(emitter)?;
         variables::declare_all(emitter)?;
 
         // Every definition is written, unless one kernel was asked for. Declarations follow use.
-        let mut pending = if self.options.entry.is_some() { entries.clone() } else { module.defined_functions() };
+        let mut pending = match self.settings.exports_functions {
+            true => module.defined_functions(),
+            false => kernels.iter().map(|kernel| kernel.function).collect(),
+        };
         let mut is_queued: SideTable<GlobalId, bool> = SideTable::default();
         pending.extend(module.globals().iter().filter(|&&id| module[id].is_variable()));
         pending.iter().for_each(|&id| is_queued[id] = true);
@@ -130,11 +127,11 @@ impl<'a> OpenCl<'a> {
             }
             next += 1;
         }
-        self.kernels.declare_entry_points(emitter, &entries, self.options)?;
-        for &kernel in entries.iter().filter(|_| self.options.keep_argument_types) {
-            auxiliary::keep_argument_types(emitter, &self.kernels, kernel);
+        kernels::declare_entry_points(emitter, kernels, &modes, self.settings.may_contract)?;
+        for kernel in kernels.iter().filter(|_| self.settings.keeps_argument_types) {
+            auxiliary::keep_argument_types(emitter, kernel.function);
         }
-        for &function in pending.iter().filter(|&&id| self.options.keep_auxiliary_data && module[id].is_function()) {
+        for &function in pending.iter().filter(|&&id| self.settings.keeps_auxiliary_data && module[id].is_function()) {
             auxiliary::keep_auxiliary_data(emitter, function);
         }
         Ok(())
@@ -146,14 +143,14 @@ impl Hooks for OpenCl<'_> {
         false
     }
 
-    fn storage_class(&self, space: u32) -> Option<StorageClass> {
+    fn storage_class(&self, space: Space) -> Option<StorageClass> {
         Some(match space {
             space::PRIVATE => StorageClass::Function,
             space::DEVICE if self.has_unified_memory => StorageClass::DeviceOnlyALTERA,
             space::HOST if self.has_unified_memory => StorageClass::HostOnlyALTERA,
             space::GLOBAL | space::DEVICE | space::HOST => StorageClass::CrossWorkgroup,
             space::CONSTANT => StorageClass::UniformConstant,
-            space::LOCAL => StorageClass::Workgroup,
+            space::SHARED => StorageClass::Workgroup,
             space::GENERIC => StorageClass::Generic,
             space::CODE => StorageClass::CodeSectionINTEL,
             _ => return None,
@@ -161,7 +158,7 @@ impl Hooks for OpenCl<'_> {
     }
 
     fn special_type(&self, emitter: &mut Emitter, ty: Type) -> Result<Option<Id>> {
-        handles::Handle::of(emitter.module, ty).map(|handle| handle.declare(emitter)).transpose()
+        Handle::of(emitter.module, ty).map(|handle| handles::declare(emitter, handle, ty)).transpose()
     }
 
     fn variable(&self, emitter: &mut Emitter, variable: GlobalId) -> Result<Typed> {
@@ -169,7 +166,7 @@ impl Hooks for OpenCl<'_> {
     }
 
     fn decorate_function(&self, emitter: &mut Emitter, function: GlobalId, id: Id, params: &[Typed]) -> Result<()> {
-        decorations::function(emitter, &self.kernels, function, id, params)
+        decorations::function(emitter, function, id, params)
     }
 
     fn lay_out(&self, emitter: &mut Emitter, _: GlobalId, cfg: &Cfg, layout: &mut Layout) -> Result<()> {

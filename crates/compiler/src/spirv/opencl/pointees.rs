@@ -10,8 +10,8 @@ use throughline_ir::entity::{SideTable, Table};
 use throughline_ir::*;
 
 use super::handles::HandleTypes;
-use super::kernels::Kernels;
-use crate::builtins::Signature;
+use crate::source::builtins::Signature;
+use crate::source::stated_handle;
 
 entity!(
     /// A set of pointers with one pointee.
@@ -47,9 +47,9 @@ pub(super) fn assign(module: &mut Module, handles: &mut HandleTypes) {
         return;
     }
     let functions: Vec<GlobalId> = module.globals().iter().copied().filter(|&id| module[id].is_function()).collect();
-    let (mut solver, kernels) = (Solver::default(), Kernels::new(module));
+    let mut solver = Solver::default();
     for &function in &functions {
-        solver.seed_signature(module, function, &kernels, handles);
+        solver.seed_signature(module, function, handles);
     }
     let mut ends = Vec::with_capacity(functions.len());
     for &function in &functions {
@@ -83,9 +83,12 @@ impl Solver {
     fn unite(&mut self, first: Option<Class>, second: Option<Class>) {
         let mut pair = first.zip(second);
         while let Some((first, second)) = pair {
-            let (first, second) = (self.find(first), self.find(second));
-            let (kept, merged) = (first.min(second), first.max(second));
-            let (ours, theirs) = (self.classes[kept], self.classes[merged]);
+            let first = self.find(first);
+            let second = self.find(second);
+            let kept = first.min(second);
+            let merged = first.max(second);
+            let ours = self.classes[kept];
+            let theirs = self.classes[merged];
             if kept == merged || ours.pointee.zip(theirs.pointee).is_some_and(|(ours, theirs)| ours != theirs) {
                 return;
             }
@@ -131,13 +134,7 @@ impl Solver {
         self.signatures[function].map(|result| Class::new(result.index() + position))
     }
 
-    fn seed_signature(
-        &mut self,
-        module: &mut Module,
-        function: GlobalId,
-        kernels: &Kernels,
-        handles: &mut HandleTypes,
-    ) {
+    fn seed_signature(&mut self, module: &mut Module, function: GlobalId, handles: &mut HandleTypes) {
         let Global { ty, attributes, .. } = module[function];
         if !module.types.parts(ty).any(|part| is_opaque(&module.types, part)) {
             return;
@@ -154,9 +151,8 @@ impl Solver {
             let declared =
                 mangled.params.get(position).filter(|param| param.pointers == 0).and_then(|param| param.name());
             let is_pointer = is_opaque(&module.types, module.types.params(ty)[position]);
-            let handle = is_pointer
-                .then(|| kernels.argument_handle(module, function, position).or(declared.map(str::to_owned)))
-                .flatten();
+            let handle =
+                is_pointer.then(|| stated_handle(module, function, position).or(declared.map(str::to_owned))).flatten();
             let pointee = passed.or_else(|| handles.marker(module, &handle?));
             self.class(pointee);
         }
@@ -198,8 +194,7 @@ impl Solver {
                     }
                 }
                 (Op::Gep(source), [base, indexes @ ..]) => {
-                    let step =
-                        |ty: Type, &index: &Value| types.member(ty, module.as_u64(index).unwrap_or(0)).unwrap_or(ty);
+                    let step = |ty: Type, &index: &Value| module.indexed_type(ty, index);
                     self.suggest(types, result, indexes.iter().skip(1).fold(source, step));
                     // Optimisers write most offsets in bytes, whatever lies there.
                     if source != Type::I8 {

@@ -6,11 +6,9 @@ use throughline_ir::edit::{Editor, Operands, Origin};
 use throughline_ir::entity::SideTable;
 use throughline_ir::*;
 
-use super::handles::Handle;
-use super::kernels::Kernels;
-use super::space;
+use crate::source::{EntryPoint, Handle, is_kernel, space};
 
-pub(super) fn run(module: &mut Module) -> Result<()> {
+pub(super) fn run(module: &mut Module, kernels: &mut [EntryPoint]) -> Result<()> {
     let functions = module.defined_functions();
     let mut holds_empty = SideTable::<Type, Option<bool>>::default();
     let has_empty_arrays = module.types.iter().any(|(_, kind)| matches!(kind, TypeKind::Array { len: 0, .. }));
@@ -28,7 +26,12 @@ pub(super) fn run(module: &mut Module) -> Result<()> {
             copy_private_tables(&mut edit)?;
         }
     }
-    separate_called_kernels(module, &functions);
+    let wrappers = separate_called_kernels(module, &functions);
+    // Entry points stay in the order of their definitions.
+    kernels.sort_by_key(|kernel| wrappers.get(&kernel.function).copied());
+    for kernel in kernels {
+        kernel.function = wrappers.get(&kernel.function).copied().unwrap_or(kernel.function);
+    }
     Ok(())
 }
 
@@ -48,8 +51,10 @@ fn simplify_spaces_and_callees(edit: &mut Editor) {
     };
     let mut pending: Vec<Inst> = edit.scan().filter(is_affected).map(|(inst, _)| inst).collect();
     while let Some(inst) = pending.pop() {
-        let (InstData { op, ty, .. }, first) = (edit[inst], edit.operand(inst, 0));
-        let (from, pointee) = (edit.module.types.space(edit.type_of(first)), edit.module.types.pointee(ty));
+        let InstData { op, ty, .. } = edit[inst];
+        let first = edit.operand(inst, 0);
+        let from = edit.module.types.space(edit.type_of(first));
+        let pointee = edit.module.types.pointee(ty);
         if let Op::Call { site, .. } = op {
             let target = edit.module.as_global(first).map(|alias| &edit.module[edit.module.behind_aliases(alias)]);
             if let Some(target) =
@@ -81,8 +86,11 @@ fn branch_between_handles(edit: &mut Editor) {
     }
     let selects: Vec<Inst> = edit.all_insts().filter(|&inst| is_affected(&edit[inst])).collect();
     for select in selects.into_iter().rev() {
-        let (head, operands, ty) = (edit.block_of(select), edit.copy_operands(select), edit[select].ty);
-        let (tail, detour) = (edit.split_before(select), edit.add_block(head));
+        let head = edit.block_of(select);
+        let operands = edit.copy_operands(select);
+        let ty = edit[select].ty;
+        let tail = edit.split_before(select);
+        let detour = edit.add_block(head);
         let mut build = edit.at_end(head, Origin::Replaces(select));
         build.cond_br(operands[0], detour, tail);
         build.move_to_end(detour);
@@ -93,14 +101,14 @@ fn branch_between_handles(edit: &mut Editor) {
 }
 
 /// The address space that a cast has to pass through, if it has no instruction of its own.
-fn stopover(from: Option<u32>, to: Option<u32>) -> Option<u32> {
-    use space::{DEVICE, GENERIC, GLOBAL, HOST, LOCAL, PRIVATE};
+fn stopover(from: Option<Space>, to: Option<Space>) -> Option<Space> {
+    use space::{DEVICE, GENERIC, GLOBAL, HOST, PRIVATE, SHARED};
     match (from?, to?) {
         (GLOBAL, DEVICE | HOST) | (DEVICE | HOST, GLOBAL) => None,
-        (DEVICE | HOST, PRIVATE | LOCAL | GENERIC | DEVICE | HOST) | (PRIVATE | LOCAL | GENERIC, DEVICE | HOST) => {
+        (DEVICE | HOST, PRIVATE | SHARED | GENERIC | DEVICE | HOST) | (PRIVATE | SHARED | GENERIC, DEVICE | HOST) => {
             Some(GLOBAL)
         }
-        (PRIVATE | GLOBAL | LOCAL, PRIVATE | GLOBAL | LOCAL) => Some(GENERIC),
+        (PRIVATE | GLOBAL | SHARED, PRIVATE | GLOBAL | SHARED) => Some(GENERIC),
         _ => None,
     }
 }
@@ -120,9 +128,10 @@ fn step_over_empty_arrays(edit: &mut Editor, known: &mut SideTable<Type, Option<
         _ => None,
     };
     for (inst, source) in edit.scan().filter_map(affected).collect::<Vec<_>>() {
-        let (operands, ty) = (edit.copy_operands(inst), edit[inst].ty);
+        let operands = edit.copy_operands(inst);
+        let ty = edit[inst].ty;
         let steps: Vec<GepStep> = edit.module.gep_steps(source, &operands[1..]).collect();
-        let bits = edit.module.layout.index_bits(edit.module.types.space(ty).unwrap_or(0));
+        let bits = edit.module.layout.index_bits(edit.module.types.space_of(ty));
         let mut build = edit.instead_of(inst);
         let index_type = build.types().int(bits);
         let zero = build.int(index_type, 0);
@@ -156,7 +165,7 @@ fn copy_private_tables(edit: &mut Editor) -> Result<()> {
         }
     }
     // A kernel outlives every use of its copy. In any other function, the address must not get out.
-    if edit.module[edit.function()].convention != Convention::SPIR_KERNEL {
+    if !is_kernel(edit.module, edit.function()) {
         while let Some(address) = ordered.pop() {
             for used in edit.uses(address) {
                 let is_intrinsic =
@@ -167,7 +176,7 @@ fn copy_private_tables(edit: &mut Editor) -> Result<()> {
                     Op::Store(_) if used.position == 1 => {}
                     _ if is_intrinsic => {}
                     _ => {
-                        return Err(edit.error(
+                        return Err(edit.unsupported(
                             used.user,
                             "passing on the address of a constant in address space 0 is not supported",
                         ));
@@ -180,15 +189,16 @@ fn copy_private_tables(edit: &mut Editor) -> Result<()> {
 }
 
 /// An entry point cannot be called. A kernel that is called becomes a plain function, and a new
-/// kernel with its name calls that.
-fn separate_called_kernels(module: &mut Module, functions: &[GlobalId]) {
+/// kernel with its name calls that. Gives the new kernel for each old one.
+fn separate_called_kernels(module: &mut Module, functions: &[GlobalId]) -> FxHashMap<GlobalId, GlobalId> {
+    let mut wrappers = FxHashMap::default();
     let mut called = Vec::new();
     for body in functions.iter().filter_map(|&function| module.body(function)) {
         let callees = body
             .scan()
             .filter(|(_, data)| matches!(data.op, Op::Call { .. }))
             .filter_map(|(inst, _)| module.callee(body, inst));
-        called.extend(callees.filter(|&callee| Kernels::is_kernel(module, callee)));
+        called.extend(callees.filter(|&callee| is_kernel(module, callee)));
     }
     called.sort_unstable();
     called.dedup();
@@ -196,9 +206,11 @@ fn separate_called_kernels(module: &mut Module, functions: &[GlobalId]) {
         let Global { name, ty, space, attributes, attachments, .. } = module[inner];
         let inner_name = module.strings.add(&format!("{}.body", module.name_of(inner)));
         module.rename(inner, inner_name);
-        (module[inner].convention, module[inner].linkage) = (Convention::SPIR_FUNC, Linkage::Internal);
+        module[inner].convention = Convention::SPIR_FUNC;
+        module[inner].linkage = Linkage::Internal;
         let mut entry = Global::new(GlobalKind::Function, name, ty, space);
-        (entry.convention, entry.attributes) = (Convention::SPIR_KERNEL, attributes);
+        entry.convention = Convention::SPIR_KERNEL;
+        entry.attributes = attributes;
         entry.attachments = module.with_attachment(attachments, "dbg", Md::NULL);
         let entry = module.add_global(entry);
         hand_over_metadata(module, inner, entry);
@@ -209,13 +221,15 @@ fn separate_called_kernels(module: &mut Module, functions: &[GlobalId]) {
         let result = build.call(inner, &arguments);
         let has_result = build.type_of(result) != Type::VOID;
         build.ret(has_result.then_some(result));
+        wrappers.insert(inner, entry);
     }
+    wrappers
 }
 
-/// Makes the lists that describe kernels name `to` rather than `from`.
+/// Makes the spelled-out execution modes name `to` rather than `from`.
 fn hand_over_metadata(module: &mut Module, from: GlobalId, to: GlobalId) {
     let [from, to] = [from, to].map(|id| module[id].address.as_const().map_or(Md::NULL, Md::value));
-    for node in ["opencl.kernels", "spirv.ExecutionMode"].map(|name| module.named_metadata(name)).concat() {
+    for node in module.named_metadata("spirv.ExecutionMode").to_vec() {
         if module.metadata.element(node, 0) == from {
             module.metadata.set_element(node, 0, to);
         }

@@ -3,16 +3,18 @@
 use rustc_hash::FxHashSet;
 use spirv::{Capability, Decoration, Op, StorageClass};
 use throughline_ir::entity::SideTable;
-use throughline_ir::{Convention, Error, GlobalId, Module, Result};
+use throughline_ir::{Error, GlobalId, Module, Result};
 
-use super::{decorations, space};
+use super::decorations;
+use crate::source::space;
 use crate::spirv::memory::alignment_word;
 use crate::spirv::{Emitter, Typed};
 
 /// The globals that an initializer names.
 fn named_by(module: &Module, global: GlobalId) -> Vec<GlobalId> {
-    let (mut pending, mut seen, mut found) =
-        (Vec::from_iter(module[global].initializer), FxHashSet::default(), Vec::new());
+    let mut pending = Vec::from_iter(module[global].initializer);
+    let mut seen = FxHashSet::default();
+    let mut found = Vec::new();
     while let Some(value) = pending.pop() {
         found.extend(module.as_global(value));
         let parts = value.as_const().map_or(&[][..], |constant| module.constant_operands(constant));
@@ -24,12 +26,13 @@ fn named_by(module: &Module, global: GlobalId) -> Vec<GlobalId> {
 
 /// Whether a variable is written even if no code uses it.
 fn is_wanted(emitter: &Emitter, id: GlobalId) -> Result<bool> {
-    let (module, global) = (emitter.module, &emitter.module[id]);
+    let module = emitter.module;
+    let global = &emitter.module[id];
     let name = &module.strings[global.name];
     if name == b"llvm.global_ctors" || name == b"llvm.global_dtors" {
         // A runtime finds the constructors that are kernels by their names.
         let is_kernel =
-            |&named: &GlobalId| !module[named].is_function() || module[named].convention == Convention::SPIR_KERNEL;
+            |&named: &GlobalId| !module[named].is_function() || crate::source::is_entry_point(module, named);
         return Ok(emitter.writer.features.can_have(Capability::FunctionPointersINTEL)
             || !named_by(module, id).iter().all(is_kernel));
     }
@@ -47,7 +50,8 @@ pub(super) fn declare_all(emitter: &mut Emitter) -> Result<()> {
         Waiting,
         Declared,
     }
-    let (module, mut progress) = (emitter.module, SideTable::<GlobalId, Progress>::default());
+    let module = emitter.module;
+    let mut progress = SideTable::<GlobalId, Progress>::default();
     let mut stack = Vec::new();
     for &id in module.globals().iter().rev().filter(|&&id| !module[id].is_function()) {
         stack.push((id, false, is_wanted(emitter, id)?));
@@ -61,7 +65,7 @@ pub(super) fn declare_all(emitter: &mut Emitter) -> Result<()> {
                 }
             }
             Progress::Waiting => {
-                return Err(Error::new(format!(
+                return Err(Error::unsupported(format!(
                     "the initializer of `{}` leads back to it, which is not supported",
                     module.name_of(id)
                 )));
@@ -84,26 +88,27 @@ pub(super) fn declare_all(emitter: &mut Emitter) -> Result<()> {
 }
 
 pub(super) fn declare(emitter: &mut Emitter, variable: GlobalId) -> Result<Typed> {
-    let (module, global) = (emitter.module, &emitter.module[variable]);
-    let named = |error: Error| Error::new(format!("{error}, in the variable `{}`", module.name_of(variable)));
+    let module = emitter.module;
+    let global = &emitter.module[variable];
+    let named = |error: Error| error.reworded(|what| format!("{what}, in the variable `{}`", module.name_of(variable)));
     let class = emitter.storage_class(global.space).map_err(named)?;
     if matches!(class, StorageClass::Function | StorageClass::Generic)
         || module.strings[global.name].starts_with(b"__spirv_BuiltIn")
     {
-        return Err(named(Error::new(format!(
+        return Err(named(Error::unsupported(format!(
             "this use of a global in address space {} is not supported",
             global.space
         ))));
     }
-    let (held, ty) =
-        (emitter.ty(global.ty).map_err(named)?, emitter.pointer_type(global.space, global.ty).map_err(named)?);
+    let held = emitter.ty(global.ty).map_err(named)?;
+    let ty = emitter.pointer_type(global.space, global.ty).map_err(named)?;
     let initializer = global.initializer.filter(|&value| !module.is_undefined(value));
     let initializer = initializer.map(|value| emitter.constant_as(value, held)).transpose().map_err(named)?;
     // A constant that a decoration takes must come before what it decorates.
     let spelled_out = module.attachment(global.attachments, "spirv.Decorations");
     decorations::declare_operands(emitter, spelled_out).map_err(named)?;
-    let operands = [class as u32, initializer.unwrap_or_default()];
-    let id = emitter.writer.distinct_value(Op::Variable, ty, &operands[..1 + usize::from(initializer.is_some())]);
+    let operands: Vec<u32> = [class as u32].into_iter().chain(initializer).collect();
+    let id = emitter.writer.distinct_value(Op::Variable, ty, &operands);
 
     emitter.writer.name(id, &module.strings[global.name]);
     if global.is_constant {

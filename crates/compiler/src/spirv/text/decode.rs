@@ -92,7 +92,8 @@ impl Decoder {
             tables::INSTRUCTION_TABLE.lookup_opcode(all[0] & 0xFFFF).unwrap_or(tables::INSTRUCTION_TABLE.get(Op::Nop));
         // The operands that are still to come, last first.
         let mut expected: Vec<LogicalOperand> = entry.operands.iter().rev().cloned().collect();
-        let (mut items, mut words) = (Vec::new(), &all[1..]);
+        let mut items = Vec::new();
+        let mut words = &all[1..];
         let one = |kind: OperandKind| LogicalOperand { kind, quantifier: OperandQuantifier::One };
         while let Some(&word) = words.first() {
             let operand = expected.pop().unwrap_or(one(OperandKind::LiteralInteger));

@@ -37,7 +37,8 @@ fn write_assembly(text: &mut String, instruction: &Instruction, name: impl Fn(Id
 /// A module that this crate wrote, as assembly.
 pub(crate) fn assembly(binary: &[u8]) -> Vec<u8> {
     let words = numbers(binary.as_chunks().0);
-    let (minor, bound) = (words[1] >> 8 & 0xFF, words[3]);
+    let minor = words[1] >> 8 & 0xFF;
+    let bound = words[3];
     let mut text = format!("; SPIR-V\n; Version: 1.{minor}\n; Generator: Khronos; 0\n; Bound: {bound}\n; Schema: 0\n");
     let mut decoder = Decoder::default();
     for words in instructions(&words[HEADER_WORDS..]) {
@@ -55,7 +56,8 @@ pub(crate) fn translator_text(binary: &[u8]) -> Vec<u8> {
     let words = numbers(binary.as_chunks().0);
     let mut text: String =
         words[..HEADER_WORDS].iter().map(|word| format!("{word} ")).chain(["\n".to_owned()]).collect();
-    let (mut decoder, mut has_left_globals) = (Decoder::default(), false);
+    let mut decoder = Decoder::default();
+    let mut has_left_globals = false;
     for words in instructions(&words[HEADER_WORDS..]) {
         let instruction = decoder.learn(words);
         let starts_debug_info = instruction.op == Op::ExtInst && !has_left_globals;

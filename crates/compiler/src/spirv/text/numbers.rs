@@ -51,7 +51,7 @@ fn decimal(value: f64, digits: i32) -> String {
     };
     let scientific = format!("{value:.*e}", digits as usize - 1);
     let (significand, exponent) = scientific.split_once('e').unwrap_or_default();
-    match exponent.parse::<i32>().unwrap_or(0) {
+    match exponent.parse::<i32>().expect("a finite number is printed with its exponent") {
         exponent if (-4..digits).contains(&exponent) => trim(&format!("{value:.*}", (digits - 1 - exponent) as usize)),
         exponent => format!("{}e{exponent:+03}", trim(significand)),
     }
@@ -59,17 +59,19 @@ fn decimal(value: f64, digits: i32) -> String {
 
 /// `0x1.8p+1`. Infinities and NaNs have the exponent past the largest.
 fn hexadecimal(value: u64, kind: FloatKind) -> String {
-    let (fraction_bits, exponent_bits) = (kind.fraction_bits(), kind.bits() - 1 - kind.fraction_bits());
+    let fraction_bits = kind.fraction_bits();
+    let exponent_bits = kind.bits() - 1 - kind.fraction_bits();
     let sign = if value >> (kind.bits() - 1) & 1 != 0 { "-" } else { "" };
-    let (mut fraction, field) =
-        (value & ((1 << fraction_bits) - 1), (value >> fraction_bits & ((1 << exponent_bits) - 1)) as i32);
+    let mut fraction = value & ((1 << fraction_bits) - 1);
+    let field = (value >> fraction_bits & ((1 << exponent_bits) - 1)) as i32;
     if field == 0 && fraction == 0 {
         return format!("{sign}0x0p+0");
     }
     let mut exponent = field - ((1 << (exponent_bits - 1)) - 1);
     if field == 0 {
         let shift = fraction_bits - fraction.ilog2();
-        (fraction, exponent) = (fraction << shift & ((1 << fraction_bits) - 1), exponent + 1 - shift as i32);
+        fraction = fraction << shift & ((1 << fraction_bits) - 1);
+        exponent = exponent + 1 - shift as i32;
     }
     let digits = fraction_bits.div_ceil(4);
     let fraction = format!(".{:01$x}", fraction << (4 * digits - fraction_bits), digits as usize);

@@ -14,19 +14,22 @@ impl Access<'_, '_> {
         match (op, self.resource(0).kind) {
             (ShaderOp::BufferLoad, ResourceKind::Uniform { bytes } | ResourceKind::PushConstants { bytes }) => {
                 // An entry point can have only one variable of push constants, so these are always words.
-                let (index, word) = (self.operand(1)?.id, self.emitter.ty(Type::I32)?);
+                let index = self.operand(1)?.id;
+                let word = self.emitter.ty(Type::I32)?;
                 let pointer = self.element(Type::I32, Some(bytes.div_ceil(4).max(1)), index)?;
-                let (value, ty) =
-                    (self.emitter.emit(Op::Load, word, &[pointer]), result_type(self.emitter, self.inst)?);
+                let value = self.emitter.emit(Op::Load, word, &[pointer]);
+                let ty = result_type(self.emitter, self.inst)?;
                 Ok(bitcast(self.emitter, value, ty))
             }
             (ShaderOp::BufferLoad, _) => {
                 let index = self.operand(1)?.id;
-                let (pointer, ty) = (self.element(ty, None, index)?, result_type(self.emitter, self.inst)?);
+                let pointer = self.element(ty, None, index)?;
+                let ty = result_type(self.emitter, self.inst)?;
                 Ok(self.emitter.emit(Op::Load, ty, &[pointer]))
             }
             (ShaderOp::BufferStore, _) => {
-                let (index, value) = (self.operand(1)?.id, self.operand(2)?.id);
+                let index = self.operand(1)?.id;
+                let value = self.operand(2)?.id;
                 let pointer =
                     self.element(self.emitter.type_of(self.emitter.body().operand(self.inst, 2)), None, index)?;
                 self.emitter.writer.code.push(Op::Store, &[pointer, value]);
@@ -34,11 +37,13 @@ impl Access<'_, '_> {
             }
             (ShaderOp::Atomic | ShaderOp::CompareExchange, _) => {
                 let index = self.operand(1)?.id;
-                let (pointer, ty) = (self.element(ty, None, index)?, result_type(self.emitter, self.inst)?);
+                let pointer = self.element(ty, None, index)?;
+                let ty = result_type(self.emitter, self.inst)?;
                 self.atomic(op, pointer, ty)
             }
             (ShaderOp::UpdateCounter, ResourceKind::Counter { .. }) => {
-                let (zero, step) = (self.emitter.writer.word(0), self.operand(1)?);
+                let zero = self.emitter.writer.word(0);
+                let step = self.operand(1)?;
                 let pointer = self.element(Type::I32, None, zero)?;
                 let old = self.relaxed(Op::AtomicIAdd, step.ty, pointer, &[step.id]);
                 let goes_up = number(self.emitter, self.inst, 1) == 1;
@@ -46,12 +51,14 @@ impl Access<'_, '_> {
             }
             (ShaderOp::BufferSize, ResourceKind::Buffer { stride, .. }) => {
                 let (unit, size) = if stride % 4 == 2 { (Type::I16, 2) } else { (Type::I32, 4) };
-                let (block, word) = (self.block(unit, None)?, self.emitter.ty(Type::I32)?);
-                let (pointer, size) = (self.pointer(0, block, &[], block)?, self.emitter.writer.word(size));
+                let block = self.block(unit, None)?;
+                let word = self.emitter.ty(Type::I32)?;
+                let pointer = self.pointer(0, block, &[], block)?;
+                let size = self.emitter.writer.word(size);
                 let length = self.emitter.emit(Op::ArrayLength, word, &[pointer, 0]);
                 Ok(self.emitter.emit(Op::IMul, word, &[length.id, size]))
             }
-            _ => Err(Error::new(format!(
+            _ => Err(Error::invalid(format!(
                 "`{}` is not the kind of resource that this operation takes",
                 self.resource(0).name
             ))),
@@ -59,7 +66,9 @@ impl Access<'_, '_> {
     }
 
     fn element(&mut self, ty: Type, length: Option<u32>, index: Id) -> Result<Id> {
-        let (block, element, zero) = (self.block(ty, length)?, self.emitter.ty(ty)?, self.emitter.writer.word(0));
+        let block = self.block(ty, length)?;
+        let element = self.emitter.ty(ty)?;
+        let zero = self.emitter.writer.word(0);
         self.pointer(0, block, &[zero, index], element)
     }
 
@@ -68,7 +77,8 @@ impl Access<'_, '_> {
         if let Some(&known) = self.descriptors.blocks.get(&(element, length)) {
             return Ok(known);
         }
-        let (module, writer) = (self.emitter.module, &mut self.emitter.writer);
+        let module = self.emitter.module;
+        let writer = &mut self.emitter.writer;
         match module.types.scalar_bits(ty) {
             Some(8) => writer.features.require(Capability::StorageBuffer8BitAccess)?,
             Some(16) => writer.features.require(Capability::StorageBuffer16BitAccess)?,

@@ -98,7 +98,8 @@ impl<'a> Access<'a, '_> {
 
     /// A pointer to the `pointee` at `path` in the descriptor of a handle, seen as a `descriptor`.
     pub fn pointer(&mut self, position: usize, descriptor: Id, path: &[Id], pointee: Id) -> Result<Id> {
-        let (resource, handle) = (self.resource(position), self.handle(position));
+        let resource = self.resource(position);
+        let handle = self.handle(position);
         let mut words =
             crate::spirv::writer::Words::from_slice(&[self.variable(number(self.emitter, handle, 0), descriptor)?]);
         if resource.count != 1 {
@@ -136,7 +137,8 @@ impl<'a> Access<'a, '_> {
 }
 
 fn declare(emitter: &mut Emitter, resource: &Resource, descriptor: Id) -> Result<Id> {
-    let (writer, class) = (&mut emitter.writer, storage_class(resource));
+    let writer = &mut emitter.writer;
+    let class = storage_class(resource);
     let ty = match resource.count {
         0 => {
             writer.features.require(Capability::RuntimeDescriptorArray)?;

@@ -4,14 +4,16 @@ use spirv::{BuiltIn, Capability, ExecutionMode, ExecutionModel, MemorySemantics,
 use throughline_ir::{AttributeValue, Inst, Result, Slot, Type};
 
 use super::{number, result_type};
-use crate::shader::{EntryPoint, ShaderOp, barrier};
+use crate::shader::{ShaderOp, barrier};
+use crate::source::EntryPoint;
 use crate::spirv::{Emitter, Id, Typed};
 
 /// The bytes in a local array whose size the host does not set.
 const DEFAULT_LOCAL_BYTES: u64 = 4;
 
 pub(super) fn declare(emitter: &mut Emitter, entry: &EntryPoint) -> Result<()> {
-    let (module, id) = (emitter.module, emitter.globals[entry.function].id);
+    let module = emitter.module;
+    let id = emitter.globals[entry.function].id;
     let reached = emitter.reachable_from(entry.function)?;
     let variables = emitter.interface(&reached);
     let model = ExecutionModel::GLCompute as u32;
@@ -48,7 +50,8 @@ fn group_size(emitter: &mut Emitter, axis: u32) -> Result<Typed> {
 pub(super) fn local_array(emitter: &mut Emitter, constant: u32, element: Type) -> Result<Id> {
     let Typed { id: bytes, ty: word } = emitter.specialisation_constant(constant, Type::I32, DEFAULT_LOCAL_BYTES)?;
     let size = emitter.module.size_of(element) as u32;
-    let (spare, size) = (emitter.writer.word(size - 1), emitter.writer.word(size));
+    let spare = emitter.writer.word(size - 1);
+    let size = emitter.writer.word(size);
     let rounded = emitter.late_constant(Op::SpecConstantOp, word, &[Op::IAdd as u32, bytes, spare]);
     let length = emitter.late_constant(Op::SpecConstantOp, word, &[Op::UDiv as u32, rounded.id, size]);
     let element = emitter.ty(element)?;
@@ -61,7 +64,7 @@ pub(super) fn emit(emitter: &mut Emitter, inst: Inst, op: ShaderOp) -> Result<Ty
         ShaderOp::GroupSize => return group_size(emitter, number(emitter, inst, 0)),
         ShaderOp::SpecConstant => {
             let body = emitter.body();
-            let default = emitter.module.as_bits(body.operand(inst, 1)).unwrap_or_default() as u64;
+            let default = emitter.module.as_bits(body.operand(inst, 1)).expect("the default is a number") as u64;
             return emitter.specialisation_constant(number(emitter, inst, 0), body[inst].ty, default);
         }
         ShaderOp::GlobalId => BuiltIn::GlobalInvocationId,
@@ -79,7 +82,8 @@ pub(super) fn emit(emitter: &mut Emitter, inst: Inst, op: ShaderOp) -> Result<Ty
             }
         }
     };
-    let (word, has_axes) = (result_type(emitter, inst)?, !emitter.body().operands(inst).is_empty());
+    let word = result_type(emitter, inst)?;
+    let has_axes = !emitter.body().operands(inst).is_empty();
     let ty = if has_axes { emitter.writer.ty(Op::TypeVector, &[word, 3]) } else { word };
     let variable = emitter.builtin_variable(builtin, ty)?;
     let whole = emitter.emit(Op::Load, ty, &[variable]);

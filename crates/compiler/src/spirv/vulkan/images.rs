@@ -1,11 +1,12 @@
 //! Images, texel buffers and samplers.
 
 use spirv::{Capability, ImageFormat, ImageOperands, Op, StorageClass};
-use throughline_ir::{Error, Module, Result, Type, Value};
+use throughline_ir::{Error, Machine, Module, Result, Type, Value};
 
 use super::descriptors::Access;
 use super::{bitcast, number, result_type};
-use crate::shader::{Dimension, Image, Interface, ResourceKind, ShaderOp, Texel};
+use crate::shader::{Dimension, Image, Interface, ResourceKind, ShaderOp, immediate};
+use crate::source::Texel;
 use crate::spirv::writer::Words;
 use crate::spirv::{Id, Typed};
 
@@ -23,7 +24,7 @@ pub(super) fn settle_texels(module: &Module, interface: &mut Interface) {
     for body in interface.entries.iter().filter_map(|entry| module.body(entry.function)) {
         for (inst, data) in body.scan() {
             let Some(position) = ShaderOp::of(data.op).and_then(texel_position) else { continue };
-            let number = |value| module.as_u64(value).unwrap_or_default() as usize;
+            let number = |value| immediate(module, value) as usize;
             let resource = number(body.operand(body.operand(inst, 0).inst(), 0));
             if let ResourceKind::Image(image) = &mut interface.resources[resource].kind {
                 image.texel.get_or_insert(Texel::ALL[number(body.operand(inst, position))]);
@@ -40,7 +41,8 @@ impl Access<'_, '_> {
         let (ty, channel) = self.image_type(image, texel)?;
         let pointer = self.pointer(0, ty, &[], ty)?;
         if matches!(op, ShaderOp::Atomic | ShaderOp::CompareExchange) {
-            let (at, sample) = (self.operand(1)?.id, self.emitter.writer.word(0));
+            let at = self.operand(1)?.id;
+            let sample = self.emitter.writer.word(0);
             let ty = self.emitter.writer.pointer_type(StorageClass::Image, channel);
             let texel = self.emitter.emit(Op::ImageTexelPointer, ty, &[pointer, at, sample]).id;
             self.mark_non_uniform(0, texel);
@@ -48,7 +50,8 @@ impl Access<'_, '_> {
         }
         let handle = self.emitter.emit(Op::Load, ty, &[pointer]).id;
         self.mark_non_uniform(0, handle);
-        let (four, is_storage) = (self.emitter.writer.ty(Op::TypeVector, &[channel, 4]), self.resource(0).is_writable);
+        let four = self.emitter.writer.ty(Op::TypeVector, &[channel, 4]);
+        let is_storage = self.resource(0).is_writable;
         let has_levels = !is_storage && image.dimension != Dimension::Buffer;
         let level = ImageOperands::LOD.bits();
         let read = match (op, is_storage) {
@@ -60,7 +63,8 @@ impl Access<'_, '_> {
             }
             (ShaderOp::TexelStore, true) => {
                 self.require_if(image.format == 0, Capability::StorageImageWriteWithoutFormat)?;
-                let (at, value) = (self.operand(1)?.id, self.operand(2)?);
+                let at = self.operand(1)?.id;
+                let value = self.operand(2)?;
                 let value = self.convert(value, four, image, texel).id;
                 self.emitter.writer.code.push(Op::ImageWrite, &[handle, at, value]);
                 return Ok(Typed::default());
@@ -82,16 +86,18 @@ impl Access<'_, '_> {
                 }
                 self.emitter.emit(Op::ImageSampleExplicitLod, four, &words)
             }
-            _ => return Err(Error::new("this operation is not supported on this kind of image")),
+            _ => return Err(Error::unsupported("this operation is not supported on this kind of image")),
         };
         let ty = result_type(self.emitter, self.inst)?;
         Ok(self.convert(read, ty, image, texel))
     }
 
     fn check_coordinates(&self, op: ShaderOp, image: Image) -> Result<()> {
-        let (operands, emitter) = (self.emitter.body().operands(self.inst), &*self.emitter);
+        let operands = self.emitter.body().operands(self.inst);
+        let emitter = &*self.emitter;
         let lanes = |&value: &Value| emitter.module.types.lanes(emitter.type_of(value)).unwrap_or(1);
-        let (axes, is_cube) = (image.dimension.axes(), image.dimension == Dimension::Cube);
+        let axes = image.dimension.axes();
+        let is_cube = image.dimension == Dimension::Cube;
         let wanted = axes + u32::from(image.is_array) + u32::from(is_cube);
         let fits = match (op, operands) {
             (ShaderOp::ImageSize | ShaderOp::ImageLevels, _) => true,
@@ -101,7 +107,7 @@ impl Access<'_, '_> {
             (_, [_, at, ..]) => lanes(at) == wanted && !is_cube,
             _ => false,
         };
-        if fits { Ok(()) } else { Err(Error::new("the coordinates are not those of this kind of image")) }
+        if fits { Ok(()) } else { Err(Error::invalid("the coordinates are not those of this kind of image")) }
     }
 
     fn require_if(&mut self, is_needed: bool, capability: Capability) -> Result<()> {
@@ -111,9 +117,10 @@ impl Access<'_, '_> {
     /// The type of the image, and of one of its channels.
     fn image_type(&mut self, image: Image, texel: Texel) -> Result<(Id, Id)> {
         use Capability::*;
-        let (is_storage, is_wide) = (self.resource(0).is_writable, self.emitter.module.bits_of(image.channel) == 64);
+        let is_storage = self.resource(0).is_writable;
+        let is_wide = self.emitter.module.bits_of(image.channel) == 64;
         if is_wide && texel == Texel::Float {
-            return Err(Error::new("Vulkan has no images or typed buffers of `double`"));
+            return Err(Error::unsupported("Vulkan has no images or typed buffers of `double`"));
         }
         if is_wide {
             self.emitter.ty(Type::I64)?;
@@ -128,7 +135,8 @@ impl Access<'_, '_> {
         };
         let writer = &mut self.emitter.writer;
         writer.features.require(if is_storage { for_storage } else { for_sampled })?;
-        let format = ImageFormat::from_u32(image.format).ok_or_else(|| Error::new("an image has an unknown format"))?;
+        let format =
+            ImageFormat::from_u32(image.format).ok_or_else(|| Error::invalid("an image has an unknown format"))?;
         writer.features.require_operand(&format.into())?;
         let channel = match texel {
             Texel::Float => writer.ty(Op::TypeFloat, &[32]),
@@ -150,8 +158,8 @@ impl Access<'_, '_> {
     }
 
     fn sampled(&mut self, image: Typed) -> Result<Id> {
-        let (sampler, both) =
-            (self.emitter.writer.ty(Op::TypeSampler, &[]), self.emitter.writer.ty(Op::TypeSampledImage, &[image.ty]));
+        let sampler = self.emitter.writer.ty(Op::TypeSampler, &[]);
+        let both = self.emitter.writer.ty(Op::TypeSampledImage, &[image.ty]);
         let pointer = self.pointer(1, sampler, &[], sampler)?;
         let sampler = self.emitter.emit(Op::Load, sampler, &[pointer]).id;
         self.mark_non_uniform(1, sampler);
@@ -162,9 +170,11 @@ impl Access<'_, '_> {
 
     fn size(&mut self, image: Image, handle: Id, has_levels: bool) -> Result<Typed> {
         self.emitter.writer.features.require(Capability::ImageQuery)?;
-        let (count, word) = (image.dimension.axes() + u32::from(image.is_array), self.emitter.writer.word_type());
+        let count = image.dimension.axes() + u32::from(image.is_array);
+        let word = self.emitter.writer.word_type();
         let ty = if count == 1 { word } else { self.emitter.writer.ty(Op::TypeVector, &[word, count]) };
-        let (level, four) = (self.operand(1)?.id, result_type(self.emitter, self.inst)?);
+        let level = self.operand(1)?.id;
+        let four = result_type(self.emitter, self.inst)?;
         let size = match has_levels {
             true => self.emitter.emit(Op::ImageQuerySizeLod, ty, &[handle, level]),
             false => self.emitter.emit(Op::ImageQuerySize, ty, &[handle]),

@@ -72,8 +72,10 @@ fn glsl(emitter: &mut Emitter, op: Glsl, ty: Id, operands: &[Id]) -> Typed {
 
 /// `None` if Vulkan has no such instruction.
 pub(super) fn intrinsic(emitter: &mut Emitter, inst: Inst, intrinsic: Intrinsic) -> Result<Option<Typed>> {
-    let (types, body) = (&emitter.module.types, emitter.body());
-    let (result, arguments) = (body[inst].ty, body.arguments(inst));
+    let types = &emitter.module.types;
+    let body = emitter.body();
+    let result = body[inst].ty;
+    let arguments = body.arguments(inst);
     let scalar = types[types.scalar(result)];
     if let (Some(op), [_]) = (core(intrinsic, scalar), arguments) {
         return emitter.simple(op, result, arguments).map(Some);
@@ -99,7 +101,8 @@ pub(super) fn intrinsic(emitter: &mut Emitter, inst: Inst, intrinsic: Intrinsic)
 }
 
 pub(super) fn shader_op(emitter: &mut Emitter, inst: Inst, op: ShaderOp) -> Result<Typed> {
-    let (value, ty) = (operand(emitter, inst, 0)?, result_type(emitter, inst)?);
+    let value = operand(emitter, inst, 0)?;
+    let ty = result_type(emitter, inst)?;
     if op == ShaderOp::Rsqrt {
         return Ok(glsl(emitter, Glsl::InverseSqrt, ty, &[value.id]));
     }

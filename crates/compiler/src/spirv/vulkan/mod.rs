@@ -14,19 +14,16 @@ use spirv::{AddressingModel, Capability, MemoryModel, Op, SelectionControl, Stor
 use throughline_ir::analysis::Cfg;
 use throughline_ir::entity::SideTable;
 use throughline_ir::intrinsic::Intrinsic;
-use throughline_ir::{Block, Error, GlobalId, Inst, Module, Result, Type};
+use throughline_ir::trace::Trace;
+use throughline_ir::{Block, Error, GlobalId, Inst, Machine, Module, Result, Space, Type};
 
-use super::{Emitter, Features, Hooks, Id, Layout, Merge, Typed, Version, Writer, debug};
+use super::{DebugSettings, Emitter, Features, Hooks, Id, Layout, Merge, Typed, Version, Writer, debug};
 use crate::legalize::{Legal, legalize};
 use crate::passes::{self, Runner};
-use crate::report::Trace;
 use crate::shader::flow::{self, Construct};
-use crate::shader::{self, Interface, MemoryRules, Platform, SHARED_SPACE, ShaderOp};
-use crate::{Options, Output, reflect};
+use crate::shader::{self, Interface, MemoryRules, Platform, ShaderOp};
+use crate::source::{Source, space};
 use descriptors::Descriptors;
-
-/// The address space of the globals that each work-item has its own copy of. It is HLSL's.
-const PRIVATE_SPACE: u32 = 10;
 
 const LEGAL: Legal = Legal { int_widths: &[8, 16, 32, 64], intrinsic: math::has_intrinsic, ..shader::LEGAL };
 
@@ -36,26 +33,32 @@ const MEMORY: MemoryRules = MemoryRules {
     narrowest_in_variables: 1,
     buffer_vectors: true,
     indexes_buffers: true,
-    private_space: PRIVATE_SPACE,
+    private_space: space::STATIC,
     keeps_shapes: true,
 };
 
+pub(crate) struct Compiled {
+    pub binary: Vec<u8>,
+    pub interface: Interface,
+    /// What the code needs of a device.
+    pub capabilities: Vec<Capability>,
+    pub extensions: Vec<&'static str>,
+}
+
 pub(crate) fn compile(
     module: &mut Module,
-    options: &Options,
+    source: Source,
+    settings: shader::Settings,
+    debug: DebugSettings,
     runner: &mut Runner,
     trace: Option<&mut Trace>,
-) -> Result<Output> {
-    let target = Vulkan::lower(module, options, runner)?;
+) -> Result<Compiled> {
+    let target = Vulkan::lower(module, source, settings, runner)?;
     let mut emitter = target.emit(module)?;
-    let Features { capabilities, extensions, .. } = &emitter.writer.features;
-    let reflection = options.reflect.then(|| {
-        let capabilities = capabilities.iter().map(|capability| format!("{capability:?}")).collect();
-        let needs = [("capabilities".to_owned(), capabilities), ("extensions".to_owned(), extensions.clone().into())];
-        reflect::shader(module, &target.interface, Platform::Vulkan, needs.into_iter().collect())
-    });
-    debug::describe(&mut emitter, options, runner, trace)?;
-    Ok(Output { bytes: emitter.writer.finish()?, reflection, ..Output::default() })
+    let Features { capabilities, extensions, .. } = emitter.writer.features.clone();
+    debug::describe(&mut emitter, debug, runner, trace)?;
+    let binary = emitter.writer.finish()?;
+    Ok(Compiled { binary, interface: target.interface, capabilities, extensions })
 }
 
 /// A module that is ready to be written.
@@ -66,16 +69,16 @@ struct Vulkan {
 }
 
 impl Vulkan {
-    fn lower(module: &mut Module, options: &Options, runner: &mut Runner) -> Result<Self> {
-        let mut interface = shader::prepare(module, options, Platform::Vulkan, runner)?;
+    fn lower(module: &mut Module, source: Source, settings: shader::Settings, runner: &mut Runner) -> Result<Self> {
+        let mut interface = shader::prepare(module, source, settings, Platform::Vulkan, runner)?;
         legalize(module, &LEGAL, runner)?;
         runner.run(module, "lower-pointers", |module| shader::lower_pointers(module, &mut interface, MEMORY))?;
-        if options.optimize {
-            passes::run_named(module, runner, &["sroa", "fold", "cse", "dce"])?;
+        if settings.optimizes {
+            runner.apply(module, &[passes::SROA, passes::FOLD, passes::CSE, passes::DCE])?;
         }
         images::settle_texels(module, &mut interface);
         let constructs = runner.run(module, "structurize", |module| {
-            let structure = |entry: &shader::EntryPoint| {
+            let structure = |entry: &shader::Entry| {
                 let edit = &mut module.edit(entry.function);
                 let graph = flow::make_reducible(edit)?;
                 Ok((entry.function, flow::structure(edit, graph, flow::Breaks::AnyDepth)?))
@@ -117,7 +120,9 @@ impl Vulkan {
             GlobalId | LocalId | GroupId | GroupSize | GroupCount | LocalIndex | LaneIndex | LaneCount | WaveIndex
             | WaveCount | SpecConstant | Barrier => entry_points::emit(emitter, inst, op),
             Rsqrt | FloatToHalf | HalfToFloat => math::shader_op(emitter, inst, op),
-            _ => waves::emit(emitter, inst, op),
+            IsFirstLane | WaveAny | WaveAll | WaveBallot | WaveCountBits | WavePrefixCountBits | WaveAllEqual
+            | WaveReadFirst | WaveRead | WaveReduce | WavePrefix | QuadSwap => waves::emit(emitter, inst, op),
+            GlobalOffset | ConstantSampler | Element | Converge => Err(op.left_over()),
         }
     }
 }
@@ -127,10 +132,10 @@ impl Hooks for Vulkan {
         true
     }
 
-    fn storage_class(&self, space: u32) -> Option<StorageClass> {
+    fn storage_class(&self, space: Space) -> Option<StorageClass> {
         match space {
-            SHARED_SPACE => Some(StorageClass::Workgroup),
-            PRIVATE_SPACE => Some(StorageClass::Private),
+            space::SHARED => Some(StorageClass::Workgroup),
+            space::STATIC => Some(StorageClass::Private),
             _ => Some(StorageClass::Function),
         }
     }
@@ -140,12 +145,14 @@ impl Hooks for Vulkan {
     }
 
     fn variable(&self, emitter: &mut Emitter, variable: GlobalId) -> Result<Typed> {
-        let (module, global) = (emitter.module, &emitter.module[variable]);
+        let module = emitter.module;
+        let global = &emitter.module[variable];
         let held = match (self.interface.size_constants.get(&variable), module.types.member(global.ty, 0)) {
             (Some(&constant), Some(element)) => entry_points::local_array(emitter, constant, element)?,
             _ => emitter.ty(global.ty)?,
         };
-        let (ty, class) = (emitter.pointer_to(global.space, held)?, emitter.storage_class(global.space)? as u32);
+        let ty = emitter.pointer_to(global.space, held)?;
+        let class = emitter.storage_class(global.space)? as u32;
         let id = match global.initializer.filter(|&first| !module.is_undefined(first)) {
             Some(first) => {
                 let first = emitter.id(first)?;
@@ -178,21 +185,23 @@ impl Hooks for Vulkan {
     }
 
     fn instruction(&self, emitter: &mut Emitter, inst: Inst) -> Result<Option<Typed>> {
-        let (module, body) = (emitter.module, emitter.body());
+        let module = emitter.module;
+        let body = emitter.body();
         if let Some(op) = ShaderOp::of(body[inst].op) {
             return self.shader_op(emitter, inst, op).map(Some);
         }
         let Some(callee) = module.callee(body, inst) else { return Ok(None) };
         let emitted =
             Intrinsic::of(module, callee).map(|intrinsic| math::intrinsic(emitter, inst, intrinsic)).transpose()?;
-        let refusal = || Error::new(format!("the intrinsic `{}` is not supported on Vulkan", module.name_of(callee)));
+        let refusal =
+            || Error::unsupported(format!("the intrinsic `{}` is not supported on Vulkan", module.name_of(callee)));
         emitted.flatten().ok_or_else(refusal).map(Some)
     }
 }
 
 /// The operand of `inst` that is marked `#`.
 fn number(emitter: &Emitter, inst: Inst, position: usize) -> u32 {
-    emitter.module.as_u64(emitter.body().operand(inst, position)).unwrap_or_default() as u32
+    shader::immediate(emitter.module, emitter.body().operand(inst, position))
 }
 
 fn operand(emitter: &mut Emitter, inst: Inst, position: usize) -> Result<Typed> {

@@ -5,12 +5,14 @@ use spirv::{GroupOperation, Op, Scope};
 use throughline_ir::{Error, Inst, Result, Type};
 
 use super::{number, operand, result_type};
-use crate::shader::{Reduction, ShaderOp};
+use crate::shader::ShaderOp;
+use crate::source::builtins::Reduction;
 use crate::spirv::writer::Words;
 use crate::spirv::{Emitter, Typed};
 
 pub(super) fn emit(emitter: &mut Emitter, inst: Inst, op: ShaderOp) -> Result<Typed> {
-    let (body, ty) = (emitter.body(), result_type(emitter, inst)?);
+    let body = emitter.body();
+    let ty = result_type(emitter, inst)?;
     let mut words = Words::from_slice(&[emitter.writer.word(Scope::Subgroup as u32)]);
     let is_prefix = matches!(op, ShaderOp::WavePrefix | ShaderOp::WavePrefixCountBits);
     let over = if is_prefix { GroupOperation::ExclusiveScan } else { GroupOperation::Reduce } as u32;
@@ -25,7 +27,8 @@ pub(super) fn emit(emitter: &mut Emitter, inst: Inst, op: ShaderOp) -> Result<Ty
         ShaderOp::QuadSwap => (Op::GroupNonUniformQuadSwap, Capability::GroupNonUniformQuad),
         ShaderOp::WaveCountBits | ShaderOp::WavePrefixCountBits => {
             emitter.writer.features.require(GroupNonUniformBallot)?;
-            let (four, is_set) = (emitter.writer.ty(Op::TypeVector, &[ty, 4]), operand(emitter, inst, 0)?.id);
+            let four = emitter.writer.ty(Op::TypeVector, &[ty, 4]);
+            let is_set = operand(emitter, inst, 0)?.id;
             let ballot = emitter.emit(Op::GroupNonUniformBallot, four, &[words[0], is_set]);
             return Ok(emitter.emit(Op::GroupNonUniformBallotBitCount, ty, &[words[0], over, ballot.id]));
         }
@@ -35,7 +38,7 @@ pub(super) fn emit(emitter: &mut Emitter, inst: Inst, op: ShaderOp) -> Result<Ty
             let value = operand(emitter, inst, 0)?.id;
             return Ok(emitter.emit(opcode, ty, &[words[0], over, value]));
         }
-        _ => return Err(Error::new(format!("the operation {op:?} is not supported on Vulkan"))),
+        _ => return Err(Error::unsupported(format!("the operation {op:?} is not supported on Vulkan"))),
     };
     emitter.writer.features.require(capability)?;
     for &value in body.operands(inst) {

@@ -59,7 +59,8 @@ impl Reader<'_> {
                     self.arguments(&format!("i{bits} {low}, {high}"))
                 }
                 8 => {
-                    let (count, bits) = (record.next()?, record.next()?);
+                    let count = record.next()?;
+                    let bits = record.next()?;
                     let ranges =
                         (0..count).map(|_| range(&mut record, bits).map(|(low, high)| format!("({low}, {high})")));
                     self.arguments(&ranges.collect::<Result<Vec<_>>>()?.join(", "))
@@ -84,7 +85,8 @@ impl Reader<'_> {
     }
 
     fn packed_arguments(&mut self, name: &str, number: u64) -> AttributeValue {
-        let (high, low) = (number >> 32, number as u32);
+        let high = number >> 32;
+        let low = number as u32;
         let text = match name {
             "uwtable" if number == 1 => "sync".into(),
             "uwtable" => return AttributeValue::Flag,

@@ -40,13 +40,13 @@ pub(super) fn wide_integer(words: &[u64], bits: u64) -> i128 {
 }
 
 fn too_deep() -> Error {
-    Error::new(format!("a constant contains itself, or is nested more than {} deep", limits::NESTING))
+    Error::limit(format!("a constant contains itself, or is nested more than {} deep", limits::NESTING))
 }
 
 impl Reader<'_> {
     pub(super) fn constant_block(&mut self, stream: &mut Stream, block: BlockStart) -> Result<()> {
-        let (mut waiting, mut records) =
-            (std::mem::take(&mut self.constants.waiting), std::mem::take(&mut self.constants.records));
+        let mut waiting = std::mem::take(&mut self.constants.waiting);
+        let mut records = std::mem::take(&mut self.constants.records);
         let mut ty = Type::I32;
         stream.enter(block);
         while let Some(code) = stream.next_record()? {
@@ -73,7 +73,8 @@ impl Reader<'_> {
         }
         waiting.clear();
         records.clear();
-        (self.constants.waiting, self.constants.records) = (waiting, records);
+        self.constants.waiting = waiting;
+        self.constants.records = records;
         Ok(())
     }
 
@@ -99,7 +100,8 @@ impl Reader<'_> {
                         module.from_words(scalar, &words, 0)
                     }
                     (constant::FLOAT, TypeKind::Float(kind)) => {
-                        let (first, second) = (u128::from(record.next()?), u128::from(record.or_zero()));
+                        let first = u128::from(record.next()?);
+                        let second = u128::from(record.or_zero());
                         let is_x86 = kind == FloatKind::X86Extended;
                         module.from_bits(
                             scalar,
@@ -107,7 +109,7 @@ impl Reader<'_> {
                         )
                     }
                     (_, TypeKind::ScalableVector { .. }) => {
-                        return Err(Error::new("a splat of a scalable vector is not supported"));
+                        return Err(Error::unsupported("a splat of a scalable vector is not supported"));
                     }
                     _ => return mismatch(),
                 };
@@ -137,7 +139,8 @@ impl Reader<'_> {
                 record.take((code == constant::ASM).into())?;
                 let flags = AsmFlags::from_bits_truncate(record.next()? as u8);
                 let mut string = || record.next().and_then(|len| record.take(len)).map(|text| self.string(text));
-                let (text, constraints) = (string()?, string()?);
+                let text = string()?;
+                let constraints = string()?;
                 self.module.intern_constant(ty, Constant::InlineAsm { text, constraints, flags })
             }
             _ => return Ok(None),
@@ -173,7 +176,7 @@ impl Reader<'_> {
             return Err(too_deep());
         }
         if extent.1 > EXPANDED_SIZE_LIMIT {
-            return Err(Error::new(format!("a constant has more than {EXPANDED_SIZE_LIMIT} parts")));
+            return Err(Error::limit(format!("a constant has more than {EXPANDED_SIZE_LIMIT} parts")));
         }
         let value = if code != constant::AGGREGATE {
             let (op, flags) = self.constant_operation(code, ty, record, operands)?;
@@ -237,10 +240,14 @@ fn operand_ids(code: u32, record: &[u64]) -> Result<Vec<u64>> {
             attributes::range(&mut rest, *bits)?;
             of_pairs(rest.0)
         }
-        (constant::BLOCK_ADDRESS, _) => return Err(Error::new("`blockaddress` is not supported")),
+        (constant::BLOCK_ADDRESS, _) => return Err(Error::unsupported("`blockaddress` is not supported")),
         (..=constant::UNARY | constant::GEP | constant::GEP_WITH_RANGE, _) => {
             return Err(damaged("a constant's record is malformed"));
         }
-        _ => return Err(Error::new(format!("the kind of constant with the bitcode number {code} is not supported"))),
+        _ => {
+            return Err(Error::unsupported(format!(
+                "the kind of constant with the bitcode number {code} is not supported"
+            )));
+        }
     })
 }

@@ -29,14 +29,18 @@ impl Reader<'_> {
             _ => {}
         }
         let Some((kind, columns)) = layout(code, *flags, record.len()) else {
-            return Err(Error::new(format!("the kind of metadata with the bitcode number {code} is not supported")));
+            return Err(Error::unsupported(format!(
+                "the kind of metadata with the bitcode number {code} is not supported"
+            )));
         };
-        let (mut fields, mut len) = ([Md::NULL; FIELD_LIMIT], 0);
+        let mut fields = [Md::NULL; FIELD_LIMIT];
+        let mut len = 0;
         for (&column, &operand) in columns.iter().zip(operands) {
             if let Some((field, value)) = self.column(column, operand)?
                 && let Some(position) = kind.position(field)
             {
-                (fields[position], len) = (value, len.max(position + 1));
+                fields[position] = value;
+                len = len.max(position + 1);
             }
         }
         let node = self.module.metadata.add(kind, distinct, &fields[..len]);
@@ -48,10 +52,13 @@ impl Reader<'_> {
     #[inline]
     pub(super) fn location(&mut self, distinct: bool, place: [u64; 2], links: [Md; 2], rest: &[u64]) -> Md {
         let metadata = &mut self.module.metadata;
-        let (line, column) = (metadata.int(place[0] as u32), metadata.int(place[1] as u32));
-        let (mut fields, mut len) = ([line, column, links[0], links[1], Md::NULL, Md::NULL, Md::NULL], 4);
+        let line = metadata.int(place[0] as u32);
+        let column = metadata.int(place[1] as u32);
+        let mut fields = [line, column, links[0], links[1], Md::NULL, Md::NULL, Md::NULL];
+        let mut len = 4;
         for (position, &number) in (4..fields.len()).zip(rest).filter(|entry| *entry.1 != 0) {
-            (fields[position], len) = (metadata.int(number), position + 1);
+            fields[position] = metadata.int(number);
+            len = position + 1;
         }
         metadata.add(Kind::Location, distinct, &fields[..len])
     }

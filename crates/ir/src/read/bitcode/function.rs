@@ -60,13 +60,15 @@ impl Reader<'_> {
     }
 
     pub(super) fn function_block(&mut self, stream: &mut Stream, start: BlockStart, id: GlobalId) -> Result<()> {
-        let (global_values, global_metadata) = (self.values.len(), self.metadata.len());
+        let global_values = self.values.len();
+        let global_metadata = self.metadata.len();
         let params = self.module.types.params(self.module[id].ty);
         self.values.extend((0..params.len()).map(Value::param));
         let state = &mut self.function;
         state.body.params.extend(params.iter().map(|&ty| Param { ty, name: Str::EMPTY }));
         state.items.clear();
-        (state.current_block, state.last_location) = (0, Md::NULL);
+        state.current_block = 0;
+        state.last_location = Md::NULL;
 
         stream.enter(start);
         loop {
@@ -128,7 +130,8 @@ impl Reader<'_> {
             code::DEBUG_VALUE..=code::DEBUG_DECLARE_VALUE => self.debug_record(code, record),
             code::BLOCK_COUNT => {
                 // Each block takes a record, and no record is shorter than this.
-                let (count, body) = (record.next()?, &mut self.function.body);
+                let count = record.next()?;
+                let body = &mut self.function.body;
                 if count > function.bits() as u64 / 2 || body.block_bound() != 0 {
                     return Err(damaged("a function has an impossible number of blocks"));
                 }
@@ -280,7 +283,8 @@ impl Reader<'_> {
             code::DEBUG_DECLARE_VALUE => RecordKind::DeclareValue,
             _ => RecordKind::Value,
         };
-        let (location, variable) = (self.md(operands.next()?)?, self.md(operands.next()?)?);
+        let location = self.md(operands.next()?)?;
+        let variable = self.md(operands.next()?)?;
         let expression = if kind == RecordKind::Label { Md::NULL } else { self.md(operands.next()?)? };
         let mut record = Record::new(&mut self.module.ledger, kind, variable, expression, location);
         self.function.operands.clear();
@@ -293,7 +297,9 @@ impl Reader<'_> {
             record.is_list = self.place(operands.next()?)?;
         }
         if kind == RecordKind::Assign {
-            let (assign_id, expression, address) = (operands.next()?, operands.next()?, operands.next()?);
+            let assign_id = operands.next()?;
+            let expression = operands.next()?;
+            let address = operands.next()?;
             let detail = self.assignment(assign_id, address, expression)?;
             record.detail = Some(self.module.record_details.intern(detail));
         }
@@ -309,7 +315,8 @@ impl Reader<'_> {
     pub(super) fn debug_call(&mut self, callee: DebugIntrinsic, site: CallSite, arguments: &[u64]) -> Result<()> {
         let DebugIntrinsic { kind, is_indirect } = callee;
         let ids: SmallVec<[u64; 6]> = arguments.iter().map(|&relative| self.absolute_id(relative).into()).collect();
-        let (mut detail, mut is_list) = (RecordDetail::default(), false);
+        let mut detail = RecordDetail::default();
+        let mut is_list = false;
         self.function.operands.clear();
         let (variable, expression) = match (kind, &*ids) {
             (RecordKind::Label, &[label]) => (self.md(label)?, Md::NULL),
@@ -346,7 +353,8 @@ impl Reader<'_> {
         stream.enter(block);
         while let Some(code) = stream.next_record()? {
             let mut record = Operands(&stream.operands);
-            let (id, name) = (record.next()?, self.string(record.0));
+            let id = record.next()?;
+            let name = self.string(record.0);
             let value = if code == symbol::BLOCK { self.block(id)?.into() } else { lookup(&self.values, id, "value")? };
             let body = &mut self.function.body;
             match value.kind() {

@@ -5,7 +5,7 @@ use super::types::address_space;
 use super::{Reader, damaged, lookup, lookup_optional};
 use crate::bitcode::{LINKAGES, module, symbol};
 use crate::{
-    Align, ComdatKind, Convention, DataLayout, DllStorage, Error, Global, GlobalId, GlobalKind, Result, Str,
+    Align, ComdatKind, Convention, DataLayout, DllStorage, Error, Global, GlobalId, GlobalKind, Result, Space, Str,
     ThreadLocal, Type, TypeKind, UnnamedAddr, Visibility,
 };
 
@@ -20,7 +20,10 @@ impl Reader<'_> {
             module::VERSION => {
                 self.format_version = record.next()?;
                 if !matches!(self.format_version, 1 | 2) {
-                    return Err(Error::new(format!("version {} of the bitcode format is not supported", operands[0])));
+                    return Err(Error::unsupported(format!(
+                        "version {} of the bitcode format is not supported",
+                        operands[0]
+                    )));
                 }
                 self.module.dialect.llvm_3_7 &= self.format_version == 1;
             }
@@ -29,7 +32,7 @@ impl Reader<'_> {
             module::SOURCE_FILENAME => self.module.source_filename = self.string(operands),
             module::LAYOUT => {
                 let text = self.string(operands);
-                self.module.layout = DataLayout::parse(&self.module.strings.text(text)).map_err(Error::new)?;
+                self.module.layout = DataLayout::parse(&self.module.strings.text(text)).map_err(Error::internal)?;
             }
             module::SECTION | module::GC => {
                 let name = self.string(operands);
@@ -56,7 +59,8 @@ impl Reader<'_> {
         if self.format_version < 2 {
             return Ok(Str::EMPTY);
         }
-        let (offset, len) = (record.or_zero() as usize, record.or_zero() as usize);
+        let offset = record.or_zero() as usize;
+        let len = record.or_zero() as usize;
         let name = self.string_table.get(offset..).and_then(|rest| rest.get(..len));
         Ok(self.module.strings.intern(name.ok_or_else(|| damaged("a name lies outside the string table"))?))
     }
@@ -66,7 +70,7 @@ impl Reader<'_> {
     }
 
     /// Old versions give the type of a global's address, rather than of what it holds.
-    fn behind_pointer(&self, ty: Type) -> Result<(Type, u32)> {
+    fn behind_pointer(&self, ty: Type) -> Result<(Type, Space)> {
         match self.module.types[ty] {
             TypeKind::Pointer { space, pointee: Some(pointee) } => Ok((pointee, space)),
             _ => Err(damaged("a global has no type")),
@@ -87,7 +91,9 @@ impl Reader<'_> {
     }
 
     fn variable(&mut self, mut record: Operands) -> Result<()> {
-        let (name, ty, flags) = (self.table_name(&mut record)?, self.ty(record.next()?)?, record.next()?);
+        let name = self.table_name(&mut record)?;
+        let ty = self.ty(record.next()?)?;
+        let flags = record.next()?;
         let (ty, space) = if flags & 2 == 0 { self.behind_pointer(ty)? } else { (ty, address_space(flags >> 2)?) };
         let initializer = record.next()?;
         let global = Global {
@@ -110,12 +116,14 @@ impl Reader<'_> {
     }
 
     fn function_header(&mut self, mut record: Operands) -> Result<()> {
-        let (name, ty) = (self.table_name(&mut record)?, self.ty(record.next()?)?);
+        let name = self.table_name(&mut record)?;
+        let ty = self.ty(record.next()?)?;
         let ty = self.module.types.pointee(ty).unwrap_or(ty);
         if !matches!(self.module.types[ty], TypeKind::Function { .. }) {
             return Err(damaged("a function does not have a function's type"));
         }
-        let (convention, has_body) = (Convention(record.next()? as u16), record.next()? == 0);
+        let convention = Convention(record.next()? as u16);
+        let has_body = record.next()? == 0;
         let mut global = Global {
             convention,
             linkage: lookup(&LINKAGES, record.next()?, "linkage")?,
@@ -130,7 +138,8 @@ impl Reader<'_> {
         let prologue = record.or_zero();
         global.dll_storage = lookup(DllStorage::ALL, record.or_zero(), "storage class")?;
         global.comdat = self.comdat(record.or_zero())?;
-        let (prefix, personality) = (record.or_zero(), record.or_zero());
+        let prefix = record.or_zero();
+        let personality = record.or_zero();
         global.dso_local = record.or_zero() != 0;
         global.space = record.optional().map_or(Ok(global.space), address_space)?;
         global.partition = self.table_name(&mut record)?;
@@ -140,7 +149,8 @@ impl Reader<'_> {
     }
 
     fn alias(&mut self, code: u32, mut record: Operands) -> Result<()> {
-        let (name, ty) = (self.table_name(&mut record)?, self.ty(record.next()?)?);
+        let name = self.table_name(&mut record)?;
+        let ty = self.ty(record.next()?)?;
         let (ty, space) =
             if code == module::OLD_ALIAS { self.behind_pointer(ty)? } else { (ty, address_space(record.next()?)?) };
         let target = record.next()?.saturating_add(1);
@@ -185,7 +195,8 @@ impl Reader<'_> {
         while let Some(code) = stream.next_record()? {
             if let (symbol::VALUE, [id, name @ ..]) | (symbol::FUNCTION, [id, _, name @ ..]) = (code, &*stream.operands)
             {
-                let (id, name) = (self.global(*id)?, self.string(name));
+                let id = self.global(*id)?;
+                let name = self.string(name);
                 self.module.rename(id, name);
             }
         }

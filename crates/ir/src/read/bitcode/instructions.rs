@@ -34,7 +34,8 @@ pub(super) fn gep_flags(bits: u64) -> Flags {
 #[inline]
 pub(super) fn binary_op(number: u64, is_float: bool, bits: Option<u64>) -> Result<(Op, Flags)> {
     use BinaryOp::*;
-    let ((for_ints, for_floats), bits) = (lookup(&BINARY_OPS, number, "operation")?, bits.unwrap_or(0));
+    let (for_ints, for_floats) = lookup(&BINARY_OPS, number, "operation")?;
+    let bits = bits.unwrap_or(0);
     let op = for_floats.filter(|_| is_float).unwrap_or(for_ints);
     let flags = match op {
         Add | Sub | Mul | Shl => flags_of(bits, &[Flags::NUW, Flags::NSW]),
@@ -70,9 +71,9 @@ fn unsupported(code: u32) -> Error {
         code::CLEANUP_PAD => "cleanuppad",
         code::CATCH_SWITCH => "catchswitch",
         code::CALL_BR => "callbr",
-        _ => return Error::new(format!("the instruction with the bitcode number {code} is not supported")),
+        _ => return Error::unsupported(format!("the instruction with the bitcode number {code} is not supported")),
     };
-    Error::new(format!("`{name}` is not supported"))
+    Error::unsupported(format!("`{name}` is not supported"))
 }
 
 /// Each of these reads an operand and adds it to those of the instruction.
@@ -129,7 +130,8 @@ impl Reader<'_> {
             }
             code::CAST => {
                 let from = self.operand(record)?;
-                let (ty, op) = (self.ty(record.next()?)?, lookup(CastOp::ALL, record.next()?, "cast")?);
+                let ty = self.ty(record.next()?)?;
+                let op = lookup(CastOp::ALL, record.next()?, "cast")?;
                 flags = match (op, record.or_zero()) {
                     (CastOp::ZExt, bits) => flags_of(bits, &[Flags::NNEG]),
                     (CastOp::UiToFp, bits) => flags_of(bits, &[Flags::NNEG]) | math_flags(bits >> 1),
@@ -169,12 +171,14 @@ impl Reader<'_> {
             }
             code::EXTRACT_ELEMENT | code::INSERT_ELEMENT | code::SHUFFLE => self.vector_instruction(code, record)?,
             code::EXTRACT_VALUE => {
-                let (whole, path) = (self.operand(record)?, self.path(record));
+                let whole = self.operand(record)?;
+                let path = self.path(record);
                 let ty = self.module.types.member_at(whole, &self.module.paths[path]);
                 (Op::ExtractValue(path), ty.ok_or_else(|| damaged("the indexes of an `extractvalue` do not fit"))?)
             }
             code::INSERT_VALUE => {
-                let (whole, _) = (self.operand(record)?, self.operand(record)?);
+                let whole = self.operand(record)?;
+                let _ = self.operand(record)?;
                 (Op::InsertValue(self.path(record)), whole)
             }
             code::VA_ARG => {
@@ -194,7 +198,8 @@ impl Reader<'_> {
     }
 
     fn gep(&mut self, record: &mut Operands) -> Result<(Op, Type)> {
-        let (source, base) = (self.ty(record.next()?)?, self.operand(record)?);
+        let source = self.ty(record.next()?)?;
+        let base = self.operand(record)?;
         let mut types = SmallVec::<[Type; 8]>::new();
         while !record.is_empty() {
             types.push(self.operand(record)?);
@@ -246,7 +251,8 @@ impl Reader<'_> {
     fn access(&mut self, record: &mut Operands, align: Align, atomic: bool) -> Result<Access> {
         let mut access = Access { volatile: record.next()? != 0, ..Access::aligned(align) };
         if atomic {
-            (access.ordering, access.scope) = (ordering(record)?, self.sync_scope(record.next()?)?);
+            access.ordering = ordering(record)?;
+            access.scope = self.sync_scope(record.next()?)?;
         }
         Ok(access)
     }
@@ -256,7 +262,8 @@ impl Reader<'_> {
         Ok(match code {
             code::LOAD | code::ATOMIC_LOAD => {
                 self.operand(record)?;
-                let (ty, align) = (self.ty(record.next()?)?, alignment(record.next()?)?);
+                let ty = self.ty(record.next()?)?;
+                let align = alignment(record.next()?)?;
                 (Op::Load(self.access(record, align, code == code::ATOMIC_LOAD)?), ty)
             }
             code::STORE | code::ATOMIC_STORE => {
@@ -267,7 +274,8 @@ impl Reader<'_> {
                 (Op::Store(self.access(record, align, code == code::ATOMIC_STORE)?), Type::VOID)
             }
             code::ALLOCA => {
-                let (stated, _count_type) = (self.ty(record.next()?)?, record.next()?);
+                let stated = self.ty(record.next()?)?;
+                let _count_type = record.next()?;
                 self.absolute_operand(record)?;
                 let bits = record.next()?;
                 let ty = self.module.types.pointee(stated).filter(|_| bits & 64 == 0).unwrap_or(stated);
@@ -285,15 +293,17 @@ impl Reader<'_> {
                 let update = record.next()?;
                 flags.set(Flags::ELEMENTWISE, update & ELEMENTWISE != 0);
                 let op = RmwOp::ALL.get((update & !ELEMENTWISE) as usize);
-                let op = *op.ok_or_else(|| Error::new("this form of `atomicrmw` is not supported"))?;
+                let op = *op.ok_or_else(|| Error::unsupported("this form of `atomicrmw` is not supported"))?;
                 let access = self.access(record, Align::UNSTATED, true)?;
                 (Op::AtomicRmw(op, Access { align: alignment(record.or_zero())?, ..access }), ty)
             }
             code::CMPXCHG => {
-                let (_, ty) = (self.operand(record)?, self.operand(record)?);
+                let _ = self.operand(record)?;
+                let ty = self.operand(record)?;
                 self.operand_of_type(record, ty)?;
                 let access = self.access(record, Align::UNSTATED, true)?;
-                let (failure, weak) = (ordering(record)?, record.next()? != 0);
+                let failure = ordering(record)?;
+                let weak = record.next()? != 0;
                 let access = Access { align: alignment(record.or_zero())?, ..access };
                 (Op::CmpXchg { access, failure, weak }, self.module.types.literal_struct(&[ty, Type::I1], false))
             }
@@ -304,7 +314,8 @@ impl Reader<'_> {
 
     fn bundle(&mut self, record: &mut Operands) -> Result<()> {
         const METADATA_FOLLOWS: u64 = 0x8000_0000;
-        let (tag, first) = (lookup(&self.bundle_tags, record.next()?, "bundle tag")?, self.function.bundled.len());
+        let tag = lookup(&self.bundle_tags, record.next()?, "bundle tag")?;
+        let first = self.function.bundled.len();
         while let Some(&next) = record.0.first() {
             let value = match next {
                 METADATA_FOLLOWS => self.metadata_operand(self.absolute_id(record.take(2)?[1]).into())?,
@@ -313,7 +324,7 @@ impl Reader<'_> {
             self.function.bundled.push(value);
         }
         let total = u16::try_from(self.function.bundled.len());
-        let total = total.map_err(|_| Error::new("the bundles of a call have too many operands"))?;
+        let total = total.map_err(|_| Error::limit("the bundles of a call have too many operands"))?;
         self.function.bundles.push(Bundle { tag, operands: total - first as u16 });
         Ok(())
     }

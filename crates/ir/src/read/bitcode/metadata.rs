@@ -29,7 +29,9 @@ impl Slot {
 impl Reader<'_> {
     pub(super) fn metadata_block(&mut self, stream: &mut Stream, block: BlockStart) -> Result<()> {
         let first_field = self.module.metadata.field_count();
-        let (mut name, mut named, mut attached) = (Str::EMPTY, Vec::new(), Vec::new());
+        let mut name = Str::EMPTY;
+        let mut named = Vec::new();
+        let mut attached = Vec::new();
         stream.enter(block);
         while let Some(code) = stream.next_record()? {
             let mut record = Operands(&stream.operands);
@@ -37,7 +39,8 @@ impl Reader<'_> {
                 md::STRINGS => self.metadata_strings(record, stream.blob)?,
                 md::INDEX | md::INDEX_OFFSET => {}
                 md::KIND => {
-                    let (id, name) = (record.next()?, self.string(record.0));
+                    let id = record.next()?;
+                    let name = self.string(record.0);
                     self.attachment_kinds.insert(id, name);
                 }
                 md::NAME => name = self.string(record.0),
@@ -65,7 +68,8 @@ impl Reader<'_> {
     /// The blob holds the length of each string, and from `offset` on their bytes.
     fn metadata_strings(&mut self, mut record: Operands, blob: &[u8]) -> Result<()> {
         let malformed = || damaged("the table of metadata strings is malformed");
-        let (count, offset) = (record.next()?, record.next()?);
+        let count = record.next()?;
+        let offset = record.next()?;
         let (lengths, mut bytes) = blob.split_at_checked(offset as usize).ok_or_else(malformed)?;
         if count > lengths.len() as u64 * 8 / 6 {
             return Err(malformed());
@@ -83,7 +87,8 @@ impl Reader<'_> {
         Ok(Slot::Md(match code {
             md::STRING => Md::string(self.string(record.0)),
             md::VALUE => {
-                let (ty, id) = (self.ty(record.next()?)?, record.next()? as u32);
+                let ty = self.ty(record.next()?)?;
+                let id = record.next()? as u32;
                 match self.values.get(id as usize).and_then(|value| value.as_const()) {
                     Some(constant) => Md::value(constant),
                     None => return Ok(Slot::Local(id, ty)),

@@ -50,7 +50,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Module> {
     match (modules.next(), modules.next()) {
         (Some(block), None) => reader.module(&mut stream, block)?,
         (None, _) => return Err(damaged("it holds no module")),
-        _ => return Err(Error::new("bitcode with several modules is not supported")),
+        _ => return Err(Error::unsupported("bitcode with several modules is not supported")),
     }
     if reader.has_old_debug_info || reader.module.dialect.llvm_3_7 {
         crate::legacy::upgrade(&mut reader.module);
@@ -69,7 +69,7 @@ fn unwrap(bytes: &[u8]) -> Option<&[u8]> {
 
 #[cold]
 fn damaged(what: &str) -> Error {
-    Error::new(format!("the bitcode is damaged: {what}"))
+    Error::invalid(format!("the bitcode is damaged: {what}"))
 }
 
 /// Looks up an id that the file gave.
@@ -126,7 +126,7 @@ impl Reader<'_> {
                 let producer = self.module.strings.text(producer);
                 self.producer = producer.strip_prefix("LLVM").and_then(|rest| rest.split('.').next()?.parse().ok());
             } else if code == 2 && stream.operands != [0] {
-                return Err(Error::new("the bitcode is from a later epoch of LLVM, which is not supported"));
+                return Err(Error::unsupported("the bitcode is from a later epoch of LLVM, which is not supported"));
             }
         }
         Ok(())
@@ -194,6 +194,6 @@ impl Reader<'_> {
             1 => Str::EMPTY,
             _ => lookup(&self.sync_scope_names, id, "synchronisation scope")?,
         };
-        self.module.sync_scope(name).ok_or_else(|| Error::new("the module has too many synchronisation scopes"))
+        self.module.sync_scope(name).ok_or_else(|| Error::limit("the module has too many synchronisation scopes"))
     }
 }

@@ -41,7 +41,9 @@ impl<'a> Bits<'a> {
 
     #[inline(always)]
     fn vbr(&mut self, width: u8) -> u64 {
-        let (more, mut value, mut shift) = (1 << (width - 1), 0, 0u32);
+        let more = 1 << (width - 1);
+        let mut value = 0;
+        let mut shift = 0u32;
         loop {
             let chunk = self.fixed(width);
             value |= (chunk & (more - 1)).wrapping_shl(shift);
@@ -252,7 +254,8 @@ impl<'a> Stream<'a> {
     }
 
     fn pass_block(&mut self) -> Result<BlockStart> {
-        let (id, id_width) = (self.bits.vbr(8), self.bits.vbr(4));
+        let id = self.bits.vbr(8);
+        let id_width = self.bits.vbr(4);
         self.bits.align();
         let words = self.bits.fixed(32);
         let start = self.bits.position;
@@ -273,7 +276,9 @@ impl<'a> Stream<'a> {
 
     fn abbreviation(&mut self) -> Result<Abbreviation> {
         let malformed = || damaged("an abbreviation is malformed");
-        let (count, first, mut tail) = (self.bits.vbr(5) as usize, self.encodings.len(), Tail::None);
+        let count = self.bits.vbr(5) as usize;
+        let first = self.encodings.len();
+        let mut tail = Tail::None;
         if count > ABBREVIATION_LIMIT {
             return Err(malformed());
         }
@@ -316,7 +321,8 @@ impl<'a> Stream<'a> {
 
     fn record(&mut self, id: u32) -> Result<u32> {
         // A copy, so that the position stays in a register.
-        let (mut bits, end) = (self.bits, self.scope.end);
+        let mut bits = self.bits;
+        let end = self.scope.end;
         let operands = &mut self.operands;
         operands.clear();
         let code;

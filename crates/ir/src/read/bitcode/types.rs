@@ -6,18 +6,19 @@ use smallvec::SmallVec;
 use super::stream::{BlockStart, Operands, Stream};
 use super::{Reader, damaged};
 use crate::bitcode::ty;
-use crate::{Error, FloatKind, Result, Str, Type, TypeKind, limits};
+use crate::{Error, FloatKind, Result, Space, Str, Type, TypeKind, limits};
 
 /// The named structs that have been used ahead of their definitions.
 type Ahead = FxHashMap<u64, Type>;
 
-pub(super) fn address_space(number: u64) -> Result<u32> {
-    if number < 1 << 24 { Ok(number as u32) } else { Err(damaged("an address space is out of range")) }
+pub(super) fn address_space(number: u64) -> Result<Space> {
+    if number < 1 << 24 { Ok(Space(number as u32)) } else { Err(damaged("an address space is out of range")) }
 }
 
 impl Reader<'_> {
     pub(super) fn type_table(&mut self, stream: &mut Stream, block: BlockStart) -> Result<()> {
-        let (mut ahead, mut name) = (Ahead::default(), Str::EMPTY);
+        let mut ahead = Ahead::default();
+        let mut name = Str::EMPTY;
         stream.enter(block);
         while let Some(code) = stream.next_record()? {
             match code {
@@ -72,7 +73,7 @@ impl Reader<'_> {
             ty::ARRAY => TypeKind::Array { len: record.next()?, element: self.part(record.next()?, ahead) },
             ty::VECTOR => {
                 let Ok(len @ 1..=limits::VECTOR_LANES) = u32::try_from(record.next()?) else {
-                    return Err(Error::new(format!("a vector must have from 1 to {} lanes", limits::VECTOR_LANES)));
+                    return Err(Error::limit(format!("a vector must have from 1 to {} lanes", limits::VECTOR_LANES)));
                 };
                 let element = self.part(record.next()?, ahead);
                 match record.or_zero() {
@@ -81,11 +82,13 @@ impl Reader<'_> {
                 }
             }
             ty::LITERAL_STRUCT => {
-                let (packed, fields) = (record.next()? != 0, self.parts(record.0, ahead));
+                let packed = record.next()? != 0;
+                let fields = self.parts(record.0, ahead);
                 return Ok(self.module.types.literal_struct(&fields, packed));
             }
             ty::FUNCTION => {
-                let (variadic, result) = (record.next()? != 0, self.part(record.next()?, ahead));
+                let variadic = record.next()? != 0;
+                let result = self.part(record.next()?, ahead);
                 let params = self.parts(record.0, ahead);
                 return Ok(self.module.types.function(result, &params, variadic));
             }
@@ -97,7 +100,9 @@ impl Reader<'_> {
             }
             ty::NAMED_STRUCT | ty::OPAQUE => {
                 let id = self.types.len() as u64;
-                let (ty, packed, fields) = (self.part(id, ahead), record.or_zero() != 0, self.parts(record.0, ahead));
+                let ty = self.part(id, ahead);
+                let packed = record.or_zero() != 0;
+                let fields = self.parts(record.0, ahead);
                 ahead.remove(&id);
                 if let TypeKind::Named(id) = self.module.types[ty] {
                     self.module.types.structs[id].name = std::mem::take(name);
@@ -107,7 +112,11 @@ impl Reader<'_> {
                 }
                 return Ok(ty);
             }
-            _ => return Err(Error::new(format!("the kind of type with the bitcode number {code} is not supported"))),
+            _ => {
+                return Err(Error::unsupported(format!(
+                    "the kind of type with the bitcode number {code} is not supported"
+                )));
+            }
         };
         Ok(self.module.types.intern(kind))
     }

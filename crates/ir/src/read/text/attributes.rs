@@ -39,7 +39,8 @@ impl Parser<'_> {
 
     /// The attributes and groups after the parameters of a function or a call.
     pub(super) fn function_attributes(&mut self) -> Result<AttributeSet> {
-        let (mut attributes, mut group) = (Attributes::new(), AttributeSet::EMPTY);
+        let mut attributes = Attributes::new();
+        let mut group = AttributeSet::EMPTY;
         loop {
             match self.token {
                 Token::Hash(Name::Number(number)) => {

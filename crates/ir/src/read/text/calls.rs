@@ -12,7 +12,8 @@ impl Parser<'_> {
     pub(super) fn call(&mut self, operands: &mut Operands) -> Result<Parsed> {
         let tail = self.keyword(TailKind::from_name).unwrap_or_default();
         self.expect_word("call")?;
-        let (flags, convention) = (self.flags(), self.convention()?);
+        let flags = self.flags();
+        let convention = self.convention()?;
         let mut sets = SmallVec::<[AttributeSet; 8]>::from_slice(&[AttributeSet::EMPTY, self.result_attributes()?]);
         let space = self.address_space()?.unwrap_or(self.module.layout.program_space);
         let written = self.ty()?;
@@ -49,7 +50,8 @@ impl Parser<'_> {
         info.attributes = self.module.attribute_list(&sets);
         let arguments = operands.len();
         info.bundles = self.bundles(operands)?;
-        let bundled = u16::try_from(operands.len() - arguments).map_err(|_| self.error("too many bundle operands"))?;
+        let bundled = u16::try_from(operands.len() - arguments)
+            .map_err(|_| self.error("too many bundle operands").of_kind(crate::ErrorKind::Limit))?;
         let op = Op::Call { site: self.module.call_sites.intern(info), bundled };
         Ok(Parsed::Instruction(InstData { flags, ..InstData::new(op, self.module.types.result(info.signature)) }))
     }
@@ -64,7 +66,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn callee(&mut self, signature: Type, space: u32) -> Result<Value> {
+    fn callee(&mut self, signature: Type, space: Space) -> Result<Value> {
         if let Token::Global(Name::Text(name)) = self.token
             && name.starts_with(b"llvm.")
         {
@@ -81,7 +83,8 @@ impl Parser<'_> {
         let mut bundles = SmallVec::<[Bundle; 2]>::new();
         if self.eat(b'[') {
             self.list(b']', |parser| {
-                let (tag, before) = (parser.string()?, operands.len());
+                let tag = parser.string()?;
+                let before = operands.len();
                 parser.expect(b'(')?;
                 parser.list(b')', |parser| {
                     let ty = parser.ty()?;
@@ -148,7 +151,8 @@ impl Parser<'_> {
                 *value = self.module.poison(ahead.map_or_else(|| self.type_of(*value), |(_, ty, _)| ty));
             }
         }
-        (record.variable, record.expression) = (next_node(self)?, next_node(self)?);
+        record.variable = next_node(self)?;
+        record.expression = next_node(self)?;
         if kind == RecordKind::Assign {
             detail.assign_id = next_node(self)?;
             start_argument(self, b',')?;

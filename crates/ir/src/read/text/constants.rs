@@ -66,7 +66,7 @@ impl Parser<'_> {
             }
             Token::Word("asm") => return self.inline_asm(ty),
             Token::Word(word @ ("blockaddress" | "dso_local_equivalent" | "no_cfi" | "ptrauth")) => {
-                return Err(self.error(format!("`{word}` is not supported")));
+                return Err(self.error(format!("`{word}` is not supported")).of_kind(crate::ErrorKind::Unsupported));
             }
             Token::Word(word) if starts_instruction(word) => return self.constant_expression(),
             _ => return Err(self.expected(&format!("a value of type `{}`", self.module.display_type(ty)))),
@@ -79,7 +79,9 @@ impl Parser<'_> {
         if !self.module.types.is_pointer(ty) {
             return Err(self.error(format!("this is a pointer, but `{}` is expected", self.module.display_type(ty))));
         }
-        let (key, span, module) = (self.key(name), self.span(), &mut self.module);
+        let key = self.key(name);
+        let span = self.span();
+        let module = &mut self.module;
         let unknown = || Named { item: module.reserve_global(ty), undefined_at: Some(span) };
         let id = self.globals.entry(key).or_insert_with(unknown).item;
         Ok(self.module[id].address)
@@ -97,7 +99,8 @@ impl Parser<'_> {
         };
         let mut members = SmallVec::<[Value; 16]>::new();
         self.list(close, |parser| {
-            let (start, member) = (parser.lexer.start, parser.typed_constant()?);
+            let start = parser.lexer.start;
+            let member = parser.typed_constant()?;
             let wanted = parser.module.types.member(ty, members.len() as u64).unwrap_or(parser.type_of(member));
             parser.check_type(start, member, wanted).map(|member| members.push(member))
         })?;

@@ -50,7 +50,8 @@ impl Parser<'_> {
 
     /// Takes the name of a parameter, if it has one.
     pub(super) fn parameter(&mut self, ty: Type) -> Result<()> {
-        let (span, key) = (self.span(), self.eat_local());
+        let span = self.span();
+        let key = self.eat_local();
         let key = self.locals.claim(key);
         let item = Value::param(self.locals.body.params.len());
         self.locals.body.params.push(Param { ty, name: key.text() });
@@ -69,7 +70,8 @@ impl Parser<'_> {
     pub(super) fn value(&mut self, ty: Type) -> Result<Value> {
         let span = self.span();
         let Some(key) = self.eat_local() else { return self.constant(ty) };
-        let (start, body) = (span.start, &mut self.locals.body);
+        let start = span.start;
+        let body = &mut self.locals.body;
         let unknown = || {
             let item = if ty == Type::LABEL { body.create_block().into() } else { body.reserve_inst(ty).into() };
             Named { item, undefined_at: Some(span) }
@@ -147,7 +149,8 @@ impl Parser<'_> {
     }
 
     fn block(&mut self) -> Result<()> {
-        let (span, mut label) = (self.span(), None);
+        let span = self.span();
+        let mut label = None;
         if let Token::Label(name) = self.token {
             label = Some(self.key(name));
             self.advance();
@@ -165,7 +168,8 @@ impl Parser<'_> {
 
     /// Reads an instruction or a record. Returns whether it ends the block.
     fn statement(&mut self, block: Block) -> Result<bool> {
-        let (span, mut operands) = (self.span(), Operands::new());
+        let span = self.span();
+        let mut operands = Operands::new();
         if let Token::Hash(Name::Text(name)) = self.token {
             let record = self.debug_record(name, &mut operands)?;
             self.locals.body.append_record(block, record, &operands);
@@ -194,11 +198,12 @@ impl Parser<'_> {
                 return Ok(false);
             }
         };
-        (data.source, data.attachments) = (Source { location, offset: span.start as u32 }, attachments);
+        data.source = Source { location, offset: span.start as u32 };
+        data.attachments = attachments;
         let inst = match (data.ty, name) {
             (Type::VOID, None) => self.locals.body.create_inst(data, &operands),
             (Type::VOID | Type::LABEL, _) => {
-                return Err(Error::new("this instruction has no value to name").with_span(span));
+                return Err(Error::invalid("this instruction has no value to name").with_span(span));
             }
             _ => self.define_value(name, &span, data, &operands)?,
         };

@@ -47,7 +47,8 @@ impl Parser<'_> {
             self.expect_word("datalayout")?;
         }
         self.expect(b'=')?;
-        let (start, text) = (self.lexer.start, self.string()?);
+        let start = self.lexer.start;
+        let text = self.string()?;
         if is_triple {
             self.module.triple = text;
         } else if is_target {
@@ -88,10 +89,11 @@ impl Parser<'_> {
     }
 
     fn variable_or_alias(&mut self, name: Name) -> Result<()> {
-        let (span, key) = (self.span(), self.key(name));
+        let span = self.span();
+        let key = self.key(name);
         self.advance();
         self.expect(b'=')?;
-        let mut global = Global::new(GlobalKind::Variable, key.text(), Type::VOID, 0);
+        let mut global = Global::new(GlobalKind::Variable, key.text(), Type::VOID, Space::DEFAULT);
         let has_linkage = self.linkage_and_visibility(&mut global);
         if self.eat_word("thread_local") {
             let model =
@@ -99,7 +101,7 @@ impl Parser<'_> {
             global.thread_local = if self.is_at(b'(') { self.in_brackets(model)? } else { ThreadLocal::GeneralDynamic };
         }
         global.unnamed_addr = self.keyword(UnnamedAddr::from_name).unwrap_or(UnnamedAddr::None);
-        global.space = self.address_space()?.unwrap_or(0);
+        global.space = self.address_space()?.unwrap_or(Space::DEFAULT);
         global.externally_initialized = self.eat_word("externally_initialized");
         match self.token {
             Token::Word("global") => {}
@@ -115,7 +117,7 @@ impl Parser<'_> {
             let is_expression =
                 matches!(self.token, Token::Word(word) if super::instructions::starts_instruction(word));
             let target = if is_expression { self.constant_expression()? } else { self.typed_constant()? };
-            global.space = self.module.types.space(self.type_of(target)).unwrap_or(0);
+            global.space = self.module.types.space(self.type_of(target)).unwrap_or(Space::DEFAULT);
             global.initializer = Some(target);
         } else if !(has_linkage && matches!(global.linkage, Linkage::External | Linkage::ExternWeak)) {
             global.initializer = Some(self.constant(global.ty)?);
@@ -218,24 +220,27 @@ impl Parser<'_> {
             return self.number().map(Convention);
         }
         let named = |word: &str| Convention::WORDS.iter().find(|entry| entry.1 == word).map(|entry| entry.0);
-        Ok(Convention(self.keyword(|word| named(word).or_else(|| word.strip_prefix("cc")?.parse().ok())).unwrap_or(0)))
+        let number = self.keyword(|word| named(word).or_else(|| word.strip_prefix("cc")?.parse().ok()));
+        Ok(number.map_or(Convention::default(), Convention))
     }
 
     fn function(&mut self) -> Result<()> {
         let has_body = self.advance() == Token::Word("define");
         let mut attachments = SmallVec::new();
         while !has_body && self.attachment(&mut attachments)? {}
-        let mut global = Global::new(GlobalKind::Function, Str::EMPTY, Type::VOID, 0);
+        let mut global = Global::new(GlobalKind::Function, Str::EMPTY, Type::VOID, Space::DEFAULT);
         self.linkage_and_visibility(&mut global);
         global.convention = self.convention()?;
         let mut sets = SmallVec::<[AttributeSet; 16]>::from_slice(&[AttributeSet::EMPTY, self.result_attributes()?]);
         let result = self.ty()?;
         let Token::Global(name) = self.token else { return Err(self.expected("the function's name")) };
-        let (span, key) = (self.span(), self.key(name));
+        let span = self.span();
+        let key = self.key(name);
         self.advance();
         global.name = key.text();
 
-        let (mut params, mut variadic) = (SmallVec::<[Type; 16]>::new(), false);
+        let mut params = SmallVec::<[Type; 16]>::new();
+        let mut variadic = false;
         self.locals.reset();
         self.expect(b'(')?;
         self.list(b')', |parser| {

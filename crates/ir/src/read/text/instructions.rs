@@ -54,7 +54,9 @@ impl Parser<'_> {
         }
         let word = match self.token {
             Token::Word("call" | "tail" | "musttail" | "notail") => return self.call(operands),
-            Token::Word(word) if is_unsupported(word) => return Err(self.error(format!("`{word}` is not supported"))),
+            Token::Word(word) if is_unsupported(word) => {
+                return Err(self.error(format!("`{word}` is not supported")).of_kind(crate::ErrorKind::Unsupported));
+            }
             Token::Word(word) if starts_instruction(word) => word,
             _ => return Err(self.expected("an instruction")),
         };
@@ -187,14 +189,14 @@ impl Parser<'_> {
 
     fn alloca(&mut self, operands: &mut Operands) -> Result<(Op, Type)> {
         if let Token::Word(word @ ("inalloca" | "swifterror")) = self.token {
-            return Err(self.error(format!("`{word}` is not supported")));
+            return Err(self.error(format!("`{word}` is not supported")).of_kind(crate::ErrorKind::Unsupported));
         }
         let ty = self.ty()?;
         operands.push(if self.eat_comma_before_operand() { self.typed_value()? } else { self.module.i32(1) });
         let align = self.trailing_alignment()?;
         let has_space = self.is_at(b',') && self.peek() == Token::Word("addrspace") && self.eat(b',');
         let space = if has_space { self.address_space()? } else { None };
-        Ok((Op::Alloca { ty, align }, self.module.pointer_to(ty, space.unwrap_or(0))))
+        Ok((Op::Alloca { ty, align }, self.module.pointer_to(ty, space.unwrap_or(Space::DEFAULT))))
     }
 
     fn sync_scope(&mut self) -> Result<SyncScope> {
@@ -205,7 +207,9 @@ impl Parser<'_> {
         } else {
             Str::EMPTY
         };
-        self.module.sync_scope(name).ok_or_else(|| self.error("a module may have at most 255 synchronisation scopes"))
+        self.module.sync_scope(name).ok_or_else(|| {
+            self.error("a module may have at most 255 synchronisation scopes").of_kind(crate::ErrorKind::Limit)
+        })
     }
 
     fn ordering(&mut self) -> Result<Ordering> {
@@ -225,7 +229,8 @@ impl Parser<'_> {
         }
         self.typed_operands(operands)?;
         if is_atomic {
-            (access.scope, access.ordering) = (self.sync_scope()?, self.ordering()?);
+            access.scope = self.sync_scope()?;
+            access.ordering = self.ordering()?;
         }
         let failure = if word == "cmpxchg" { self.ordering()? } else { Ordering::NotAtomic };
         access.align = self.trailing_alignment()?;

@@ -49,7 +49,8 @@ pub struct Lexer<'a> {
 }
 
 static IS_NAME_BYTE: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0u8);
+    let mut table = [false; 256];
+    let mut byte = 0u8;
     while byte < 128 {
         table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'$' | b'.' | b'_');
         byte += 1;
@@ -72,7 +73,8 @@ pub fn unescape(raw: &[u8]) -> Cow<'_, [u8]> {
     if !raw.contains(&b'\\') {
         return Cow::Borrowed(raw);
     }
-    let (mut bytes, mut rest) = (Vec::with_capacity(raw.len()), raw);
+    let mut bytes = Vec::with_capacity(raw.len());
+    let mut rest = raw;
     loop {
         let hex = |digit: &u8| char::from(*digit).to_digit(16);
         let (byte, len) = match rest {
@@ -95,7 +97,9 @@ impl<'a> Lexer<'a> {
     }
 
     pub fn seek(&mut self, at: usize) {
-        (self.start, self.end, self.previous_end) = (at, at, at);
+        self.start = at;
+        self.end = at;
+        self.previous_end = at;
     }
 
     /// The last token, which is ASCII.
@@ -221,7 +225,8 @@ pub struct Survey {
 }
 
 pub fn survey(mut lexer: Lexer) -> Survey {
-    let (text, mut found) = (lexer.text, Survey::default());
+    let text = lexer.text;
+    let mut found = Survey::default();
     loop {
         // Whole chunks without a branch, which the compiler turns into vector compares.
         let is_plain = |byte: u8| (byte != b';') & (byte != b'/') & (byte != b'"') & (byte != b'*') & (byte != b'#');

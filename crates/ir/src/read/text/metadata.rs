@@ -31,7 +31,8 @@ impl<'a> Parser<'a> {
     }
 
     fn named_metadata(&mut self, raw: &[u8]) -> Result<()> {
-        let (name, mut nodes) = (self.intern(raw), Vec::new());
+        let name = self.intern(raw);
+        let mut nodes = Vec::new();
         self.expect(b'!')?;
         self.expect(b'{')?;
         self.list(b'}', |parser| parser.metadata_operand().map(|node| nodes.push(node)))?;
@@ -58,7 +59,8 @@ impl<'a> Parser<'a> {
     pub(super) fn metadata_operand(&mut self) -> Result<Md> {
         match self.token {
             Token::Metadata(Name::Number(number)) => {
-                let (span, metadata) = (self.span(), &mut self.module.metadata);
+                let span = self.span();
+                let metadata = &mut self.module.metadata;
                 let unknown = || Named { item: metadata.reserve(), undefined_at: Some(span) };
                 let node = self.nodes.entry(number).or_insert_with(unknown).item;
                 self.advance();
@@ -165,7 +167,8 @@ impl<'a> Parser<'a> {
     }
 
     fn expression(&mut self) -> Result<Md> {
-        let (start, mut words) = ((self.lexer, self.token), SmallVec::<[u64; 16]>::new());
+        let start = (self.lexer, self.token);
+        let mut words = SmallVec::<[u64; 16]>::new();
         let known = self.list(b')', |parser| {
             let word = parser.named_number(dwarf::OPERATIONS).or_else(|| parser.named_number(dwarf::ENCODINGS));
             word.map(|word| words.push(word)).ok_or_else(|| parser.expected("an operation"))

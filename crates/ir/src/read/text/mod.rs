@@ -155,19 +155,19 @@ impl<'a> Parser<'a> {
     }
 
     fn error(&self, message: impl Into<String>) -> Error {
-        Error::new(message).with_span(self.span())
+        Error::invalid(message).with_span(self.span())
     }
 
     fn error_from(&self, start: usize, message: impl Into<String>) -> Error {
-        Error::new(message).with_span(self.span_from(start))
+        Error::invalid(message).with_span(self.span_from(start))
     }
 
     fn undefined(&self, span: Range<usize>) -> Error {
-        Error::new(format!("`{}` is used but never defined", self.quote(span.clone()))).with_span(span)
+        Error::invalid(format!("`{}` is used but never defined", self.quote(span.clone()))).with_span(span)
     }
 
     fn redefined(&self, span: Range<usize>) -> Error {
-        Error::new(format!("`{}` is defined twice", self.quote(span.clone()))).with_span(span)
+        Error::invalid(format!("`{}` is defined twice", self.quote(span.clone()))).with_span(span)
     }
 
     #[cold]
@@ -259,7 +259,8 @@ impl<'a> Parser<'a> {
     /// Passes over tokens up to a `,` (if `stops_at_comma`) or a closing bracket that is not nested,
     /// and returns their text.
     fn verbatim(&mut self, stops_at_comma: bool) -> Result<Str> {
-        let (start, mut open) = (self.lexer.start, 0);
+        let start = self.lexer.start;
+        let mut open = 0;
         loop {
             match self.token {
                 Token::Punctuation(b'(' | b'{' | b'[') => open += 1,
@@ -277,7 +278,9 @@ impl<'a> Parser<'a> {
     /// Every recursion of the parser passes through here.
     fn nested<T>(&mut self, inside: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth >= limits::NESTING {
-            return Err(self.error(format!("this is nested more than {} levels deep", limits::NESTING)));
+            return Err(self
+                .error(format!("this is nested more than {} levels deep", limits::NESTING))
+                .of_kind(crate::ErrorKind::Limit));
         }
         self.depth += 1;
         let result = inside(self);

@@ -60,7 +60,8 @@ fn decimal_words(literal: &str) -> Option<SmallVec<[u64; 4]>> {
         let mut carry = u128::from(digit.to_digit(10)?);
         for word in &mut words {
             carry += u128::from(*word) * 10;
-            (*word, carry) = (carry as u64, carry >> 64);
+            *word = carry as u64;
+            carry >>= 64;
         }
     }
     if digits.len() < literal.len() {
@@ -76,7 +77,9 @@ impl Parser<'_> {
     /// The current token, whose text is `literal`, as a number of type `ty`.
     pub(super) fn number_constant(&mut self, ty: Type, literal: &str) -> Result<Value> {
         if literal.len() > LONGEST_LITERAL {
-            return Err(self.error(format!("a number may have at most {LONGEST_LITERAL} digits")));
+            return Err(self
+                .error(format!("a number may have at most {LONGEST_LITERAL} digits"))
+                .of_kind(crate::ErrorKind::Limit));
         }
         let start = self.lexer.start;
         self.advance();
@@ -109,7 +112,8 @@ impl Parser<'_> {
     }
 
     fn float(&mut self, kind: FloatKind, literal: &str) -> Result<Option<u128>> {
-        let (negative, quiet) = (literal.starts_with('-'), 1 << (kind.fraction_bits() - 1));
+        let negative = literal.starts_with('-');
+        let quiet = 1 << (kind.fraction_bits() - 1);
         let fraction = match literal.strip_prefix(['+', '-']) {
             Some("inf") => Some(0),
             Some("qnan") => Some(quiet),

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::lexer::{Name, Token};
 use super::{Named, Parser};
-use crate::{FloatKind, Result, Type, TypeKind, limits};
+use crate::{FloatKind, Result, Space, Type, TypeKind, limits};
 
 type TypeList = SmallVec<[Type; 8]>;
 
@@ -29,7 +29,7 @@ impl Parser<'_> {
         for _ in 0..limits::NESTING {
             ty = match self.token {
                 Token::Punctuation(b'*') | Token::Word("addrspace") => {
-                    let space = self.address_space()?.unwrap_or(0);
+                    let space = self.address_space()?.unwrap_or(Space::DEFAULT);
                     self.expect(b'*')?;
                     self.module.pointer_to(ty, space)
                 }
@@ -37,10 +37,12 @@ impl Parser<'_> {
                 _ => return Ok(ty),
             };
         }
-        Err(self.error(format!("this type is nested more than {} levels deep", limits::NESTING)))
+        Err(self
+            .error(format!("this type is nested more than {} levels deep", limits::NESTING))
+            .of_kind(crate::ErrorKind::Limit))
     }
 
-    pub(super) fn address_space(&mut self) -> Result<Option<u32>> {
+    pub(super) fn address_space(&mut self) -> Result<Option<Space>> {
         if !self.eat_word("addrspace") {
             return Ok(None);
         }
@@ -50,7 +52,7 @@ impl Parser<'_> {
                 Token::String(b"A") => layout.alloca_space,
                 Token::String(b"G") => layout.global_space,
                 Token::String(b"P") => layout.program_space,
-                _ => return parser.number().map(Some),
+                _ => return parser.number().map(Space).map(Some),
             };
             parser.advance();
             Ok(Some(space))
@@ -70,7 +72,7 @@ impl Parser<'_> {
             }
             Token::Word("ptr") => {
                 self.advance();
-                let space = self.address_space()?.unwrap_or(0);
+                let space = self.address_space()?.unwrap_or(Space::DEFAULT);
                 return Ok(self.module.types.pointer(space, None));
             }
             Token::Word("target") => return self.target_type(),
@@ -79,7 +81,9 @@ impl Parser<'_> {
                     self.module.dialect.byte_types |= word.starts_with('b');
                     self.module.types.int(bits as u32)
                 }
-                (Some(_), _) => return Err(self.error("this integer width is out of range")),
+                (Some(_), _) => {
+                    return Err(self.error("this integer width is out of range").of_kind(crate::ErrorKind::Limit));
+                }
                 (_, Some(kind)) => self.module.types.intern(TypeKind::Float(kind)),
                 _ => return Err(self.expected("a type")),
             },
@@ -137,7 +141,8 @@ impl Parser<'_> {
     }
 
     fn function_type(&mut self, result: Type) -> Result<Type> {
-        let (mut params, mut variadic) = (TypeList::new(), false);
+        let mut params = TypeList::new();
+        let mut variadic = false;
         self.expect(b'(')?;
         self.list(b')', |parser| {
             variadic = parser.eat_word("...");
@@ -149,7 +154,9 @@ impl Parser<'_> {
     fn target_type(&mut self) -> Result<Type> {
         self.advance();
         self.in_brackets(|parser| {
-            let (name, mut types, mut ints) = (parser.string()?, TypeList::new(), SmallVec::<[u32; 8]>::new());
+            let name = parser.string()?;
+            let mut types = TypeList::new();
+            let mut ints = SmallVec::<[u32; 8]>::new();
             while parser.eat(b',') {
                 match parser.token {
                     Token::Number(_) => ints.push(parser.number()?),
@@ -162,7 +169,8 @@ impl Parser<'_> {
 
     /// `%name = type …`
     pub(super) fn type_definition(&mut self, name: Name) -> Result<()> {
-        let (span, key) = (self.span(), self.key(name));
+        let span = self.span();
+        let key = self.key(name);
         self.advance();
         self.expect(b'=')?;
         self.expect_word("type")?;

@@ -5,74 +5,56 @@
 use throughline_ir::{Access, Align, IntPredicate, Op, Ordering, Result, RmwOp, Type, Value};
 
 use super::Call;
-use crate::spirv::opencl::space;
+use crate::source::builtins::{Atomic, Order};
+use crate::source::space;
 
-pub(super) fn lower(call: &mut Call) -> Result<Option<Value>> {
-    let Some(name) = call.name.strip_prefix("atomic_").or(call.name.strip_prefix("atom_")) else { return Ok(None) };
-    let (name, arguments) = (name.strip_suffix("_explicit").unwrap_or(name), call.arguments.clone());
-    let Some((&object, rest)) = arguments.split_first().filter(|(object, _)| call.is_pointer(**object)) else {
-        return Ok(None);
-    };
+#[deny(clippy::wildcard_enum_match_arm)]
+pub(super) fn lower(call: &mut Call, operation: Atomic, order: Order) -> Result<Value> {
+    let arguments = call.arguments.clone();
+    let object = arguments[0];
     let result = call.result;
-    let value = match (name, rest) {
-        ("init", &[value]) => call.build.store(value, object, Access::default()).into(),
-        ("load", options) if result != Type::VOID => {
-            let access = access(call, result, options, Ordering::Acquire)?;
+    // The order and the scope follow the operation's own operands.
+    let access_to = |call: &mut Call, ty: Type, operands: usize, strongest: Ordering| match order {
+        Order::Relaxed => relaxed(call, object, ty),
+        Order::Stated => access(call, ty, &arguments[operands..], strongest),
+    };
+    Ok(match operation {
+        Atomic::Init => call.build.store(arguments[1], object, Access::default()).into(),
+        Atomic::Load => {
+            call.require(result != Type::VOID)?;
+            let access = access_to(call, result, 1, Ordering::Acquire)?;
             call.build.load(result, object, access)
         }
-        ("store", &[value, ref options @ ..]) => store(call, object, value, options)?,
-        ("flag_clear", options) => {
+        Atomic::Store => store(call, object, arguments[1], &arguments[2..])?,
+        Atomic::ClearFlag => {
             let clear = call.build.i32(0);
-            store(call, object, clear, options)?
+            store(call, object, clear, &arguments[1..])?
         }
-        ("flag_test_and_set", options) => {
-            let (set, access) = (call.build.i32(1), access(call, Type::I32, options, Ordering::AcqRel)?);
+        Atomic::SetFlag => {
+            let set = call.build.i32(1);
+            let access = access_to(call, Type::I32, 1, Ordering::AcqRel)?;
             let old = update(call, RmwOp::Xchg, object, set, access);
             let was_set = call.build.icmp_imm(IntPredicate::Ne, old, 0);
             call.as_result(was_set)?
         }
-        ("compare_exchange_strong" | "compare_exchange_weak", &[expected, desired, ref options @ ..])
-            if call.is_pointer(expected) =>
-        {
-            compare_exchange(call, object, expected, desired, options)?
-        }
-        ("cmpxchg", &[expected, desired])
-            if call.is_int(desired) && call.type_of(expected) == call.type_of(desired) =>
-        {
-            let access = relaxed(call, object, call.type_of(desired))?;
-            let pair = exchange_if(call, object, expected, desired, access, Ordering::Monotonic);
+        Atomic::CompareExchangeInPlace => compare_exchange(call, object, arguments[1], arguments[2], &arguments[3..])?,
+        Atomic::CompareExchange => {
+            let ty = call.type_of(arguments[2]);
+            call.require(call.is_int(arguments[2]) && call.type_of(arguments[1]) == ty)?;
+            let access = access_to(call, ty, 3, Ordering::AcqRel)?;
+            let pair = exchange_if(call, object, arguments[1], arguments[2], access, Ordering::Monotonic);
             call.build.member(pair, 0)
         }
-        ("inc" | "dec", []) if call.types().int_bits(result).is_some() => {
-            let (one, access) = (call.build.int(result, 1), relaxed(call, object, result)?);
-            update(call, if name == "inc" { RmwOp::Add } else { RmwOp::Sub }, object, one, access)
+        Atomic::Step(op) => {
+            call.require(call.types().int_bits(result).is_some())?;
+            let one = call.build.int(result, 1);
+            let access = access_to(call, result, 1, Ordering::AcqRel)?;
+            update(call, op, object, one, access)
         }
-        (_, &[value, ref options @ ..]) => {
-            let modern = name.strip_prefix("fetch_").or((name == "exchange").then_some("xchg"));
-            let Some(op) = operation(call, modern.unwrap_or(name), value) else { return Ok(None) };
-            let ty = call.type_of(value);
-            let access =
-                if modern.is_some() { access(call, ty, options, Ordering::AcqRel) } else { relaxed(call, object, ty) }?;
-            update(call, op, object, value, access)
+        Atomic::Update(op) => {
+            let access = access_to(call, call.type_of(arguments[1]), 2, Ordering::AcqRel)?;
+            update(call, op, object, arguments[1], access)
         }
-        _ => return Ok(None),
-    };
-    Ok(Some(value))
-}
-
-fn operation(call: &Call, name: &str, value: Value) -> Option<RmwOp> {
-    let is_unsigned = call.signature.is_unsigned(0);
-    Some(match (name, call.is_float(value)) {
-        ("xchg", _) => RmwOp::Xchg,
-        ("add", true) => RmwOp::FAdd,
-        ("sub", true) => RmwOp::FSub,
-        ("min", true) => RmwOp::FMin,
-        ("max", true) => RmwOp::FMax,
-        _ if !call.is_int(value) => return None,
-        ("min", _) if is_unsigned => RmwOp::UMin,
-        ("max", _) if is_unsigned => RmwOp::UMax,
-        ("add" | "sub" | "and" | "or" | "xor" | "min" | "max", _) => RmwOp::from_name(name)?,
-        _ => return None,
     })
 }
 
@@ -100,7 +82,8 @@ fn scoped(call: &mut Call, ty: Type, ordering: Ordering, scope: &str) -> Result<
     let is_scalar = call.types().scalar(ty) == ty && !call.types().is_aggregate(ty);
     call.require(is_scalar && matches!(call.build.edit.module.bits_of(ty), 16 | 32 | 64))?;
     let module = call.build.module();
-    let (name, align) = (module.strings.add(scope), Align::new(module.store_size(ty)));
+    let name = module.strings.add(scope);
+    let align = Align::new(module.store_size(ty));
     Ok(Access { align, volatile: false, ordering, scope: module.sync_scope(name).unwrap_or_default() })
 }
 
@@ -118,7 +101,7 @@ fn access(call: &mut Call, ty: Type, options: &[Value], strongest: Ordering) -> 
 
 /// The functions of OpenCL 1.x are atomic for all who can see the object, and order nothing else.
 fn relaxed(call: &mut Call, object: Value, ty: Type) -> Result<Access> {
-    let is_local = call.types().space(call.type_of(object)) == Some(space::LOCAL);
+    let is_local = call.types().space(call.type_of(object)) == Some(space::SHARED);
     scoped(call, ty, Ordering::Monotonic, if is_local { "workgroup" } else { "device" })
 }
 
@@ -142,7 +125,8 @@ fn exchange_if(
     failure: Ordering,
 ) -> Value {
     let ty = call.type_of(desired);
-    let (object, pair) = (call.build.pointer_as(object, ty), call.build.types().literal_struct(&[ty, Type::I1], false));
+    let object = call.build.pointer_as(object, ty);
+    let pair = call.build.types().literal_struct(&[ty, Type::I1], false);
     call.build.inst(Op::CmpXchg { access, failure, weak: false }, pair, &[object, expected, desired]).into()
 }
 
@@ -158,10 +142,13 @@ fn compare_exchange(
     let success: Vec<Value> = options.first().into_iter().chain(options.get(2)).copied().collect();
     let access = access(call, call.type_of(desired), &success, Ordering::AcqRel)?;
     let failure = restrict(ordering(call, options.get(1)), Ordering::Acquire);
-    let (ty, plain) = (call.build.types().int(bits), Access::aligned(access.align));
-    let (wanted, desired) = (call.build.load(ty, expected, plain), call.build.bitcast(desired, ty));
+    let ty = call.build.types().int(bits);
+    let plain = Access::aligned(access.align);
+    let wanted = call.build.load(ty, expected, plain);
+    let desired = call.build.bitcast(desired, ty);
     let pair = exchange_if(call, object, wanted, desired, access, failure);
-    let (found, succeeded) = (call.build.member(pair, 0), call.build.member(pair, 1));
+    let found = call.build.member(pair, 0);
+    let succeeded = call.build.member(pair, 1);
     call.build.store(found, expected, plain);
     call.as_result(succeeded)
 }

@@ -1,50 +1,33 @@
 //! `convert_*`, with its rounding and saturation.
 
 use spirv::Op as Spirv;
-use throughline_ir::{CastOp, Constant, Result, Type, Value};
+use throughline_ir::{CastOp, Result, Type, Value};
 
 use super::Call;
-use crate::builtins::{Conversion, Rounding};
-use crate::spirv::machine;
+use crate::source::builtins::Conversion;
+use crate::spirv::machine::Instruction;
 
-/// LLVM's own conversions with a rounding mode.
-pub(super) const CONSTRAINED: &str = "llvm.experimental.constrained.";
-
-fn constrained(call: &mut Call, name: &str) -> Result<Option<Value>> {
-    let (&[value, mode, _], Some(("sitofp" | "uitofp" | "fptrunc", _))) = (&call.arguments[..], name.split_once('.'))
-    else {
-        return Ok(None);
-    };
-    let module = &*call.build.edit.module;
-    let Some(Constant::Metadata(mode)) = module.constant(mode) else { return Ok(None) };
-    let rounding = Some(match module.md_bytes(mode) {
-        b"round.towardzero" => Rounding::TowardZero,
-        b"round.upward" => Rounding::Up,
-        b"round.downward" => Rounding::Down,
-        _ => return Ok(None),
-    });
-    convert(call, value, name.starts_with('u'), Conversion { to_unsigned: false, saturate: false, rounding }).map(Some)
+/// `None` if it rounds as a plain conversion does, which is what the legaliser makes of it.
+pub(super) fn as_told(call: &mut Call, from_unsigned: bool) -> Result<Option<Value>> {
+    let conversion = Conversion::as_told(call.build.edit.module, call.arguments[1], from_unsigned);
+    conversion.map(|conversion| convert(call, conversion)).transpose()
 }
 
-pub(super) fn lower(call: &mut Call) -> Result<Option<Value>> {
-    if let Some(name) = call.name.strip_prefix(CONSTRAINED) {
-        return constrained(call, name);
-    }
-    let &[value] = &call.arguments[..] else { return Ok(None) };
-    if let Some(rest) = call.name.strip_prefix("intel_convert_") {
-        let op = if rest.starts_with("as_bfloat16") { Spirv::ConvertBF16ToFINTEL } else { Spirv::ConvertFToBF16INTEL };
-        return Ok(rest.contains("bfloat16").then(|| call.core(op, call.result, &[value])));
-    }
-    let Some(conversion) = Conversion::parse(call.name) else { return Ok(None) };
-    convert(call, value, call.signature.is_unsigned(0), conversion).map(Some)
+pub(super) fn bfloat(call: &mut Call, to_bits: bool) -> Value {
+    let op = if to_bits { Spirv::ConvertFToBF16INTEL } else { Spirv::ConvertBF16ToFINTEL };
+    call.core(op, call.result, &[call.arguments[0]])
 }
 
-fn convert(call: &mut Call, value: Value, from_unsigned: bool, conversion: Conversion) -> Result<Value> {
-    let (from, to, types) = (call.type_of(value), call.result, call.types());
-    let Conversion { to_unsigned, saturate, rounding } = conversion;
+pub(super) fn convert(call: &mut Call, conversion: Conversion) -> Result<Value> {
+    let value = call.arguments[0];
+    let from = call.type_of(value);
+    let to = call.result;
+    let types = call.types();
+    let Conversion { from_unsigned, to_unsigned, saturate, rounding } = conversion;
     let is_number = |ty: Type| types.scalar_bits(ty).is_some_and(|bits| bits >= 8);
     call.require(is_number(from) && is_number(to) && types.lanes(from) == types.lanes(to))?;
-    let (from_float, to_float) = (types.float_kind(from).is_some(), types.float_kind(to).is_some());
+    let from_float = types.float_kind(from).is_some();
+    let to_float = types.float_kind(to).is_some();
     let narrows = types.scalar_bits(to) < types.scalar_bits(from);
     let (op, rounding, saturate) = match (from_float, to_float) {
         (true, true) if from == to => return Ok(value),
@@ -60,5 +43,5 @@ fn convert(call: &mut Call, value: Value, from_unsigned: bool, conversion: Conve
         (false, false) if narrows => return Ok(call.build.cast(CastOp::Trunc, value, to)),
         (false, false) => return Ok(call.build.resize(value, to, !from_unsigned)),
     };
-    Ok(call.machine(machine::conversion(op, rounding, saturate), to, &[value]))
+    Ok(call.machine(Instruction::Pure { op, rounding, saturates: saturate }, to, &[value]))
 }

@@ -1,43 +1,27 @@
-//! Calls that name an instruction themselves: `__spirv_GroupIAdd`, `__spirv_ocl_fma`,
-//! `__spirv_ConvertFToU_Ruchar_sat_rte`. The grammar knows them all, so only those whose operands
-//! LLVM spells differently are mentioned here.
+//! Calls that name an instruction themselves, such as `__spirv_GroupIAdd`. The grammar knows them all, so only
+//! those whose operands LLVM spells differently are mentioned here.
 
-use spirv::{Op as Spirv, OpenclStd100Op as Library};
+use spirv::Op as Spirv;
 use throughline_ir::edit::Operands;
 use throughline_ir::{Access, CastOp, Result, Type, Value};
 
-use super::{Call, forms, groups, library};
-use crate::builtins::Rounding;
-use crate::spirv::opencl::handles::Handle;
-use crate::spirv::{grammar, machine};
+use super::{Call, forms, memory};
+use crate::source::Handle;
+use crate::source::builtins::Rounding;
+use crate::spirv::grammar::Syntax;
+use crate::spirv::machine::Instruction;
 
-pub(super) fn lower(call: &mut Call) -> Result<Option<Value>> {
-    let Some(name) = call.name.strip_prefix("__spirv_") else { return Ok(None) };
-    if let Some(name) = name.strip_prefix("ocl_") {
-        let name = name.split_once("_R").map_or(name, |(name, _)| name);
-        *call.instruction = call.instruction.or_else(|| grammar::library_instruction(name));
-        let Some(instruction) = call.instruction.and_then(|syntax| Library::from_u32(syntax.code)) else {
-            return Ok(None);
-        };
-        return library::apply(call, instruction, call.arguments.clone());
-    }
-    // After the name may come the type of the result, and for a conversion its options.
-    let (stem, options) = name.split_at(name.find(['_', '.']).unwrap_or(name.len()));
-    // Pointers always have their types here, so the forms for untyped ones are not needed.
-    let stem = if stem == "UntypedAccessChainKHR" { "AccessChain" } else { stem };
-    *call.instruction = call.instruction.or_else(|| grammar::core_instruction(stem));
-    let Some((syntax, op)) = call.instruction.and_then(|syntax| Some((syntax, Spirv::from_u32(syntax.code)?))) else {
-        return Ok(None);
-    };
+pub(super) fn lower(call: &mut Call, op: Spirv, rounding: Option<Rounding>, saturates: bool) -> Result<Value> {
+    let syntax = Syntax::of(rspirv::grammar::INSTRUCTION_TABLE.get(op));
     let has_result = call.result != Type::VOID || call.indirect_result.is_some();
     if let (Spirv::PtrCastToGeneric | Spirv::GenericCastToPtr, &[pointer, ..]) = (op, &call.arguments[..]) {
         let spaces = [call.type_of(pointer), call.result]
             .map(|ty| call.types().space(ty).filter(|_| call.types().is_pointer(ty)));
         call.require(matches!(spaces, [Some(from), Some(to)] if from != to))?;
-        return Ok(Some(call.build.cast(CastOp::AddrSpaceCast, pointer, call.result)));
+        return Ok(call.build.cast(CastOp::AddrSpaceCast, pointer, call.result));
     }
     if !forms::is_callable(op) {
-        return Err(call.build.error(format!("`Op{}` cannot be called as a function", syntax.name)));
+        return Err(call.build.unsupported(format!("`Op{}` cannot be called as a function", syntax.name)));
     }
     call.require(has_result == syntax.has_result_type())?;
 
@@ -46,13 +30,12 @@ pub(super) fn lower(call: &mut Call) -> Result<Option<Value>> {
     let destination = call.indirect_result.map(|_| operands.remove(0));
     let result = call.indirect_result.unwrap_or(call.result);
     let value = match (op, &operands[..]) {
-        (Spirv::GenericCastToPtrExplicit, &[pointer, ..]) => groups::explicit_cast(call, pointer)?,
+        (Spirv::GenericCastToPtrExplicit, &[pointer, ..]) => memory::explicit_cast(call, pointer)?,
         (Spirv::GroupAsyncCopy, &[group, to, from, count, stride, event]) => {
-            groups::copy(call, [group, to, from, count, stride, event], 1)?
+            memory::copy(call, [group, to, from, count, stride, event], 1)?
         }
         _ if (Spirv::ConvertFToU..=Spirv::FConvert).contains(&op) => {
-            let (options, rounding) = Rounding::split(options);
-            call.machine(machine::conversion(op, rounding, options.ends_with("_sat")), result, &operands)
+            call.machine(Instruction::Pure { op, rounding, saturates }, result, &operands)
         }
         _ if (Spirv::Any..=Spirv::FUnordGreaterThanEqual).contains(&op) && op != Spirv::Select => {
             // A front end may hold a boolean in an integer.
@@ -69,7 +52,7 @@ pub(super) fn lower(call: &mut Call) -> Result<Option<Value>> {
             call.core(op, result, &operands)
         }
     };
-    Ok(Some(destination.map_or(value, |destination| call.build.store(value, destination, Access::default()).into())))
+    Ok(destination.map_or(value, |destination| call.build.store(value, destination, Access::default()).into()))
 }
 
 /// Gives each pointer among `operands` the pointee that the instruction wants.

@@ -1,46 +1,33 @@
 //! Pipes, and kernels that enqueue other kernels.
 
-use spirv::{Op as Spirv, Scope};
+use spirv::Op as Spirv;
 use throughline_ir::edit::Operands;
 use throughline_ir::{Access, CastOp, Constant, Flags, Op, Result, Type, Value};
 
 use super::Call;
-use crate::spirv::opencl::space;
+use crate::source::builtins::{Enqueue, Group};
+use crate::source::space;
 
-pub(super) fn lower(call: &mut Call) -> Result<Option<Value>> {
-    match call.name.strip_prefix("__") {
-        Some(name) if name.contains("_pipe") => pipe(call, name),
-        Some(name) if name.starts_with("enqueue_kernel_") => enqueue_kernel(call, name),
-        Some(name) if name.starts_with("get_kernel_") => query_kernel(call, name),
-        _ if call.name.starts_with("ndrange_") => build_range(call),
-        _ => event(call),
+#[deny(clippy::wildcard_enum_match_arm)]
+pub(super) fn lower(call: &mut Call, function: Enqueue) -> Result<Option<Value>> {
+    match function {
+        Enqueue::Event(op) => event(call, op),
+        Enqueue::Range { dimensions } => build_range(call, dimensions.into()),
+        Enqueue::QueryKernel(op) => query_kernel(call, op),
+        Enqueue::Kernel { has_events } => enqueue_kernel(call, has_events),
     }
 }
 
-fn pipe(call: &mut Call, name: &str) -> Result<Option<Value>> {
-    let groups = [("work_group_", Scope::Workgroup), ("sub_group_", Scope::Subgroup)];
-    let group = groups.into_iter().find_map(|(prefix, scope)| Some((name.strip_prefix(prefix)?, scope)));
+pub(super) fn pipe(call: &mut Call, op: Spirv, writes: bool, group: Option<Group>) -> Result<Value> {
+    use Spirv::*;
     // The position of a reservation among the arguments, and of the packet's address.
-    let (op, reservation, packet) = match (group.map_or(name, |group| group.0), group.is_some()) {
-        ("read_pipe_2", false) => (Spirv::ReadPipe, None, Some(1)),
-        ("write_pipe_2", false) => (Spirv::WritePipe, None, Some(1)),
-        ("read_pipe_4", false) => (Spirv::ReservedReadPipe, Some(1), Some(3)),
-        ("write_pipe_4", false) => (Spirv::ReservedWritePipe, Some(1), Some(3)),
-        ("reserve_read_pipe", false) => (Spirv::ReserveReadPipePackets, None, None),
-        ("reserve_write_pipe", false) => (Spirv::ReserveWritePipePackets, None, None),
-        ("reserve_read_pipe", true) => (Spirv::GroupReserveReadPipePackets, None, None),
-        ("reserve_write_pipe", true) => (Spirv::GroupReserveWritePipePackets, None, None),
-        ("commit_read_pipe", false) => (Spirv::CommitReadPipe, Some(1), None),
-        ("commit_write_pipe", false) => (Spirv::CommitWritePipe, Some(1), None),
-        ("commit_read_pipe", true) => (Spirv::GroupCommitReadPipe, Some(1), None),
-        ("commit_write_pipe", true) => (Spirv::GroupCommitWritePipe, Some(1), None),
-        ("get_pipe_num_packets_ro" | "get_pipe_num_packets_wo", false) => (Spirv::GetNumPipePackets, None, None),
-        ("get_pipe_max_packets_ro" | "get_pipe_max_packets_wo", false) => (Spirv::GetMaxPipePackets, None, None),
-        _ => return Ok(None),
+    let (reservation, packet) = match op {
+        ReadPipe | WritePipe => (None, Some(1)),
+        ReservedReadPipe | ReservedWritePipe => (Some(1), Some(3)),
+        CommitReadPipe | CommitWritePipe | GroupCommitReadPipe | GroupCommitWritePipe => (Some(1), None),
+        _ => (None, None),
     };
     let mut operands = call.arguments.clone();
-    call.require(operands.len() > packet.or(reservation).unwrap_or(0))?;
-    let writes = name.contains("write") || name.ends_with("_wo");
     operands[0] = call.handle(operands[0], if writes { "ocl_pipe_wo" } else { "ocl_pipe_ro" })?;
     if let Some(position) = reservation {
         operands[position] = call.handle(operands[position], "ocl_reserveid")?;
@@ -48,25 +35,24 @@ fn pipe(call: &mut Call, name: &str) -> Result<Option<Value>> {
     if let Some(position) = packet {
         operands[position] = call.typed(operands[position], Type::I8)?;
     }
-    if let Some((_, scope)) = group {
-        operands.insert(0, call.build.i32(scope as u32));
+    if let Some(group) = group {
+        operands.insert(0, call.build.i32(super::groups::scope_of(group) as u32));
     }
-    let result = if name.contains("reserve_") { call.handle_type(call.result, "ocl_reserveid")? } else { call.result };
-    Ok(Some(call.core(op, result, &operands)))
+    let reserves = matches!(
+        op,
+        ReserveReadPipePackets | ReserveWritePipePackets | GroupReserveReadPipePackets | GroupReserveWritePipePackets
+    );
+    let result = if reserves { call.handle_type(call.result, "ocl_reserveid")? } else { call.result };
+    Ok(call.core(op, result, &operands))
 }
 
-fn event(call: &mut Call) -> Result<Option<Value>> {
-    let (op, result) = match call.name {
-        "retain_event" => (Spirv::RetainEvent, Type::VOID),
-        "release_event" => (Spirv::ReleaseEvent, Type::VOID),
-        "set_user_event_status" => (Spirv::SetUserEventStatus, Type::VOID),
-        "capture_event_profiling_info" => (Spirv::CaptureEventProfilingInfo, Type::VOID),
-        "is_valid_event" => (Spirv::IsValidEvent, Type::I1),
-        "is_valid_reserve_id" => (Spirv::IsValidReserveId, Type::I1),
-        "create_user_event" => (Spirv::CreateUserEvent, call.handle_type(call.result, "ocl_clkevent")?),
-        "get_default_queue" => (Spirv::GetDefaultQueue, call.handle_type(call.result, "ocl_queue")?),
-        "enqueue_marker" => (Spirv::EnqueueMarker, Type::I32),
-        _ => return Ok(None),
+fn event(call: &mut Call, op: Spirv) -> Result<Option<Value>> {
+    let result = match op {
+        Spirv::IsValidEvent | Spirv::IsValidReserveId => Type::I1,
+        Spirv::CreateUserEvent => call.handle_type(call.result, "ocl_clkevent")?,
+        Spirv::GetDefaultQueue => call.handle_type(call.result, "ocl_queue")?,
+        Spirv::EnqueueMarker => Type::I32,
+        _ => Type::VOID,
     };
     let mut operands = Operands::new();
     for position in 0..call.arguments.len() {
@@ -82,14 +68,12 @@ fn event(call: &mut Call) -> Result<Option<Value>> {
 }
 
 /// `ndrange_2D(global_size, local_size)` and its kin. Beyond one dimension, each size is an array.
-fn build_range(call: &mut Call) -> Result<Option<Value>> {
-    let dimensions = ["ndrange_1D", "ndrange_2D", "ndrange_3D"].iter().position(|&name| name == call.name);
-    let (Some(dimensions), Some(range)) = (dimensions.map(|position| position as u64 + 1), call.indirect_result) else {
-        return Ok(None);
-    };
+fn build_range(call: &mut Call, dimensions: u64) -> Result<Option<Value>> {
+    let Some(range) = call.indirect_result else { return Ok(None) };
     let size = call.size_type();
     let ty = if dimensions == 1 { size } else { call.build.types().array(size, dimensions) };
-    let (arguments, zero) = (call.arguments.clone(), call.build.module().zero(ty));
+    let arguments = call.arguments.clone();
+    let zero = call.build.module().zero(ty);
     let mut given = Operands::new();
     for &argument in &arguments[1..] {
         call.require(if dimensions == 1 { call.type_of(argument) == size } else { call.is_pointer(argument) })?;
@@ -121,11 +105,12 @@ fn without_casts(call: &Call, mut pointer: Value) -> Value {
 
 /// The type of the variable that a pointer is the address of.
 fn variable_type(call: &Call, pointer: Value) -> Result<Type> {
-    let (variable, edit) = (without_casts(call, pointer), &*call.build.edit);
+    let variable = without_casts(call, pointer);
+    let edit = &*call.build.edit;
     match (edit.op_of(variable), edit.module.as_global(variable)) {
         (Some(Op::Alloca { ty, .. }), _) => Ok(ty),
         (_, Some(global)) if edit.module[global].is_variable() => Ok(edit.module[global].ty),
-        _ => Err(call.build.error(format!("`{}` must be given the address of a variable", call.name))),
+        _ => Err(call.build.invalid(format!("`{}` must be given the address of a variable", call.name))),
     }
 }
 
@@ -134,7 +119,7 @@ fn block(call: &mut Call, invoke: Value, literal: Value) -> Result<[Value; 4]> {
     let function = without_casts(call, invoke);
     let module = &*call.build.edit.module;
     if !module.as_global(function).is_some_and(|id| module[id].has_body()) {
-        return Err(call.build.error("a block that is only known at run time is not supported"));
+        return Err(call.build.unsupported("a block that is only known at run time is not supported"));
     }
     let captures = variable_type(call, literal)?;
     let [size, align] = [module.size_of(captures), module.align_of(captures)].map(|bytes| bytes as u32);
@@ -149,14 +134,7 @@ fn load_range(call: &mut Call, range: Value) -> Result<Value> {
     Ok(call.build.load(ty, range, Access::default()))
 }
 
-fn query_kernel(call: &mut Call, name: &str) -> Result<Option<Value>> {
-    let op = match name {
-        "get_kernel_work_group_size_impl" => Spirv::GetKernelWorkGroupSize,
-        "get_kernel_preferred_work_group_size_multiple_impl" => Spirv::GetKernelPreferredWorkGroupSizeMultiple,
-        "get_kernel_max_sub_group_size_for_ndrange_impl" => Spirv::GetKernelNDrangeMaxSubGroupSize,
-        "get_kernel_sub_group_count_for_ndrange_impl" => Spirv::GetKernelNDrangeSubGroupCount,
-        _ => return Ok(None),
-    };
+fn query_kernel(call: &mut Call, op: Spirv) -> Result<Option<Value>> {
     let arguments = call.arguments.clone();
     let [ref range @ .., invoke, literal] = arguments[..] else { return Ok(None) };
     let mut operands = range.iter().map(|&range| load_range(call, range)).collect::<Result<Operands>>()?;
@@ -164,13 +142,14 @@ fn query_kernel(call: &mut Call, name: &str) -> Result<Option<Value>> {
     Ok(Some(call.core(op, call.result, &operands)))
 }
 
-fn enqueue_kernel(call: &mut Call, name: &str) -> Result<Option<Value>> {
+fn enqueue_kernel(call: &mut Call, has_events: bool) -> Result<Option<Value>> {
     let arguments = call.arguments.clone();
     let [queue, flags, range, ref rest @ ..] = arguments[..] else { return Ok(None) };
     let generic = call.build.module().pointer_to(Type::I8, space::GENERIC);
-    let (none, null) = (call.build.i32(0), call.build.module().zero(generic));
+    let none = call.build.i32(0);
+    let null = call.build.module().zero(generic);
     let ([count, waited, returned], rest) = match rest.split_first_chunk() {
-        Some((events, rest)) if name.contains("events") => (*events, rest),
+        Some((events, rest)) if has_events => (*events, rest),
         _ => ([none, null, null], rest),
     };
     let [invoke, literal, ref sizes @ ..] = *rest else { return Ok(None) };

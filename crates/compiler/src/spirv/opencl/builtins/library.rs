@@ -3,41 +3,13 @@
 
 use spirv::OpenclStd100Op as Library;
 use throughline_ir::edit::Operands;
-use throughline_ir::{Result, Type, TypeKind, Value};
+use throughline_ir::{Machine, Result, Type, TypeKind, Value};
 
 use super::{Call, Given, forms};
-use crate::builtins::VectorAccess;
-use crate::spirv::grammar::{self, Syntax};
-use crate::spirv::machine;
+use crate::source::builtins::VectorAccess;
+use crate::spirv::machine::Instruction;
 
-pub(super) fn lower(call: &mut Call) -> Result<Option<Value>> {
-    if let Some(access) = VectorAccess::parse(call.name) {
-        return vector_access(call, access);
-    }
-    if call.instruction.is_none() {
-        *call.instruction = find(call);
-    }
-    let Some(instruction) = call.instruction.and_then(|syntax| Library::from_u32(syntax.code)) else { return Ok(None) };
-    apply(call, instruction, call.arguments.clone())
-}
-
-/// One name in OpenCL C may be three instructions: for floats, and for signed and unsigned integers.
-fn find(call: &Call) -> Option<Syntax> {
-    let first = *call.arguments.first()?;
-    let name = match call.name {
-        "clamp" if call.is_float(first) => "fclamp",
-        "max" if call.is_float(first) => "fmax_common",
-        "min" if call.is_float(first) => "fmin_common",
-        name => name,
-    };
-    let sign = if call.signature.is_unsigned(0) { 'u' } else { 's' };
-    let is_reserved = call.signature.is_mangled || name == "printf";
-    grammar::library_instruction(name)
-        .or_else(|| grammar::library_instruction(&format!("{sign}_{name}")))
-        .filter(|_| is_reserved)
-}
-
-fn vector_access(call: &mut Call, access: VectorAccess) -> Result<Option<Value>> {
+pub(super) fn vector_access(call: &mut Call, access: VectorAccess) -> Result<Option<Value>> {
     let VectorAccess { is_store, is_half, is_aligned, lanes, rounding } = access;
     let instruction = match (is_store, is_half, is_aligned, lanes, rounding) {
         (false, false, ..) => Library::vloadn,
@@ -78,13 +50,14 @@ pub(super) fn apply(call: &mut Call, instruction: Library, mut operands: Operand
             None => call.build.resize(*operand, ty, false),
         };
     }
-    Ok(Some(call.build.inst(machine::opencl(instruction), call.result, &operands).into()))
+    Ok(Some(call.build.inst(Instruction::Library(instruction).op(), call.result, &operands).into()))
 }
 
 /// The type that an operand can be given, and that `instruction` is likeliest to want.
 fn wanted_type(call: &mut Call, instruction: Library, operands: &[Value], position: usize) -> Type {
     use Library::*;
-    let (ty, result) = (call.type_of(operands[position]), call.result);
+    let ty = call.type_of(operands[position]);
+    let result = call.result;
     let moves_vectors = (vloadn..=vstorea_halfn_r).contains(&instruction);
     if let TypeKind::Pointer { space, .. } = call.types()[ty] {
         let pointee = match instruction {

@@ -1,7 +1,7 @@
 //! Lowers calls of builtins to plain IR and to SPIR-V's own instructions.
 //!
-//! Each family is a function that knows its builtins by name. A declaration that none of them knows,
-//! or whose arguments fit no builtin of that name, is the user's own and stays an import.
+//! A builtin that OpenCL lacks, or whose arguments fit no form of it, stays a call. That is an import, which the
+//! user may define elsewhere, or for an intrinsic an error.
 
 mod atomics;
 mod conversions;
@@ -11,106 +11,105 @@ mod forms;
 mod groups;
 mod images;
 mod library;
+mod memory;
 mod relational;
 mod work_items;
 
 use spirv::Op as Spirv;
 use throughline_ir::edit::{Builder, Operands};
-use throughline_ir::entity::SideTable;
+
 use throughline_ir::*;
 
-use super::handles::{Handle, HandleTypes};
-use super::kernels::Kernels;
-use crate::builtins::{MangledType, Scalar, Signature};
-use crate::spirv::grammar::Syntax;
-use crate::spirv::{Features, machine};
-
-/// Builds what a call does and returns its value, or builds nothing and returns `None`.
-type Family = fn(&mut Call) -> Result<Option<Value>>;
-
-const FAMILIES: [Family; 9] = [
-    direct::lower,
-    work_items::lower,
-    conversions::lower,
-    images::lower,
-    relational::lower,
-    atomics::lower,
-    groups::lower,
-    enqueue::lower,
-    library::lower,
-];
+use super::handles::HandleTypes;
+use crate::source::builtins::{Builtin, Builtins, Declared, MangledType, Scalar, Signature};
+use crate::source::{Handle, space, stated_handle};
+use crate::spirv::Features;
+use crate::spirv::machine::Instruction;
 
 /// The types of a result and then of the operands.
 type Given = smallvec::SmallVec<[Type; 8]>;
-
-/// What is known about a declared function, so that its name is read only once.
-#[derive(Clone)]
-struct Declared {
-    signature: Signature,
-    /// The families that may still know it.
-    families: &'static [Family],
-    instruction: Option<Syntax>,
-}
 
 /// One call of a builtin, and a builder that stands just before it.
 struct Call<'a, 'm> {
     build: Builder<'a, 'm>,
     name: &'a str,
     signature: &'a Signature,
-    /// The instruction that the name stands for, once a family has looked it up.
-    instruction: &'a mut Option<Syntax>,
+
     arguments: Operands,
     result: Type,
     /// The type of the result, if the first argument is where to put it.
     indirect_result: Option<Type>,
     features: &'a Features,
-    kernels: &'a Kernels,
+
     handles: &'a mut HandleTypes,
     /// Whether one of SPIR-V's instructions has been given types that it does not take.
     is_misfit: bool,
 }
 
-pub(super) fn lower(module: &mut Module, features: &Features, handles: &mut HandleTypes) -> Result<()> {
-    let mut declared = SideTable::<GlobalId, Option<Box<Declared>>>::default();
-    for &id in module.globals().iter().filter(|&&id| module[id].is_function() && !module[id].has_body()) {
-        let signature = Signature::of(module, id);
-        if signature.is_mangled
-            || signature.name.starts_with(conversions::CONSTRAINED)
-            || signature.name.starts_with("__")
-            || signature.name == "printf"
-        {
-            declared[id] = Some(Box::new(Declared { signature, families: &FAMILIES, instruction: None }));
-        }
-    }
-    let (variables, kernels) = (work_items::builtin_variables(module), Kernels::new(module));
+pub(super) fn lower(
+    module: &mut Module,
+    builtins: &Builtins,
+    features: &Features,
+    handles: &mut HandleTypes,
+) -> Result<()> {
+    let variables = work_items::builtin_variables(module);
     let mut calls = Vec::new();
     for function in module.defined_functions() {
         let mut edit = module.edit(function);
         work_items::lower_loads(&mut edit, &variables)?;
         calls.clear();
-        calls.extend(
-            edit.scan()
-                .filter_map(|(inst, _)| Some((inst, edit.callee(inst).filter(|&callee| declared[callee].is_some())?))),
-        );
-        for &(inst, callee) in &calls {
-            if let Some(declared) = &mut declared[callee] {
-                lower_call(&mut edit, inst, callee, declared, features, &kernels, handles)?;
-            }
+        calls.extend(edit.scan().filter_map(|(inst, _)| {
+            let callee = edit.callee(inst)?;
+            Some((inst, callee, builtins.get(callee)?))
+        }));
+        for &(inst, callee, declared) in &calls {
+            lower_call(&mut edit, inst, callee, declared, features, handles)?;
         }
     }
     Ok(())
+}
+
+/// Builds what a call does and gives its value, or builds nothing and gives `None`.
+#[deny(clippy::wildcard_enum_match_arm)]
+fn lower_builtin(call: &mut Call, builtin: Builtin) -> Result<Option<Value>> {
+    match builtin {
+        Builtin::Query(query) => work_items::lower(call, query.variable()).map(Some),
+        Builtin::Variable(variable) => work_items::lower(call, variable).map(Some),
+        Builtin::Library(function) => library::apply(call, function, call.arguments.clone()),
+        Builtin::AccessVector(access) => library::vector_access(call, access),
+        Builtin::Convert(conversion) => conversions::convert(call, conversion).map(Some),
+        Builtin::ConvertAsTold { from_unsigned } => conversions::as_told(call, from_unsigned),
+        Builtin::ConvertBfloat { to_bits } => Ok(Some(conversions::bfloat(call, to_bits))),
+        Builtin::Test(test) => relational::test(call, test).map(Some),
+        Builtin::Compare(predicate) => relational::compare(call, predicate),
+        Builtin::Signs { of_all } => relational::signs(call, of_all).map(Some),
+        Builtin::Dot => relational::dot(call).map(Some),
+        Builtin::IntegerDot { signed, is_packed } => relational::integer_dot(call, signed, is_packed).map(Some),
+        Builtin::Bits(function) => relational::bits(call, function).map(Some),
+        Builtin::Atomic(operation, order) => atomics::lower(call, operation, order).map(Some),
+        Builtin::Barrier(barrier) => memory::synchronise(call, barrier).map(Some),
+        Builtin::Memory(function) => memory::lower(call, function).map(Some),
+        Builtin::Collective(group, operation) => groups::collective(call, group, operation),
+        Builtin::IntelSubgroup(function) => groups::intel_subgroup(call, function).map(Some),
+        Builtin::Clock(group) => Ok(Some(groups::clock(call, group))),
+        Builtin::Image(function) => images::lower(call, function),
+        Builtin::Pipe { op, writes, group } => enqueue::pipe(call, op, writes, group).map(Some),
+        Builtin::Enqueue(function) => enqueue::lower(call, function),
+        Builtin::Instruction { op, rounding, saturates } => direct::lower(call, op, rounding, saturates).map(Some),
+        Builtin::Shading(_) | Builtin::Resource(_) => Ok(None),
+    }
 }
 
 fn lower_call(
     edit: &mut edit::Editor,
     inst: Inst,
     callee: GlobalId,
-    declared: &mut Declared,
+    declared: &Declared,
     features: &Features,
-    kernels: &Kernels,
     handles: &mut HandleTypes,
 ) -> Result<()> {
-    let (arguments, InstData { op, ty: result, flags, .. }) = (edit.copy_arguments(inst), edit[inst]);
+    let arguments = edit.copy_arguments(inst);
+    let InstData { op, ty: result, flags, .. } = edit[inst];
     let Op::Call { site, .. } = op else { return Ok(()) };
     let lists = [edit.module.call_sites[site].attributes, edit.module[callee].attributes];
     let indirect_result = lists.into_iter().filter(|_| result == Type::VOID).find_map(|list| {
@@ -119,42 +118,37 @@ fn lower_call(
             _ => edit.module.types.pointee(edit.type_of(*arguments.first()?)),
         }
     });
-    let (Declared { signature, families, instruction }, first_new) = (declared, edit.inst_bound());
+    let signature = &declared.signature;
+    let first_new = edit.inst_bound();
     let mut call = Call {
         build: edit.instead_of(inst),
         name: &signature.name,
         signature,
-        instruction,
         arguments,
         result,
         indirect_result,
         features,
-        kernels,
         handles,
         is_misfit: false,
     };
     call.build.set_fast_math(flags);
-    for (position, family) in families.iter().enumerate() {
-        let Some(mut value) = family(&mut call)? else { continue };
-        *families = &families[position..];
-        call.require(!call.is_misfit)?;
-        if result == Type::VOID {
-            edit.erase(inst);
-            return Ok(());
-        }
-        let types = &call.build.edit.module.types;
-        if types.is_pointer(result) && types.space(result) == types.space(call.build.type_of(value)) {
-            value = call.build.bitcast(value, result);
-        }
-        if call.build.type_of(value) != result {
-            return Err(call.misfit());
-        }
-        if value.as_inst().is_some_and(|made| made.index() >= first_new) {
-            edit.replace_with_last(inst, value);
-        } else {
-            edit.replace(inst, value);
-        }
-        break;
+    let Some(mut value) = lower_builtin(&mut call, declared.builtin)? else { return Ok(()) };
+    call.require(!call.is_misfit)?;
+    if result == Type::VOID {
+        edit.erase(inst);
+        return Ok(());
+    }
+    let types = &call.build.edit.module.types;
+    if types.is_pointer(result) && types.space(result) == types.space(call.build.type_of(value)) {
+        value = call.build.bitcast(value, result);
+    }
+    if call.build.type_of(value) != result {
+        return Err(call.misfit());
+    }
+    if value.as_inst().is_some_and(|made| made.index() >= first_new) {
+        edit.replace_with_last(inst, value);
+    } else {
+        edit.replace(inst, value);
     }
     Ok(())
 }
@@ -186,28 +180,28 @@ impl Call<'_, '_> {
 
     /// The error for a builtin whose types are not the ones that its name promises.
     fn misfit(&self) -> Error {
-        self.build.error(format!("the builtin `{}` is called with types that it does not have", self.name))
+        self.build.invalid(format!("the builtin `{}` is called with types that it does not have", self.name))
     }
 
     fn require(&self, holds: bool) -> Result<()> {
         if holds { Ok(()) } else { Err(self.misfit()) }
     }
 
-    /// Adds one of SPIR-V's core instructions, as made by [`machine`].
-    fn machine(&mut self, op: Op, result: Type, operands: &[Value]) -> Value {
+    /// Adds one of SPIR-V's core instructions.
+    fn machine(&mut self, instruction: Instruction, result: Type, operands: &[Value]) -> Value {
         let given: Given = [result].into_iter().chain(operands.iter().map(|&operand| self.type_of(operand))).collect();
         let module = &*self.build.edit.module;
-        self.is_misfit |= !machine::opcode(op).is_some_and(|op| forms::fits_core(module, op, &given, operands));
-        self.build.inst(op, result, operands).into()
+        self.is_misfit |= !instruction.opcode().is_some_and(|op| forms::fits_core(module, op, &given, operands));
+        self.build.inst(instruction.op(), result, operands).into()
     }
 
     fn core(&mut self, op: Spirv, result: Type, operands: &[Value]) -> Value {
-        self.machine(machine::core(op), result, operands)
+        self.machine(Instruction::Core(op), result, operands)
     }
 
     /// The integer as wide as a pointer.
     fn size_type(&mut self) -> Type {
-        let bits = self.build.module().layout.pointer_bits(super::space::GLOBAL);
+        let bits = self.build.module().layout.pointer_bits(space::GLOBAL);
         self.build.types().int(bits)
     }
 
@@ -290,7 +284,8 @@ impl Call<'_, '_> {
 
     /// The argument at `position`, as a handle if its mangled type is one.
     fn argument(&mut self, position: usize) -> Result<Value> {
-        let (value, mangled) = (self.arguments[position], self.signature.params.get(position));
+        let value = self.arguments[position];
+        let mangled = self.signature.params.get(position);
         match mangled.filter(|param| param.pointers == 0).and_then(MangledType::name) {
             Some(name) if self.is_pointer(value) && Handle::from_name(name).is_some() => {
                 // Before Clang 3.9 a name lacks an image's access, which only a kernel's metadata has.
@@ -300,7 +295,7 @@ impl Call<'_, '_> {
                 let stated = value
                     .as_param()
                     .filter(|_| lacks_access)
-                    .and_then(|position| self.kernels.argument_handle(edit.module, edit.function(), position));
+                    .and_then(|position| stated_handle(edit.module, edit.function(), position));
                 self.handle(value, stated.as_deref().unwrap_or(name))
             }
             _ => Ok(value),

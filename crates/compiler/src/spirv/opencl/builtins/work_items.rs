@@ -8,39 +8,9 @@ use throughline_ir::edit::{Builder, Editor};
 use throughline_ir::*;
 
 use super::Call;
-use crate::spirv::machine;
-use crate::spirv::opencl::space;
-
-const PREFIX: &str = "__spirv_BuiltIn";
-
-fn by_name(name: &str) -> Option<BuiltIn> {
-    use BuiltIn::*;
-    Some(match name {
-        "get_global_id" => GlobalInvocationId,
-        "get_local_id" => LocalInvocationId,
-        "get_group_id" => WorkgroupId,
-        "get_global_size" => GlobalSize,
-        "get_local_size" => WorkgroupSize,
-        "get_num_groups" => NumWorkgroups,
-        "get_global_offset" => GlobalOffset,
-        "get_enqueued_local_size" => EnqueuedWorkgroupSize,
-        "get_work_dim" => WorkDim,
-        "get_global_linear_id" => GlobalLinearId,
-        "get_local_linear_id" => LocalInvocationIndex,
-        "get_sub_group_size" => SubgroupSize,
-        "get_max_sub_group_size" => SubgroupMaxSize,
-        "get_num_sub_groups" => NumSubgroups,
-        "get_enqueued_num_sub_groups" => NumEnqueuedSubgroups,
-        "get_sub_group_id" => SubgroupId,
-        "get_sub_group_local_id" => SubgroupLocalInvocationId,
-        "get_sub_group_eq_mask" => SubgroupEqMask,
-        "get_sub_group_ge_mask" => SubgroupGeMask,
-        "get_sub_group_gt_mask" => SubgroupGtMask,
-        "get_sub_group_le_mask" => SubgroupLeMask,
-        "get_sub_group_lt_mask" => SubgroupLtMask,
-        _ => name.strip_prefix(PREFIX)?.parse().ok()?,
-    })
-}
+use crate::source::builtins::variable_named;
+use crate::source::space;
+use crate::spirv::machine::Instruction;
 
 /// Reads all of a builtin, in the one type that OpenCL gives it.
 fn read(build: &mut Builder, builtin: BuiltIn) -> Value {
@@ -56,17 +26,17 @@ fn read(build: &mut Builder, builtin: BuiltIn) -> Value {
         }
         _ => Type::I32,
     };
-    build.inst(machine::builtin(builtin), ty, &[]).into()
+    build.inst(Instruction::Read(builtin).op(), ty, &[]).into()
 }
 
 /// `value` as an integer of type `ty`, if the two have the same shape.
 fn fit(build: &mut Builder, value: Value, ty: Type) -> Option<Value> {
-    let (from, types) = (build.type_of(value), &build.edit.module.types);
+    let from = build.type_of(value);
+    let types = &build.edit.module.types;
     (types.int_bits(ty).is_some() && types.lanes(from) == types.lanes(ty)).then(|| build.resize(value, ty, false))
 }
 
-pub(super) fn lower(call: &mut Call) -> Result<Option<Value>> {
-    let Some(builtin) = by_name(call.name).filter(|_| call.arguments.len() <= 1) else { return Ok(None) };
+pub(super) fn lower(call: &mut Call, builtin: BuiltIn) -> Result<Value> {
     let mut value = read(&mut call.build, builtin);
     if let Some(&axis) = call.arguments.first() {
         let axis = call.word(axis)?;
@@ -75,19 +45,20 @@ pub(super) fn lower(call: &mut Call) -> Result<Option<Value>> {
         use BuiltIn::{EnqueuedWorkgroupSize, GlobalSize, NumWorkgroups, WorkgroupSize};
         let is_size = matches!(builtin, GlobalSize | WorkgroupSize | NumWorkgroups | EnqueuedWorkgroupSize);
         let build = &mut call.build;
-        let (exists, first) = (build.icmp_imm(IntPredicate::Ult, axis, lanes), build.i32(0));
+        let exists = build.icmp_imm(IntPredicate::Ult, axis, lanes);
+        let first = build.i32(0);
         let lane = build.select(exists, axis, first);
         let along = build.extract_element(value, lane);
         let beyond = build.int(build.type_of(along), is_size);
         value = build.select(exists, along, beyond);
     }
-    fit(&mut call.build, value, call.result).map(Some).ok_or_else(|| call.misfit())
+    fit(&mut call.build, value, call.result).ok_or_else(|| call.misfit())
 }
 
 /// The globals such as `@__spirv_BuiltInWorkgroupId`.
 pub(super) fn builtin_variables(module: &Module) -> FxHashMap<GlobalId, BuiltIn> {
     let variables = module.globals().iter().filter(|&&id| module[id].is_variable());
-    variables.filter_map(|&id| Some((id, module.name_of(id).strip_prefix(PREFIX)?.parse().ok()?))).collect()
+    variables.filter_map(|&id| Some((id, variable_named(&module.name_of(id))?))).collect()
 }
 
 /// The global that an address is made from, and the steps from there. Real addresses of builtins
@@ -132,7 +103,7 @@ pub(super) fn lower_loads(edit: &mut Editor, variables: &FxHashMap<GlobalId, Bui
         let ty = edit[inst].ty;
         let value = load(&mut edit.instead_of(inst), variables[&global], &steps, ty);
         let value = value.ok_or_else(|| {
-            edit.error(inst, format!("this load from `{}` is not supported", edit.module.name_of(global)))
+            edit.unsupported(inst, format!("this load from `{}` is not supported", edit.module.name_of(global)))
         })?;
         edit.replace(inst, value);
     }

@@ -3,8 +3,8 @@
 use spirv::{GroupOperation, ImageOperands, Op, Scope};
 use throughline_ir::{Module, Type, Value};
 
-use crate::spirv::opencl::handles::Handle;
-use crate::spirv::opencl::space;
+use crate::source::Handle;
+use crate::source::space;
 
 /// The bits of memory semantics that give the order.
 const RELAXED: u64 = 0;
@@ -63,14 +63,15 @@ pub fn hold(module: &Module, op: Op, given: &[Type], operands: &[Value]) -> bool
         GroupAsyncCopy => {
             let spaces = [2, 3].map(|position| types.space(given[position]));
             let element = types.pointee(given[2]).filter(|&element| types.scalar_bits(element) > Some(1));
-            let sides = [[space::GLOBAL, space::LOCAL], [space::LOCAL, space::GLOBAL]];
+            let sides = [[space::GLOBAL, space::SHARED], [space::SHARED, space::GLOBAL]];
             element.is_some() && element == types.pointee(given[3]) && sides.iter().any(|both| both.map(Some) == spaces)
         }
         ReadClockKHR => module.bits_of(given[0]) == 64 && bits(0) >= Some(32),
         ConvertFToBF16INTEL => (bits(0), bits(1)) == (Some(16), Some(32)),
         ConvertBF16ToFINTEL => (bits(0), bits(1)) == (Some(32), Some(16)),
         CooperativeMatrixLoadKHR | CooperativeMatrixStoreKHR => {
-            let (address, rest) = (given[1], &operands[1 + usize::from(op == CooperativeMatrixStoreKHR)..]);
+            let address = given[1];
+            let rest = &operands[1 + usize::from(op == CooperativeMatrixStoreKHR)..];
 
             let has_stride = rest.len() > 1 && types.int_bits(given[given.len() - rest.len() + 1]) > Some(1);
             let holds_numbers = types.pointee(address).is_some_and(|element| types.scalar_bits(element) > Some(1));
@@ -83,7 +84,8 @@ pub fn hold(module: &Module, op: Op, given: &[Type], operands: &[Value]) -> bool
                 Some(Handle::Matrix(_, right)),
                 Some(Handle::Matrix(_, added)),
             ] => {
-                let ([scope, rows, columns, _], inner) = (sum, left[2]);
+                let [scope, rows, columns, _] = sum;
+                let inner = left[2];
                 [left, right, added, sum]
                     == [[rows, inner, 0], [inner, columns, 1], [rows, columns, 2], [rows, columns, 2]]
                         .map(|[rows, columns, usage]| [scope, rows, columns, usage])
@@ -111,6 +113,8 @@ fn subgroup_rules_hold(module: &Module, op: Op, operands: &[Value]) -> bool {
 fn image_rules_hold(module: &Module, op: Op, given: &[Type], operands: &[Value]) -> bool {
     let types = &module.types;
     let Some(Handle::Image(image) | Handle::SampledImage(image)) = Handle::of(module, given[1]) else { return false };
+    // A kernel's integers have no sign.
+    let image = crate::source::Image { is_signed: false, ..image };
     let lanes = |position: usize| types.lanes(given[position]).unwrap_or(1);
     let numbers = image.dimensions() + u32::from(image.is_arrayed());
     let is_texel = |position: usize| {

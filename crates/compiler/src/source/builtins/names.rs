@@ -1,5 +1,7 @@
 //! The families of builtins that carry their options in their names.
 
+use throughline_ir::{Constant, Module, Value};
+
 /// In the order of SPIR-V's `FPRoundingMode`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Rounding {
@@ -10,6 +12,8 @@ pub(crate) enum Rounding {
 }
 
 impl Rounding {
+    pub const ALL: [Self; 4] = [Self::NearestEven, Self::TowardZero, Self::Up, Self::Down];
+
     /// Takes `_rte` or one of its kin off the end of a name.
     pub fn split(name: &str) -> (&str, Option<Self>) {
         let modes = [("_rte", Self::NearestEven), ("_rtz", Self::TowardZero), ("_rtp", Self::Up), ("_rtn", Self::Down)];
@@ -33,13 +37,26 @@ fn split_lanes(name: &str) -> Option<(&str, Option<u32>)> {
 /// `convert_uchar4_sat_rte`. The call's own types have the widths.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Conversion {
+    pub from_unsigned: bool,
     pub to_unsigned: bool,
     pub saturate: bool,
     pub rounding: Option<Rounding>,
 }
 
 impl Conversion {
-    pub fn parse(name: &str) -> Option<Self> {
+    /// What one of LLVM's constrained conversions does, if its metadata asks for a directed rounding.
+    pub fn as_told(module: &Module, rounding: Value, from_unsigned: bool) -> Option<Self> {
+        let Constant::Metadata(mode) = module.constant(rounding)? else { return None };
+        let rounding = Some(match module.md_bytes(mode) {
+            b"round.towardzero" => Rounding::TowardZero,
+            b"round.upward" => Rounding::Up,
+            b"round.downward" => Rounding::Down,
+            _ => return None,
+        });
+        Some(Self { from_unsigned, to_unsigned: false, saturate: false, rounding })
+    }
+
+    pub(super) fn parse(name: &str, from_unsigned: bool) -> Option<Self> {
         let (rest, rounding) = Rounding::split(name.strip_prefix("convert_")?);
         let unsaturated = rest.strip_suffix("_sat");
         let to_unsigned = match split_lanes(unsaturated.unwrap_or(rest))?.0 {
@@ -47,7 +64,7 @@ impl Conversion {
             "char" | "short" | "int" | "long" | "half" | "float" | "double" => false,
             _ => return None,
         };
-        Some(Self { to_unsigned, saturate: unsaturated.is_some(), rounding })
+        Some(Self { from_unsigned, to_unsigned, saturate: unsaturated.is_some(), rounding })
     }
 }
 
@@ -69,7 +86,9 @@ impl VectorAccess {
         let (stem, lanes) = split_lanes(rest)?;
         let form = stem.strip_prefix("vload").or(stem.strip_prefix("vstore"))?;
         let is_known = matches!(form, "_half" | "a_half") || (form.is_empty() && lanes.is_some() && rounding.is_none());
-        let (is_store, is_half, is_aligned) = (stem.starts_with("vstore"), !form.is_empty(), form == "a_half");
+        let is_store = stem.starts_with("vstore");
+        let is_half = !form.is_empty();
+        let is_aligned = form == "a_half";
         is_known.then_some(Self { is_store, is_half, is_aligned, lanes, rounding })
     }
 }

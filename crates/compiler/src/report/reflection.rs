@@ -1,48 +1,54 @@
 //! `--reflect`: all that a host needs to launch each entry point, as JSON. `docs/reflection.md` is its manual.
 
 use rustc_hash::FxHashMap;
-use serde_json::{Map, Value, json};
-use throughline_ir::{GlobalId, Module, Result};
+use serde_json::{Value, json};
+use throughline_ir::Module;
 
-use crate::Options;
-use crate::shader::{self, Dimension, EntryPoint, Image, Interface, Passing, Platform, Resource, ResourceKind, Texel};
+use crate::shader::{self, Dimension, Entry, Image, Interface, Passing, Platform, Resource, ResourceKind};
+use crate::source::{EntryPoint, Handle, Parameter, ParameterKind, Texel, space};
+use crate::spirv::vulkan;
 
 const VERSION: u32 = 1;
 
 /// Describes the kernels of a module for OpenCL. Call it before they are lowered.
-pub(crate) fn opencl(module: &Module) -> Result<String> {
-    let is_kernel = |function| crate::passes::is_entry_point(module, function);
-    let has_kernels = module.defined_functions().into_iter().any(is_kernel);
-    let entries = if has_kernels { shader::find_entries(module, &Options::default())? } else { Vec::new() };
-    let describe = |entry: &EntryPoint| {
-        let count = module.types.params(module[entry.function].ty).len();
-        let arguments: Vec<Value> =
-            (0..count).map(|position| opencl_argument(module, entry.function, position)).collect();
-        json!({ "name": entry.name, "workgroup_size": entry.workgroup_size, "arguments": arguments })
+pub(crate) fn opencl(module: &Module, kernels: &[EntryPoint]) -> String {
+    let describe = |kernel: &EntryPoint| {
+        let body = module.body(kernel.function).expect("an entry point has a body");
+        let parameters = (0..body.params.len()).map(|position| Parameter::of(module, kernel.function, body, position));
+        let arguments: Value = parameters.map(|parameter| opencl_argument(module, &parameter)).collect();
+        json!({ "name": kernel.name, "workgroup_size": kernel.workgroup_size, "arguments": arguments })
     };
-    Ok(document("opencl", entries.iter().map(describe).collect(), Map::new()))
+    document("opencl", kernels.iter().map(describe).collect(), json!({}))
 }
 
-fn opencl_argument(module: &Module, kernel: GlobalId, position: usize) -> Value {
-    let name = module.body(kernel).map(|body| shader::argument_name(module, kernel, body, position));
-    let space = module.types.space(module.types.params(module[kernel].ty)[position]);
-    let details =
-        match (shader::opaque_kind(module, kernel, position), shader::by_value(module, kernel, position), space) {
-            (Some((ResourceKind::Image(image), writable)), ..) => {
-                merged(json!({ "kind": "image", "writable": writable }), image_details(image))
-            }
-            (Some(_), ..) => json!({ "kind": "sampler" }),
-            (_, Some((ty, _)), _) => json!({ "kind": "value", "size": module.size_of(ty) }),
-            (.., Some(shader::SHARED_SPACE)) => json!({ "kind": "local" }),
-            (.., Some(_)) => json!({ "kind": "buffer" }),
-            _ => json!({ "kind": "opaque" }),
-        };
-    merged(json!({ "name": name }), details)
+fn opencl_argument(module: &Module, parameter: &Parameter) -> Value {
+    let details = match parameter.kind {
+        ParameterKind::Value { ty, .. } => json!({ "kind": "value", "size": module.size_of(ty) }),
+        ParameterKind::Pointer(space::SHARED) => json!({ "kind": "local" }),
+        ParameterKind::Pointer(_) => json!({ "kind": "buffer" }),
+        ParameterKind::Handle(Handle::Plain(spirv::Op::TypeSampler)) => json!({ "kind": "sampler" }),
+        ParameterKind::Handle(Handle::Image(image)) => Image::of_kernel(image)
+            .map_or(json!({ "kind": "opaque" }), |plain| {
+                merged(json!({ "kind": "image", "writable": !image.is_read_only() }), image_details(plain))
+            }),
+        ParameterKind::Handle(_) | ParameterKind::Other => json!({ "kind": "opaque" }),
+    };
+    merged(json!({ "name": parameter.name }), details)
+}
+
+pub(crate) fn vulkan(compiled: &vulkan::Compiled) -> String {
+    let capabilities: Value = compiled.capabilities.iter().map(|capability| format!("{capability:?}")).collect();
+    let needs = json!({ "capabilities": capabilities, "extensions": compiled.extensions });
+    shader(&compiled.interface, Platform::Vulkan, needs)
+}
+
+pub(crate) fn dxil(compiled: &crate::dxil::Compiled) -> String {
+    shader(&compiled.interface, Platform::Direct3D, json!({ "shader_model": compiled.model.to_string() }))
 }
 
 /// Describes a shader. `more` holds the fields that only its target has.
-pub(crate) fn shader(module: &Module, interface: &Interface, platform: Platform, more: Map<String, Value>) -> String {
-    let describe = |entry: &EntryPoint| {
+fn shader(interface: &Interface, platform: Platform, more: Value) -> String {
+    let describe = |entry: &Entry| {
         let positions: FxHashMap<u32, usize> = entry.resources.iter().copied().zip(0..).collect();
         let position = |number: u32| positions.get(&number).copied();
         let argument = |argument: &shader::Argument| {
@@ -62,11 +68,7 @@ pub(crate) fn shader(module: &Module, interface: &Interface, platform: Platform,
             };
             merged(json!({ "name": argument.name, "hidden": argument.is_hidden }), details)
         };
-        let constant = |constant: &shader::SpecConstant| {
-            let ty = constant.default.as_const().map(|default| module.constants[default].ty);
-            let size = ty.map(|ty| if module.bits_of(ty) == 1 { 4 } else { module.store_size(ty) });
-            json!({ "id": constant.id, "size": size, "default_bits": module.as_bits(constant.default).map(|bits| bits as u64) })
-        };
+        let constant = |constant: &shader::SpecConstant| json!({ "id": constant.id, "size": constant.size, "default_bits": constant.default_bits });
         let resource = |&number: &u32| resource(&interface.resources[number as usize], platform, position);
         json!({
             "name": entry.name,
@@ -145,9 +147,6 @@ fn merged(mut object: Value, more: Value) -> Value {
     object
 }
 
-fn document(target: &str, entry_points: Vec<Value>, more: Map<String, Value>) -> String {
-    format!(
-        "{:#}\n",
-        merged(json!({ "version": VERSION, "target": target, "entry_points": entry_points }), more.into())
-    )
+fn document(target: &str, entry_points: Vec<Value>, more: Value) -> String {
+    format!("{:#}\n", merged(json!({ "version": VERSION, "target": target, "entry_points": entry_points }), more))
 }

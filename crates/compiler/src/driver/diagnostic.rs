@@ -6,6 +6,20 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use throughline_ir as ir;
 
+/// Who is to blame for an error, and so what can be done about it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The input breaks the rules of its own format or language, or the options do not fit it.
+    Invalid,
+    /// The input is sound, but throughline cannot do it for this target, or with these options.
+    Unsupported,
+    /// The input is past a stated limit of throughline or of the target.
+    Limit,
+    /// A bug in throughline.
+    Internal,
+}
+
 /// One error or warning. Its `Display` is one line; [`Diagnostic::render`] also shows the input.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
@@ -13,7 +27,7 @@ pub struct Diagnostic {
     is_warning: bool,
 }
 
-/// The input is at fault, or uses something that the target does not support.
+/// Why a run failed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     diagnostics: Vec<Diagnostic>,
@@ -22,6 +36,16 @@ pub struct Error {
 impl Diagnostic {
     pub(crate) fn warning(fault: ir::Error) -> Self {
         Self { fault, is_warning: true }
+    }
+
+    /// The kind of thing that is wrong.
+    pub fn kind(&self) -> ErrorKind {
+        match self.fault.0.kind {
+            ir::ErrorKind::Invalid => ErrorKind::Invalid,
+            ir::ErrorKind::Unsupported => ErrorKind::Unsupported,
+            ir::ErrorKind::Limit => ErrorKind::Limit,
+            ir::ErrorKind::Internal => ErrorKind::Internal,
+        }
     }
 
     /// What is wrong, without where.
@@ -82,6 +106,11 @@ impl Error {
     pub(crate) fn unless_empty(faults: Vec<ir::Error>) -> Result<(), Self> {
         let diagnostics: Vec<_> = faults.into_iter().map(|fault| Diagnostic { fault, is_warning: false }).collect();
         if diagnostics.is_empty() { Ok(()) } else { Err(Self { diagnostics }) }
+    }
+
+    /// The kind of the first fault.
+    pub fn kind(&self) -> ErrorKind {
+        self.diagnostics[0].kind()
     }
 
     /// Each fault. There is at least one.

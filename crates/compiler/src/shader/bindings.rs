@@ -1,4 +1,4 @@
-//! HLSL's resources and their bindings.
+//! The resources that a shader binds itself, and their bindings.
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow::{Break, Continue};
@@ -6,14 +6,13 @@ use std::ops::ControlFlow::{Break, Continue};
 use rustc_hash::FxHashMap;
 use throughline_ir::edit::Editor;
 use throughline_ir::limits::VARIABLE_BYTES;
-use throughline_ir::{Constant, Error, Inst, Module, Result, Type, TypeKind, Value};
+use throughline_ir::{Constant, Error, Inst, Machine, Module, Result, Type, Value};
 
-use crate::shader::{Dimension, Image, Interface, Platform, Resource, ResourceKind, ShaderOp, Texel};
+use super::{Dimension, Image, Interface, Platform, Resource, ResourceKind, ShaderOp, immediate};
+use crate::source::builtins::{Builtin, Builtins, ResourceFunction};
+use crate::source::{Handle, Texel, constant_buffer_offsets, space};
 
-const PUSH_CONSTANT_SPACE: u32 = 13;
 /// SPIR-V's numbers, as the types of handles have them.
-const UNIFORM_CLASS: u32 = 2;
-const STORAGE_IMAGE: u32 = 2;
 const ONE_CHANNEL_FORMATS: [u32; 14] = [3, 9, 14, 15, 19, 20, 24, 28, 29, 33, 38, 39, 40, 41];
 const TWO_CHANNEL_FORMATS: [u32; 12] = [6, 7, 12, 13, 17, 18, 25, 26, 27, 35, 36, 37];
 
@@ -28,8 +27,9 @@ struct Declaration {
 }
 
 /// Turns each call that makes a handle into a [`ShaderOp::Handle`], and fills in the resources.
-pub(in crate::shader) fn bind_resources(
+pub(super) fn bind_resources(
     module: &mut Module,
+    builtins: &Builtins,
     interface: &mut Interface,
     platform: Platform,
 ) -> Result<()> {
@@ -39,16 +39,15 @@ pub(in crate::shader) fn bind_resources(
             continue;
         }
         let mut edit = module.edit(interface.entries[entry].function);
-        let mut stems = FxHashMap::default();
-        let (mut used, mut is_non_uniform) = (Vec::new(), false);
+
+        let mut used = Vec::new();
+        let mut is_non_uniform = false;
         for inst in edit.all_insts().collect::<Vec<_>>() {
-            let Some(callee) = edit.callee(inst) else { continue };
-            let stem =
-                stems.entry(callee).or_insert_with(|| super::stem(&edit.module.name_of(callee)).map(str::to_owned));
-            let Some(name) = stem.as_deref().and_then(|stem| stem.strip_prefix("resource.")) else { continue };
-            is_non_uniform |= name == "nonuniformindex";
-            if name.contains("handlefrom") {
-                used.push(bind(&mut edit, inst, name, interface, &mut declared, platform)?);
+            let called = edit.callee(inst).and_then(|callee| builtins.get(callee));
+            let Some(Builtin::Resource(function)) = called.map(|called| called.builtin) else { continue };
+            is_non_uniform |= function == ResourceFunction::NonUniformIndex;
+            if let ResourceFunction::Bind { .. } | ResourceFunction::BindCounter { .. } = function {
+                used.push(bind(&mut edit, inst, function, interface, &mut declared, platform)?);
             }
         }
         used.sort_unstable();
@@ -67,40 +66,48 @@ pub(in crate::shader) fn bind_resources(
 fn bind(
     edit: &mut Editor,
     call: Inst,
-    intrinsic: &str,
+    function: ResourceFunction,
     interface: &mut Interface,
     declared: &mut BTreeMap<Declaration, u32>,
     platform: Platform,
 ) -> Result<u32> {
-    let (arguments, ty, is_implicit) = (edit.copy_arguments(call), edit[call].ty, intrinsic.contains("implicit"));
-    let is_counter = intrinsic.starts_with("counter");
+    use ResourceFunction::{Bind, BindCounter};
+    let arguments = edit.copy_arguments(call);
+    let ty = edit[call].ty;
+    let is_implicit = matches!(function, Bind { is_implicit: true } | BindCounter { is_implicit: true });
+    let is_counter = matches!(function, BindCounter { .. });
     let number_at =
         |position: usize| arguments.get(position).and_then(|&value| edit.module.as_u64(value)).map(|n| n as u32);
     let first = usize::from(is_counter);
-    let (Some(a), Some(b), true) = (number_at(first), number_at(first + 1), is_counter || arguments.len() >= 4) else {
-        return Err(edit.error(call, "the binding of a resource is not constant"));
+    let Some((a, b)) = number_at(first).zip(number_at(first + 1)) else {
+        return Err(edit.unsupported(call, "the binding of a resource is not constant"));
     };
     let (set, slot) = if is_implicit { (b, a) } else { (a, b) };
     let (resource, index) = if is_counter {
         let buffer = arguments[0].as_inst().filter(|&inst| ShaderOp::of(edit[inst].op) == Some(ShaderOp::Handle));
-        let buffer = buffer.ok_or_else(|| edit.error(call, "the buffer of a counter is not known"))?;
-        let number = edit.module.as_u64(edit.operand(buffer, 0)).unwrap_or(0) as u32;
+        let buffer = buffer.ok_or_else(|| edit.unsupported(call, "the buffer of a counter is not known"))?;
+        let number = immediate(edit.module, edit.operand(buffer, 0));
         let of = &interface.resources[number as usize];
         let counter =
             Resource::new(format!("{}.counter", of.name), ResourceKind::Counter { buffer: number }, slot, true);
         (Resource { set, count: of.count, ..counter }, edit.operand(buffer, 1))
     } else {
         let Some((kind, is_writable)) = kind_of(edit.module, ty) else {
-            let (ty, platform) = (edit.module.display_type(ty), platform.name());
-            return Err(edit.error(call, format!("a resource of type `{ty}` is not supported on {platform}")));
+            let ty = edit.module.display_type(ty);
+            let platform = platform.name();
+            return Err(edit.unsupported(call, format!("a resource of type `{ty}` is not supported on {platform}")));
         };
         let name = arguments.last().and_then(|&name| text_at(edit.module, name)).unwrap_or_default();
-        let count = number_at(2).filter(|&count| count != u32::MAX).unwrap_or(0);
+        let count = match number_at(2) {
+            Some(u32::MAX) => 0,
+            Some(count) => count,
+            None => return Err(edit.unsupported(call, "the length of an array of resources is not constant")),
+        };
         (Resource { set, count, ..Resource::new(name, kind, slot, is_writable) }, arguments[3])
     };
     let number = *declared.entry(Declaration { is_implicit, slot, set, ty }).or_insert_with(|| interface.add(resource));
     if edit.type_of(index) != Type::I32 || !edit.module.is_reference(ty) {
-        return Err(edit.error(call, "this call that makes a handle has the wrong types"));
+        return Err(edit.invalid(call, "this call that makes a handle has the wrong types"));
     }
     let mut build = edit.instead_of(call);
     let operands = [build.i32(number), index];
@@ -115,45 +122,30 @@ fn text_at(module: &Module, pointer: Value) -> Option<String> {
     Some(module.strings.text(text).trim_end_matches('\0').to_owned())
 }
 
-/// The name, the first type and the numbers of a target type.
-fn parameters(module: &Module, ty: Type) -> Option<(&[u8], Type, &[u32])> {
-    let TypeKind::Target { name, types, ints } = module.types[ty] else { return None };
-    Some((
-        &module.strings[name],
-        module.types.lists[types].first().copied().unwrap_or(Type::VOID),
-        &module.types.ints[ints],
-    ))
-}
-
 /// The kind of resource that has handles of this type, and whether it can be written.
 pub(super) fn kind_of(module: &Module, ty: Type) -> Option<(ResourceKind, bool)> {
-    let size = |ty: Type| u32::try_from(module.size_of(ty)).ok();
-    let buffer = |element: Type| Some(ResourceKind::Buffer { element, stride: size(element)? });
-    let uniform = |layout: Type| {
-        let stated = parameters(module, layout).and_then(|(_, _, numbers)| numbers.first().copied());
-        Some(ResourceKind::Uniform { bytes: stated.or_else(|| size(layout))? })
-    };
     let texel = |channel: Type, signed: bool| match module.types.float_kind(channel) {
         Some(_) => Some(Texel::Float),
         None => Some(if signed { Texel::Signed } else { Texel::Unsigned }),
     };
-    Some(match parameters(module, ty)? {
-        (b"spirv.VulkanBuffer", layout, &[UNIFORM_CLASS, _]) | (b"dx.CBuffer", layout, _) => (uniform(layout)?, false),
-        (b"spirv.VulkanBuffer", array, &[_, writable]) => {
-            (buffer(module.types.member(array, 0).unwrap_or(array))?, writable != 0)
+    Some(match Handle::of(module, ty)? {
+        Handle::Constants { bytes, .. } => (ResourceKind::Uniform { bytes: bytes.try_into().ok()? }, false),
+        Handle::Buffer { element, is_writable } => {
+            (ResourceKind::Buffer { element, stride: module.size_of(element).try_into().ok()? }, is_writable)
         }
-        (b"dx.RawBuffer", element, &[writable, ..]) => (buffer(element)?, writable != 0),
-        (b"dx.TypedBuffer", element, &[writable, _, signed]) => {
-            let (channel, channels) = (module.types.scalar(element), module.types.lanes(element).unwrap_or(1));
-            let texel = texel(channel, signed != 0);
+        Handle::TypedBuffer { element, is_writable, is_signed } => {
+            let channel = module.types.scalar(element);
+            let channels = module.types.lanes(element).unwrap_or(1);
+            let texel = texel(channel, is_signed);
             let image = Image { dimension: Dimension::Buffer, is_array: false, format: 0, channel, channels, texel };
-            (ResourceKind::Image(image), writable != 0)
+            (ResourceKind::Image(image), is_writable)
         }
-        (name @ (b"spirv.Image" | b"spirv.SignedImage"), channel, &[dimension, _, is_array, 0, usage, format, ..]) => {
+        Handle::Image(stated) if !stated.is_multisampled() => {
+            let crate::source::Image { texel: channel, dimension, format, .. } = stated;
             matches!(channel, Type::I16 | Type::I32 | Type::I64 | Type::F16 | Type::F32 | Type::F64).then_some(())?;
             let image = Image {
                 dimension: Dimension::from_spirv(dimension)?,
-                is_array: is_array != 0,
+                is_array: stated.is_arrayed(),
                 format,
                 channel,
                 channels: if ONE_CHANNEL_FORMATS.contains(&format) {
@@ -163,11 +155,11 @@ pub(super) fn kind_of(module: &Module, ty: Type) -> Option<(ResourceKind, bool)>
                 } else {
                     4
                 },
-                texel: texel(channel, name == b"spirv.SignedImage"),
+                texel: texel(channel, stated.is_signed),
             };
-            (ResourceKind::Image(image), usage == STORAGE_IMAGE)
+            (ResourceKind::Image(image), stated.is_storage())
         }
-        (b"spirv.Sampler", ..) => (ResourceKind::Sampler { state: None }, false),
+        Handle::Plain(spirv::Op::TypeSampler) => (ResourceKind::Sampler { state: None }, false),
         _ => return None,
     })
 }
@@ -184,7 +176,8 @@ fn assign_implicit(declared: &BTreeMap<Declaration, u32>, interface: &mut Interf
             (_, ResourceKind::Uniform { .. }) => (2, resource.count),
             _ => (u8::from(resource.is_writable), resource.count),
         };
-        let (ranges, length) = (taken.entry((resource.set, class)).or_default(), u64::from(length.wrapping_sub(1)) + 1);
+        let ranges = taken.entry((resource.set, class)).or_default();
+        let length = u64::from(length.wrapping_sub(1)) + 1;
         if declaration.is_implicit {
             let pass = |free: u64, (&start, &end): (&u64, &u64)| {
                 if free + length <= start { Break(free) } else { Continue(free.max(end)) }
@@ -192,10 +185,12 @@ fn assign_implicit(declared: &BTreeMap<Declaration, u32>, interface: &mut Interf
             let (Break(free) | Continue(free)) = ranges.iter().try_fold(0, pass);
             resource.binding = free as u32;
         }
-        let (mut start, mut end) = (u64::from(resource.binding), u64::from(resource.binding) + length);
+        let mut start = u64::from(resource.binding);
+        let mut end = u64::from(resource.binding) + length;
         while let Some((&other, &other_end)) = ranges.range(..=end).next_back().filter(|run| *run.1 >= start) {
             ranges.remove(&other);
-            (start, end) = (start.min(other), end.max(other_end));
+            start = start.min(other);
+            end = end.max(other_end);
         }
         ranges.insert(start, end);
     }
@@ -210,15 +205,8 @@ fn find_members(module: &Module, declared: &BTreeMap<Declaration, u32>, interfac
         let Some((buffer, members)) = module.metadata.elements(node).split_first() else { continue };
         let Some(ty) = global_in(buffer).map(|buffer| module[buffer].ty) else { continue };
         let Some(&number) = by_type.get(&ty) else { continue };
-        let layout = parameters(module, ty).map_or(Type::VOID, |(_, layout, _)| layout);
-        let offsets: Vec<u32> = match parameters(module, layout) {
-            Some((_, _, numbers)) => numbers.iter().skip(1).copied().collect(),
-            None => {
-                let fields = module.types.fields(layout).unwrap_or_default().iter().zip(0..);
-                let real = fields.filter(|&(&field, _)| module.padding_bytes(field).is_none());
-                real.map(|(_, index)| module.member_offset(layout, index) as u32).collect()
-            }
-        };
+        let Some(Handle::Constants { layout, .. }) = Handle::of(module, ty) else { continue };
+        let offsets = constant_buffer_offsets(module, layout);
         let placed =
             members.iter().zip(offsets).filter_map(|(member, offset)| Some((global_in(member)?, (number, offset))));
         interface.members.extend(placed);
@@ -226,10 +214,11 @@ fn find_members(module: &Module, declared: &BTreeMap<Declaration, u32>, interfac
 }
 
 fn add_push_constants(module: &Module, interface: &mut Interface) -> Result<()> {
-    for &global in module.globals().iter().filter(|&&global| module[global].space == PUSH_CONSTANT_SPACE) {
-        let (name, bytes) = (module.name_of(global), module.size_of(module[global].ty));
+    for &global in module.globals().iter().filter(|&&global| module[global].space == space::PUSH_CONSTANT) {
+        let name = module.name_of(global);
+        let bytes = module.size_of(module[global].ty);
         if bytes > VARIABLE_BYTES {
-            return Err(Error::new(format!("the push constants `{name}` have more than {VARIABLE_BYTES} bytes")));
+            return Err(Error::limit(format!("the push constants `{name}` have more than {VARIABLE_BYTES} bytes")));
         }
         let kind = ResourceKind::PushConstants { bytes: bytes.next_multiple_of(4) as u32 };
         let number = interface.add(Resource::new(name.into_owned(), kind, 0, false));

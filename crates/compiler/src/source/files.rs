@@ -49,8 +49,9 @@ pub(crate) struct Embedder {
 
 impl Embedder {
     pub fn new(module: &Module) -> Self {
-        let (metadata, mut by_node, mut last_lines) =
-            (&module.metadata, FxHashMap::<Md, u64>::default(), FxHashMap::default());
+        let metadata = &module.metadata;
+        let mut by_node = FxHashMap::<Md, u64>::default();
+        let mut last_lines = FxHashMap::default();
         for node in metadata.nodes().map(Md::from) {
             let last = by_node.entry(metadata.file_of(node)).or_default();
             *last = metadata.uint(node, Field::Line).max(*last);
@@ -64,13 +65,13 @@ impl Embedder {
 
     pub fn text(&self, module: &Module, file: Md, warnings: &mut Vec<Error>) -> Option<String> {
         let path = Some(path(module, file)).filter(|path| !path.is_empty())?;
-        let last_line = self.last_lines.get(&path).copied().unwrap_or(0).max(1);
+        let last_line = self.last_lines.get(&path).map_or(1, |&line| line.max(1));
         let trouble = match text(module, file) {
             Ok(text) if text.lines().count() as u64 >= last_line => return Some(text),
             Ok(_) => format!("it has changed, and no longer has a line {last_line}"),
             Err(error) => error.to_string(),
         };
-        warnings.push(Error::new(format!("the source file `{path}` is not embedded: {trouble}")));
+        warnings.push(Error::invalid(format!("the source file `{path}` is not embedded: {trouble}")));
         None
     }
 }

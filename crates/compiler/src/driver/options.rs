@@ -12,10 +12,21 @@ pub enum Target {
     Dxil,
 }
 
+impl Target {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::OpenCl => "OpenCL",
+            Self::Vulkan => "Vulkan",
+            Self::Dxil => "DXIL",
+        }
+    }
+}
+
 /// How much debug info to write, and in which dialect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DebugInfo {
+    /// None at all.
     None,
     /// Functions, scopes and lines, but no variables or types, in the target's usual dialect.
     Lines,
@@ -29,6 +40,7 @@ pub enum DebugInfo {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Emit {
+    /// What a driver loads.
     #[default]
     Binary,
     /// SPIR-V as `spirv-dis --raw-id` prints it, or DXIL as LLVM text.
@@ -44,11 +56,14 @@ pub enum Contraction {
     /// Only in a kernel where every such operation has the flag `contract`.
     #[default]
     AsMarked,
+    /// In no kernel.
     Never,
+    /// In every kernel.
     Always,
 }
 
 /// The settings of a compile. Start from the default, and set the fields that you need.
+/// One that the target has no use for gives a warning.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
@@ -56,6 +71,7 @@ pub struct Options {
     pub target: Option<Target>,
     /// By default, all that the input has, in the target's usual dialect.
     pub debug_info: Option<DebugInfo>,
+    /// The binary, or text.
     pub emit: Emit,
     /// Runs the passes of `-O1`. Otherwise only those that the target needs run.
     pub optimize: bool,
@@ -73,6 +89,7 @@ pub struct Options {
     /// The extensions that SPIR-V for OpenCL may use, as items such as `+SPV_KHR_bfloat16` and
     /// `-all`. The last item that applies decides. By default, none.
     pub spirv_extensions: Vec<String>,
+    /// For OpenCL, whether float operations may be fused.
     pub contraction: Contraction,
     /// For OpenCL, an LLVM intrinsic that has no lowering is left as an import, rather than an
     /// error, if its name starts with one of these.

@@ -2,9 +2,13 @@
 
 use throughline_ir as ir;
 
+use super::diagnostic::{Diagnostic, Error};
+use super::pass_table::Listed;
+use super::watch::Log;
+use super::{Output, printing};
+use crate::legalize;
+use crate::passes::Runner;
 use crate::passes::debugify::Audit;
-use crate::passes::{self, Runner};
-use crate::{Diagnostic, Error, Output};
 
 /// The settings of [`opt`]. Start from the default, and set the fields that you need.
 #[derive(Clone, Debug, Default)]
@@ -23,43 +27,43 @@ pub struct OptOptions {
     pub time_passes: bool,
 }
 
-/// The name of each pass that [`opt`] can run, and what it does.
-pub fn passes() -> impl Iterator<Item = (&'static str, &'static str)> {
-    passes::all().map(|pass| (pass.name, pass.summary))
-}
-
 /// Reads a module, runs passes on it, and prints it as LLVM text.
 pub fn opt(input: &[u8], options: &OptOptions) -> Result<Output, Error> {
+    let mut passes = options.passes.iter().map(|name| Listed::named(name)).collect::<ir::Result<Vec<_>>>()?;
     let mut module = ir::read(input)?;
     if module.dialect.byte_types && !options.modern {
-        return Err(ir::Error::new("byte types can be printed only as integers, which `--modern` does").into());
+        return Err(ir::Error::unsupported("byte types can be printed only as integers, which `--modern` does").into());
     }
     let is_old = |data: &ir::ConstData| matches!(data.kind, ir::Constant::Expr { op, .. } if !op.is_modern_constant());
-    let expands_constants = options.modern && module.constants.iter().any(|(_, data)| is_old(data));
-    if !options.passes.is_empty() || expands_constants {
+    if options.modern && module.constants.iter().any(|(_, data)| is_old(data)) {
+        passes.push(Listed::Legalize(legalize::constants_step()));
+    }
+    if !passes.is_empty() {
         Error::unless_empty(ir::verify::code(&module))?;
     }
-    let times = options.time_passes.then(Vec::new);
-    let mut runner = Runner { print_after: options.print_after.clone(), times, ..Runner::default() };
-    let mut auditor = Runner { audit: options.debugify_each.then(Audit::default), ..Runner::default() };
-    for name in options.passes.chunks(1) {
+
+    let mut log = Log::new(&options.print_after);
+    let mut audit = Audit::default();
+    let mut warnings = Vec::new();
+    for pass in passes {
         if options.debugify_each {
             let mut copy = module.clone();
             copy.strip_debug_info();
             copy.debugify();
-            passes::run_named(&mut copy, &mut auditor, name)?;
+            pass.run(&mut copy, &mut Runner::watched_by(&mut audit))?;
         }
-        passes::run_named(&mut module, &mut runner, name)?;
+        let mut runner = Runner::watched_by(&mut log);
+        pass.run(&mut module, &mut runner)?;
+        warnings.extend(runner.warnings.into_iter().map(Diagnostic::warning));
+        log.end_pass(pass.name(), &module);
     }
-    if expands_constants {
-        passes::run_named(&mut module, &mut runner, &["legalize-constants"])?;
-    }
+
+    printing::declare_operations(&mut module);
     let bytes = if options.modern { ir::print_modern(&module)? } else { ir::print(&module) };
-    let mut log = runner.take_log();
-    if let Some(audit) = auditor.audit {
+    let mut log = log.finish(options.time_passes);
+    if options.debugify_each {
         log += &audit.table();
         Error::unless_empty(audit.faults)?;
     }
-    let warnings = runner.warnings.into_iter().map(Diagnostic::warning).collect();
     Ok(Output { bytes, warnings, log, ..Output::default() })
 }

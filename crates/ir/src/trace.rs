@@ -1,16 +1,16 @@
 //! What a back end wrote, in a form that is the same for every target. The debug report and
 //! `explain` are both made from it. A back end fills one only when it is asked to.
 
-use throughline_ir::{Block, GlobalId, Md, RecordId};
+use crate::{Block, GlobalId, Md, RecordId};
 
 /// The events of every function, in the order of the output.
 #[derive(Default)]
-pub(crate) struct Trace {
+pub struct Trace {
     pub events: Vec<Event>,
 }
 
 /// Each id belongs to the module as the back end leaves it.
-pub(crate) enum Event {
+pub enum Event {
     Function(GlobalId),
     /// A block starts, under this label.
     Block(Block, String),
@@ -23,7 +23,7 @@ pub(crate) enum Event {
 }
 
 /// What the output says for one variable record.
-pub(crate) enum Fate {
+pub enum Fate {
     /// The variable has a value, or an address: this operand of the output.
     Shown(String),
     /// The record had no value left when the back end got it.

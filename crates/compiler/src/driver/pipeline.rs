@@ -1,0 +1,173 @@
+//! The steps of a compile, in order: read, verify, settle what the source meant, passes, a back end, and reports.
+
+use throughline_ir as ir;
+use throughline_ir::Module;
+use throughline_ir::trace::Trace;
+
+use super::diagnostic::{Diagnostic, Error};
+use super::options::{Contraction, DebugInfo, Emit, Options, Target};
+use super::{Output, idle_options};
+use crate::passes::{self, Pass, Runner};
+use crate::report::{Intake, reflection};
+use crate::source::{self, Choice, Family, Source, Triple};
+use crate::spirv::{self, opencl, vulkan};
+use crate::{dxil, legalize, shader};
+
+/// Compiles a module, given as LLVM text or bitcode.
+///
+/// ```
+/// let kernel = r#"
+///     target triple = "spir64"
+///     define spir_kernel void @clear(ptr addrspace(1) %out) {
+///       store i32 0, ptr addrspace(1) %out
+///       ret void
+///     }"#;
+/// let output = throughline::compile(kernel.as_bytes(), &throughline::Options::default())?;
+/// assert_eq!(output.bytes[..4], 0x0723_0203_u32.to_le_bytes());
+/// # Ok::<(), throughline::Error>(())
+/// ```
+pub fn compile(input: &[u8], options: &Options) -> Result<Output, Error> {
+    let mut module = read(input)?;
+    run(&mut module, options, None)
+}
+
+/// Reads a module, and refuses it if its code is ill-formed.
+pub(super) fn read(input: &[u8]) -> Result<Module, Error> {
+    let module = ir::read(input)?;
+    Error::unless_empty(ir::verify::code(&module))?;
+    Ok(module)
+}
+
+pub(super) fn run(module: &mut Module, options: &Options, trace: Option<&mut Trace>) -> Result<Output, Error> {
+    let triple = Triple::of(module);
+    let target = options.target.map_or_else(|| target_of(module, triple), Ok)?;
+    legalize::refuse_scalable_vectors(module)?;
+    let intake = options.debug_report.then(|| Intake::new(module));
+    let mut own_trace = Trace::default();
+    let mut trace = trace.or(options.debug_report.then_some(&mut own_trace));
+
+    let choice = Choice { name: options.entry.as_deref(), workgroup_size: options.workgroup_size };
+    let source = source::settle(module, triple, choice)?;
+    let mut runner = Runner::default();
+    runner.warnings = idle_options::warnings(options, target, &source.entry_points);
+    runner.apply(module, debug_info_passes(options.debug_info))?;
+    if options.optimize {
+        runner.apply(module, &[passes::OPTIMIZE])?;
+    }
+
+    let back_end = match target {
+        Target::OpenCl => for_opencl,
+        Target::Vulkan => for_vulkan,
+        Target::Dxil => for_dxil,
+    };
+    let mut output = back_end(module, source, options, &mut runner, trace.as_deref_mut())?;
+    output.debug_report = intake.zip(trace).map(|(intake, trace)| intake.report(module, trace));
+    output.warnings = runner.warnings.into_iter().map(Diagnostic::warning).collect();
+    Ok(output)
+}
+
+fn target_of(module: &Module, triple: Triple) -> ir::Result<Target> {
+    let text = module.strings.text(module.triple);
+    match triple.family {
+        Family::OpenCl => Ok(Target::OpenCl),
+        Family::Vulkan => Ok(Target::Vulkan),
+        Family::Dxil => Ok(Target::Dxil),
+        Family::Other if text.is_empty() => {
+            Err(ir::Error::invalid("the module has no target triple; choose a target with --target"))
+        }
+        Family::Nvptx | Family::Amdgpu | Family::Other => Err(ir::Error::unsupported(format!(
+            "the triple `{text}` is not one for SPIR-V or DXIL; choose a target with --target"
+        ))),
+    }
+}
+
+/// What leaves the debug info sound, and no more of it than was asked for.
+fn debug_info_passes(wanted: Option<DebugInfo>) -> &'static [Pass] {
+    match wanted {
+        Some(DebugInfo::None) => &[passes::STRIP_DEBUG],
+        Some(DebugInfo::Lines) => &[passes::STRIP_VARIABLES, passes::REPAIR_DEBUG_INFO],
+        Some(DebugInfo::OpenCl | DebugInfo::NonSemantic) | None => {
+            &[passes::REPAIR_DEBUG_INFO, passes::LOWER_ASSIGNMENTS]
+        }
+    }
+}
+
+fn for_opencl(
+    module: &mut Module,
+    source: Source,
+    options: &Options,
+    runner: &mut Runner,
+    trace: Option<&mut Trace>,
+) -> ir::Result<Output> {
+    let limits = [options.spirv_version.map(|(_, minor)| minor), Triple::of(module).spirv_version];
+    let settings = opencl::Settings {
+        highest_version: limits.into_iter().flatten().min(),
+        extensions: &options.spirv_extensions,
+        may_contract: match options.contraction {
+            Contraction::AsMarked => None,
+            Contraction::Never => Some(false),
+            Contraction::Always => Some(true),
+        },
+        imported_intrinsics: &options.imported_intrinsics,
+        exports_functions: options.entry.is_none(),
+        keeps_auxiliary_data: options.keep_auxiliary_data,
+        keeps_argument_types: options.keep_argument_types,
+        debug: spirv_debug_settings(options),
+    };
+    // Lowering changes the types of parameters.
+    let reflection = options.reflect.then(|| reflection::opencl(module, &source.entry_points));
+    let binary = opencl::compile(module, source, &settings, runner, trace)?;
+    Ok(Output { bytes: spirv_as(options.emit, binary), reflection, ..Output::default() })
+}
+
+fn for_vulkan(
+    module: &mut Module,
+    source: Source,
+    options: &Options,
+    runner: &mut Runner,
+    trace: Option<&mut Trace>,
+) -> ir::Result<Output> {
+    let compiled =
+        vulkan::compile(module, source, shader_settings(options), spirv_debug_settings(options), runner, trace)?;
+    let reflection = options.reflect.then(|| reflection::vulkan(&compiled));
+    Ok(Output { bytes: spirv_as(options.emit, compiled.binary), reflection, ..Output::default() })
+}
+
+fn for_dxil(
+    module: &mut Module,
+    source: Source,
+    options: &Options,
+    runner: &mut Runner,
+    trace: Option<&mut Trace>,
+) -> ir::Result<Output> {
+    let settings = dxil::Settings {
+        shader: shader_settings(options),
+        model: options.shader_model,
+        embeds_source: options.embed_source,
+        as_text: options.emit != Emit::Binary,
+    };
+    let compiled = dxil::compile(module, source, settings, runner, trace)?;
+    let reflection = options.reflect.then(|| reflection::dxil(&compiled));
+    Ok(Output { bytes: compiled.bytes, reflection, ..Output::default() })
+}
+
+fn shader_settings(options: &Options) -> shader::Settings {
+    shader::Settings { optimizes: options.optimize, has_global_offset: options.global_offset }
+}
+
+fn spirv_debug_settings(options: &Options) -> spirv::DebugSettings {
+    let dialect = match options.debug_info {
+        Some(DebugInfo::OpenCl) => Some(spirv::Dialect::OpenCl),
+        Some(DebugInfo::NonSemantic) => Some(spirv::Dialect::NonSemantic),
+        Some(DebugInfo::None | DebugInfo::Lines) | None => None,
+    };
+    spirv::DebugSettings { dialect, embeds_source: options.embed_source }
+}
+
+fn spirv_as(form: Emit, binary: Vec<u8>) -> Vec<u8> {
+    match form {
+        Emit::Binary => binary,
+        Emit::Assembly => spirv::text::assembly(&binary),
+        Emit::TranslatorText => spirv::text::translator_text(&binary),
+    }
+}

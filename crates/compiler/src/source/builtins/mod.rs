@@ -1,0 +1,101 @@
+//! The operations that front ends write as calls of functions without a body.
+//!
+//! [`Builtin`] says what an operation means, and a table for each language says how it is spelled. Each target
+//! matches on the enum with no wildcard, so a builtin cannot be missing from one of them unnoticed.
+
+mod hlsl;
+mod mangling;
+mod meaning;
+mod names;
+mod opencl;
+mod spirv;
+mod table;
+
+use throughline_ir::entity::SideTable;
+use throughline_ir::{GlobalId, Module};
+
+pub(crate) use self::mangling::{MangledType, Scalar, Signature};
+pub(crate) use self::meaning::*;
+pub(crate) use self::names::{Conversion, Rounding, VectorAccess};
+pub(crate) use self::spirv::variable_named;
+use self::table::Prototype;
+
+/// A declared function that is a builtin.
+#[derive(Clone)]
+pub(crate) struct Declared {
+    pub builtin: Builtin,
+    /// Its name in the source, and what LLVM's types have lost.
+    pub signature: Signature,
+}
+
+/// The builtin that each declared function of a module is.
+pub(crate) struct Builtins(SideTable<GlobalId, Option<Box<Declared>>>);
+
+impl Builtins {
+    /// A function that no table has, or whose operands fit no builtin of its name, is the user's own.
+    pub(super) fn of(module: &Module) -> Self {
+        let mut all = SideTable::default();
+        for &id in module.globals().iter().filter(|&&id| module[id].is_function() && !module[id].has_body()) {
+            let signature = Signature::of(module, id);
+            all[id] = find(module, id, &signature, false).map(|builtin| Box::new(Declared { builtin, signature }));
+        }
+        Self(all)
+    }
+
+    #[inline]
+    pub fn get(&self, function: GlobalId) -> Option<&Declared> {
+        self.0[function].as_deref()
+    }
+}
+
+fn find(module: &Module, function: GlobalId, signature: &Signature, is_lenient: bool) -> Option<Builtin> {
+    let prototype = Prototype { module, signature, params: module.types.params(module[function].ty), is_lenient };
+    hlsl::find(prototype).or_else(|| spirv::find(prototype)).or_else(|| opencl::find(prototype))
+}
+
+/// Whether a function would be a builtin if it had other operands.
+pub(crate) fn has_builtin_name(module: &Module, function: GlobalId) -> bool {
+    find(module, function, &Signature::of(module, function), true).is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use throughline_ir::RmwOp;
+
+    use super::*;
+
+    fn builtin(declaration: &str) -> Option<Builtin> {
+        let module = throughline_ir::read(format!("declare {declaration}").as_bytes()).unwrap();
+        Builtins::of(&module).get(module.globals()[0]).map(|declared| declared.builtin)
+    }
+
+    #[test]
+    fn operands_choose_among_the_builtins_of_one_name() {
+        assert_eq!(builtin("i32 @_Z3minii(i32, i32)"), Some(Builtin::Library(Library::s_min)));
+        assert_eq!(builtin("i32 @_Z3minjj(i32, i32)"), Some(Builtin::Library(Library::u_min)));
+        assert_eq!(builtin("float @_Z3minff(float, float)"), Some(Builtin::Library(Library::fmin_common)));
+        assert_eq!(
+            builtin("i32 @_Z8atom_maxPU3AS1Vjj(ptr addrspace(1), i32)"),
+            Some(Builtin::Atomic(Atomic::Update(RmwOp::UMax), Order::Relaxed))
+        );
+    }
+
+    #[test]
+    fn languages_agree_on_a_meaning() {
+        for declaration in [
+            "i64 @_Z12get_local_idj(i32)",
+            "i64 @_Z32__spirv_BuiltInLocalInvocationIdi(i32)",
+            "i32 @llvm.dx.thread.id.in.group(i32)",
+        ] {
+            assert_eq!(builtin(declaration), Some(Builtin::Query(Query::LocalId)), "{declaration}");
+        }
+        assert_eq!(builtin("float @__spirv_ocl_sin(float)"), builtin("float @_Z3sinf(float)"));
+    }
+
+    #[test]
+    fn a_users_overload_is_no_builtin() {
+        assert_eq!(builtin("i32 @_Z3sini(i32)"), None);
+        assert_eq!(builtin("float @_Z3sinff(float, float)"), None);
+        assert_eq!(builtin("float @step(float, float)"), None);
+    }
+}

@@ -1,0 +1,38 @@
+//! What a front end meant, settled once.
+//!
+//! Front ends say the same thing in many ways: a kernel has four kinds of mark, an image four spellings, and a
+//! sine a name in every language. This stage reads them all, and later ones see only its answers. So a new front
+//! end changes this folder, and no back end.
+
+pub(crate) mod builtins;
+mod entry_points;
+pub(crate) mod files;
+mod handles;
+mod parameters;
+pub(crate) mod space;
+mod triple;
+
+use throughline_ir::{Module, Result};
+
+use self::builtins::Builtins;
+pub(crate) use self::entry_points::{
+    Choice, EntryPoint, SubgroupSize, high_level_compute_entries, is_entry_point, is_kernel, property,
+};
+pub(crate) use self::handles::{Handle, Image, Texel, constant_buffer_offsets};
+pub(crate) use self::parameters::{Parameter, ParameterKind, stated_handle};
+pub(crate) use self::triple::{Family, Triple};
+
+/// The answers for one module.
+pub(crate) struct Source {
+    /// Those that were chosen, in the order of their definitions. A library has none.
+    pub entry_points: Vec<EntryPoint>,
+    pub builtins: Builtins,
+}
+
+/// Rewrites what has several forms into one, and refuses what has no known meaning. The module must be verified.
+pub(crate) fn settle(module: &mut Module, triple: Triple, choice: Choice) -> Result<Source> {
+    triple.assume_layout(module);
+    let entry_points = entry_points::settle(module, choice)?;
+    space::refuse_unknown(module, triple.family)?;
+    Ok(Source { entry_points, builtins: Builtins::of(module) })
+}
