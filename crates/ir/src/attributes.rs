@@ -6,6 +6,7 @@ use crate::intern::{List, Str};
 use crate::module::Module;
 use crate::types::Type;
 
+/// What follows an attribute's name, which also decides how it is spelled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum AttributeValue {
     /// `nounwind`
@@ -20,9 +21,12 @@ pub enum AttributeValue {
     Quoted(Str),
 }
 
+/// A promise or a hint about a function, a result, a parameter or a variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Attribute {
+    /// The keyword, or the key of a quoted attribute.
     pub name: Str,
+    /// The rest.
     pub value: AttributeValue,
 }
 
@@ -35,12 +39,16 @@ pub type AttributeList = List<AttributeSet>;
 /// What a set of attributes describes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Slot {
+    /// The function or the call as a whole.
     Function,
+    /// What it returns.
     Result,
+    /// The parameter at this position, from 0.
     Param(usize),
 }
 
 impl Slot {
+    /// Where the slot's set stands in an [`AttributeList`].
     pub fn position(self) -> usize {
         match self {
             Self::Function => 0,
@@ -57,19 +65,23 @@ impl Module {
         self.attribute_lists.intern(&sets[..used])
     }
 
+    /// The set in one slot, as an id that can be compared or put in another list.
     pub fn attribute_set(&self, list: AttributeList, slot: Slot) -> AttributeSet {
         self.attribute_lists[list].get(slot.position()).copied().unwrap_or_default()
     }
 
+    /// The attributes in one slot.
     pub fn attributes(&self, list: AttributeList, slot: Slot) -> &[Attribute] {
         &self.attribute_sets[self.attribute_set(list, slot)]
     }
 
+    /// The value of the attribute `name`, if the slot has it.
     pub fn attribute(&self, list: AttributeList, slot: Slot, name: &str) -> Option<AttributeValue> {
         let named = |attribute: &&Attribute| self.strings[attribute.name] == *name.as_bytes();
         self.attributes(list, slot).iter().find(named).map(|attribute| attribute.value)
     }
 
+    /// Whether the slot has the attribute `name`, with any value.
     pub fn has_attribute(&self, list: AttributeList, slot: Slot, name: &str) -> bool {
         self.attribute(list, slot, name).is_some()
     }

@@ -24,12 +24,18 @@ pub struct Source {
     pub offset: u32,
 }
 
+/// An instruction, but for its operands, which [`Body::operands`] finds in the pool.
 #[derive(Clone, Copy, Debug)]
 pub struct InstData {
+    /// What it does.
     pub op: Op,
+    /// The type of its result, or `void`.
     pub ty: Type,
+    /// What it promises, such as `nsw`.
     pub flags: Flags,
+    /// Empty for a numbered value.
     pub name: Str,
+    /// Where it came from.
     pub source: Source,
     /// All but `!dbg`.
     pub attachments: Attachments,
@@ -61,8 +67,10 @@ impl InstData {
     }
 }
 
+/// A basic block. [`Body::insts`] gives its code.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct BlockData {
+    /// Empty for a numbered block.
     pub name: Str,
     pub(crate) placed: bool,
     pub(crate) first: Option<Inst>,
@@ -73,14 +81,19 @@ pub struct BlockData {
     pub(crate) trailing: Chain,
 }
 
+/// A parameter of a function that has a body. Code refers to it as [`Value::param`].
 #[derive(Clone, Copy, Debug)]
 pub struct Param {
+    /// The same as in the function's signature.
     pub ty: Type,
+    /// Empty for a numbered parameter.
     pub name: Str,
 }
 
+/// The code of one function. What is erased keeps its index, so ids stay valid across edits.
 #[derive(Clone, Default)]
 pub struct Body {
+    /// In the order of the signature.
     pub params: Vec<Param>,
     pub(crate) insts: Table<Inst, InstData>,
     pub(crate) blocks: Table<Block, BlockData>,
@@ -122,19 +135,23 @@ impl Body {
         self.blocks.len()
     }
 
+    /// The block that runs first.
     #[inline]
     pub fn entry(&self) -> Block {
         self.first_block.expect("a body has a block")
     }
 
+    /// The blocks in the order of the text, whether or not they can be reached.
     pub fn blocks(&self) -> impl Iterator<Item = Block> {
         std::iter::successors(self.first_block, |&block| self.blocks[block].next)
     }
 
+    /// The block after this one in the text, which need not be a successor.
     pub fn next_block(&self, block: Block) -> Option<Block> {
         self.blocks[block].next
     }
 
+    /// The instructions of a block, in order.
     #[inline]
     pub fn insts(&self, block: Block) -> impl Iterator<Item = Inst> {
         std::iter::successors(self.blocks[block].first, |&inst| self.insts[inst].next)
@@ -151,18 +168,22 @@ impl Body {
         self.insts.iter().filter(|(_, data)| data.block.is_some())
     }
 
+    /// The phis that start a block.
     pub fn phis(&self, block: Block) -> impl Iterator<Item = Inst> {
         self.insts(block).take_while(|&inst| self[inst].op == Op::Phi)
     }
 
+    /// `None` only while the block is being built.
     pub fn first(&self, block: Block) -> Option<Inst> {
         self.blocks[block].first
     }
 
+    /// Unlike [`Self::terminator`], this also serves a block that is being built.
     pub fn last(&self, block: Block) -> Option<Inst> {
         self.blocks[block].last
     }
 
+    /// The first place in a block where other code may stand.
     pub fn first_after_phis(&self, block: Block) -> Option<Inst> {
         self.insts(block).find(|&inst| self[inst].op != Op::Phi)
     }
@@ -173,14 +194,17 @@ impl Body {
         self.blocks[block].last.expect("a block ends in a terminator")
     }
 
+    /// The instruction after this one in its block.
     pub fn next(&self, inst: Inst) -> Option<Inst> {
         self.insts[inst].next
     }
 
+    /// The instruction before this one in its block.
     pub fn previous(&self, inst: Inst) -> Option<Inst> {
         self.insts[inst].previous
     }
 
+    /// The block that holds `inst`, which must not have been erased.
     #[inline]
     pub fn block_of(&self, inst: Inst) -> Block {
         self.insts[inst].block.expect("the instruction has not been erased")
@@ -200,11 +224,13 @@ impl Body {
 
 /// Operands.
 impl Body {
+    /// In the order that [`Op`] lists for each operation.
     #[inline]
     pub fn operands(&self, inst: Inst) -> &[Value] {
         &self.operands[self.insts[inst].operands.range()]
     }
 
+    /// One of [`Self::operands`]. It must exist.
     #[inline]
     pub fn operand(&self, inst: Inst, position: usize) -> Value {
         self.operands(inst)[position]

@@ -17,13 +17,18 @@ bitflags::bitflags! {
     /// The words after `asm`, with the bits that bitcode gives them.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct AsmFlags: u8 {
+        /// It does more than its constraints say, so it must stay.
         const SIDE_EFFECT = 1;
+        /// It needs an aligned stack.
         const ALIGN_STACK = 2;
+        /// The text is in Intel's syntax.
         const INTEL_DIALECT = 4;
+        /// It may throw.
         const UNWIND = 8;
     }
 }
 
+/// The value of a constant. Constants are interned, so equal ids mean equal values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Constant {
     /// An integer of up to 64 bits, zero-extended.
@@ -34,7 +39,9 @@ pub enum Constant {
     Wide(List<u64>),
     /// `null`, `none` or `zeroinitializer`. Never a number: those are zero as above.
     Zero,
+    /// Any bits, which may differ at each use.
     Undef,
+    /// A value that makes whatever depends on it poison too.
     Poison,
     /// The members of a struct, an array or a vector.
     Aggregate(List<Value>),
@@ -42,23 +49,34 @@ pub enum Constant {
     Bytes(Str),
     /// The address of a global.
     Global(GlobalId),
+    /// An operation on constants that the input left unevaluated, mostly because it needs an address.
     Expr {
+        /// As for an instruction.
         op: Op,
+        /// Such as `inbounds`.
         flags: Flags,
+        /// All of them constants.
         operands: List<Value>,
     },
+    /// The callee of a call of `asm`.
     InlineAsm {
+        /// The template, in which `$N` stands for an operand.
         text: Str,
+        /// What each operand may be, between commas.
         constraints: Str,
+        /// The words after `asm`.
         flags: AsmFlags,
     },
     /// Metadata as the argument of a call.
     Metadata(Md),
 }
 
+/// What interning compares: the same bits with another type are another constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ConstData {
+    /// Its type.
     pub ty: Type,
+    /// Its value.
     pub kind: Constant,
 }
 
@@ -106,6 +124,7 @@ impl FloatKind {
 
 /// Making constants. Where a number is asked for, a vector type gives a splat.
 impl Module {
+    /// Interns exactly this. The methods below choose the one form that each value must have.
     #[inline]
     pub fn intern_constant(&mut self, ty: Type, kind: Constant) -> Value {
         self.constants.intern(ConstData { ty, kind }).into()
@@ -144,10 +163,12 @@ impl Module {
         self.from_bits(ty, value.into() as u128)
     }
 
+    /// An `i32` with these bits.
     pub fn i32(&mut self, value: u32) -> Value {
         self.intern_constant(Type::I32, Constant::Int(value.into()))
     }
 
+    /// An `i1`.
     pub fn bool(&mut self, value: bool) -> Value {
         self.intern_constant(Type::I1, Constant::Int(value.into()))
     }
@@ -158,6 +179,7 @@ impl Module {
         self.from_bits(ty, kind.encode(value))
     }
 
+    /// The value of any type whose bits are all zero.
     pub fn zero(&mut self, ty: Type) -> Value {
         match self.types[ty] {
             TypeKind::Int(_) | TypeKind::Float(_) => self.from_bits(ty, 0),
@@ -165,10 +187,12 @@ impl Module {
         }
     }
 
+    /// [`Constant::Undef`] of this type.
     pub fn undef(&mut self, ty: Type) -> Value {
         self.intern_constant(ty, Constant::Undef)
     }
 
+    /// [`Constant::Poison`] of this type.
     pub fn poison(&mut self, ty: Type) -> Value {
         self.intern_constant(ty, Constant::Poison)
     }
@@ -207,6 +231,7 @@ impl Module {
         )))
     }
 
+    /// An array of `i8`, to which no NUL is added.
     pub fn bytes(&mut self, bytes: &[u8]) -> Value {
         let ty = self.types.array(Type::I8, bytes.len() as u64);
         if bytes.iter().all(|&byte| byte == 0) {
@@ -216,6 +241,7 @@ impl Module {
         self.intern_constant(ty, Constant::Bytes(bytes))
     }
 
+    /// A constant expression. It is not folded, so that the printer can give it back.
     pub fn constant_expr(&mut self, ty: Type, op: Op, flags: Flags, operands: &[Value]) -> Value {
         let operands = self.value_lists.intern(operands);
         self.intern_constant(ty, Constant::Expr { op, flags, operands })
@@ -240,6 +266,7 @@ impl Module {
 
 /// Asking about constants. Each of these takes any value.
 impl Module {
+    /// What `value` is, if it is a constant.
     #[inline]
     pub fn constant(&self, value: Value) -> Option<Constant> {
         Some(self.constants[value.as_const()?].kind)

@@ -5,7 +5,9 @@ use std::ops::{Index, IndexMut};
 
 /// A small copyable name for a row of a table.
 pub trait Entity: Copy {
+    /// The key of the row at this position.
     fn new(index: usize) -> Self;
+    /// The position of its row.
     fn index(self) -> usize;
 }
 
@@ -18,11 +20,13 @@ macro_rules! entity {
         $visibility struct $name(std::num::NonZeroU32);
 
         impl $name {
+            /// The key of the row at this position.
             #[inline]
             pub const fn new(index: usize) -> Self {
                 Self(std::num::NonZeroU32::MIN.saturating_add(index as u32))
             }
 
+            /// The position of its row.
             #[inline]
             pub const fn index(self) -> usize {
                 self.0.get() as usize - 1
@@ -63,37 +67,45 @@ impl<K, V> Default for Table<K, V> {
 }
 
 impl<K: Entity, V> Table<K, V> {
+    /// Adds a row, and gives its key.
     #[inline]
     pub fn push(&mut self, row: V) -> K {
         self.rows.push(row);
         K::new(self.rows.len() - 1)
     }
 
+    /// The number of rows, which is also the index of the next key.
     #[inline]
     pub fn len(&self) -> usize {
         self.rows.len()
     }
 
+    /// Whether it has no rows.
     pub fn is_empty(&self) -> bool {
         self.rows.is_empty()
     }
 
+    /// Makes room for this many more rows.
     pub fn reserve(&mut self, additional: usize) {
         self.rows.reserve(additional);
     }
 
+    /// Drops every row and keeps the memory. Old keys mean nothing afterwards.
     pub fn clear(&mut self) {
         self.rows.clear();
     }
 
+    /// The keys that exist now. It does not borrow the table, so rows may change meanwhile.
     pub fn keys(&self) -> impl DoubleEndedIterator<Item = K> + use<K, V> {
         (0..self.rows.len()).map(K::new)
     }
 
+    /// Each row with its key, oldest first.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (K, &V)> {
         self.rows.iter().enumerate().map(|(index, row)| (K::new(index), row))
     }
 
+    /// Each row, oldest first.
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
         self.rows.iter_mut()
     }

@@ -9,13 +9,17 @@ use crate::metadata::{Field, Md};
 use crate::module::Module;
 use crate::value::Inst;
 
+/// A result whose error is this crate's, unless it names another.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A place in the program that the module was compiled from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SourcePosition {
+    /// As the debug info names it, without its directory.
     pub file: String,
+    /// From 1.
     pub line: u32,
+    /// From 1, or 0 if it is not known.
     pub column: u32,
 }
 
@@ -36,8 +40,11 @@ pub enum ErrorKind {
 /// All that is known about an error or a warning.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fault {
+    /// Who is to blame.
     pub kind: ErrorKind,
+    /// What is wrong, without where.
     pub message: String,
+    /// The name of the function that it is in.
     pub function: Option<String>,
     /// From the debug info.
     pub position: Option<SourcePosition>,
@@ -88,6 +95,7 @@ impl Error {
         self
     }
 
+    /// Says which bytes of the input's text are at fault.
     pub fn with_span(mut self, span: Range<usize>) -> Self {
         self.0.span = Some(span);
         self

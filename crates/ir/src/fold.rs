@@ -33,6 +33,7 @@ impl BinaryOp {
 }
 
 impl IntPredicate {
+    /// Whether it holds for integers of this width.
     pub fn evaluate(self, left: u128, right: u128, bits: u32) -> bool {
         let order =
             if self.is_signed() { sign_extend(left, bits).cmp(&sign_extend(right, bits)) } else { left.cmp(&right) };

@@ -10,15 +10,18 @@ macro_rules! keywords {
     ($(#[$doc:meta])* $name:ident { $($(#[$mark:meta])* $variant:ident = $word:literal,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub enum $name { $($(#[$mark])* $variant,)* }
+        pub enum $name { $(#[doc = concat!("Spelled \"", $word, "\".")] $(#[$mark])* $variant,)* }
 
         impl $name {
+            /// Every variant, in the order of the declaration.
             pub const ALL: &[Self] = &[$(Self::$variant,)*];
 
+            /// The word in LLVM's text. It is empty for what the text says by leaving it out.
             pub fn name(self) -> &'static str {
                 match self { $(Self::$variant => $word,)* }
             }
 
+            /// The variant that has this word.
             pub fn from_name(name: &str) -> Option<Self> {
                 match name { $($word => Some(Self::$variant),)* _ => None }
             }
@@ -27,17 +30,22 @@ macro_rules! keywords {
 }
 pub(crate) use keywords;
 
-keywords!(BinaryOp {
-    Add = "add", Sub = "sub", Mul = "mul", UDiv = "udiv", SDiv = "sdiv", URem = "urem", SRem = "srem",
-    Shl = "shl", LShr = "lshr", AShr = "ashr", And = "and", Or = "or", Xor = "xor",
-    FAdd = "fadd", FSub = "fsub", FMul = "fmul", FDiv = "fdiv", FRem = "frem",
-});
+keywords!(
+    /// An operation whose two operands and result have one type.
+    BinaryOp {
+        Add = "add", Sub = "sub", Mul = "mul", UDiv = "udiv", SDiv = "sdiv", URem = "urem", SRem = "srem",
+        Shl = "shl", LShr = "lshr", AShr = "ashr", And = "and", Or = "or", Xor = "xor",
+        FAdd = "fadd", FSub = "fsub", FMul = "fmul", FDiv = "fdiv", FRem = "frem",
+    }
+);
 
 impl BinaryOp {
+    /// Whether it works on floats, rather than on integers.
     pub fn is_float(self) -> bool {
         matches!(self, Self::FAdd | Self::FSub | Self::FMul | Self::FDiv | Self::FRem)
     }
 
+    /// Whether its operands may change places.
     pub fn is_commutative(self) -> bool {
         use BinaryOp::*;
         matches!(self, Add | Mul | And | Or | Xor | FAdd | FMul)
@@ -45,6 +53,7 @@ impl BinaryOp {
 }
 
 keywords!(
+    /// A conversion of a value to another type.
     /// In the order of their numbers in bitcode.
     CastOp {
         Trunc = "trunc", ZExt = "zext", SExt = "sext", FpToUi = "fptoui", FpToSi = "fptosi",
@@ -55,6 +64,7 @@ keywords!(
 );
 
 keywords!(
+    /// A comparison of integers or pointers.
     /// In the order of their numbers in bitcode, which start at 32.
     IntPredicate {
         Eq = "eq", Ne = "ne", Ugt = "ugt", Uge = "uge", Ult = "ult", Ule = "ule",
@@ -63,12 +73,14 @@ keywords!(
 );
 
 impl IntPredicate {
+    /// Whether it reads its operands as signed.
     pub fn is_signed(self) -> bool {
         matches!(self, Self::Sgt | Self::Sge | Self::Slt | Self::Sle)
     }
 }
 
 keywords!(
+    /// A comparison of floats. With a NaN, the ordered ones are false and the unordered ones true.
     /// In the order of their numbers in bitcode.
     FloatPredicate {
         False = "false", Oeq = "oeq", Ogt = "ogt", Oge = "oge", Olt = "olt", Ole = "ole", One = "one",
@@ -78,6 +90,7 @@ keywords!(
 );
 
 keywords!(
+    /// What an `atomicrmw` does to the value in memory.
     /// In the order of their numbers in bitcode.
     RmwOp {
         Xchg = "xchg", Add = "add", Sub = "sub", And = "and", Nand = "nand", Or = "or", Xor = "xor",
@@ -97,6 +110,7 @@ impl RmwOp {
 }
 
 keywords!(
+    /// How an atomic access orders the accesses around it, as in C++'s memory model.
     /// In the order of their numbers in bitcode.
     #[derive(Default)]
     Ordering {
@@ -107,6 +121,7 @@ keywords!(
 );
 
 keywords!(
+    /// Whether a call may or must reuse its caller's frame.
     #[derive(Default)]
     TailKind {
         #[default]
@@ -118,20 +133,35 @@ bitflags::bitflags! {
     /// The promises that an instruction makes about its operands.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Flags: u16 {
+        /// The address stays within its object.
         const INBOUNDS = 1;
+        /// Adding the signed offset does not wrap the address.
         const NUSW = 1 << 1;
+        /// No unsigned overflow.
         const NUW = 1 << 2;
+        /// No signed overflow.
         const NSW = 1 << 3;
+        /// A division or a shift drops only zeros.
         const EXACT = 1 << 4;
+        /// The operands of an `or` share no set bit, so it is also a sum.
         const DISJOINT = 1 << 5;
+        /// The operand is not negative.
         const NNEG = 1 << 6;
+        /// The operands of a comparison have the same sign.
         const SAMESIGN = 1 << 7;
+        /// Float operations may be regrouped.
         const REASSOC = 1 << 8;
+        /// No operand or result is a NaN.
         const NNAN = 1 << 9;
+        /// No operand or result is infinite.
         const NINF = 1 << 10;
+        /// The sign of a zero does not matter.
         const NSZ = 1 << 11;
+        /// A division may be a product with the reciprocal.
         const ARCP = 1 << 12;
+        /// It may be fused with another operation, and rounded once.
         const CONTRACT = 1 << 13;
+        /// A function may be approximated.
         const AFN = 1 << 14;
         /// Of an `atomicrmw`: each lane is an update of its own.
         const ELEMENTWISE = 1 << 15;
@@ -167,7 +197,9 @@ impl Flags {
 pub struct Align(u8);
 
 impl Align {
+    /// The type's ABI alignment applies.
     pub const UNSTATED: Self = Self(0);
+    /// Any address will do.
     pub const ONE: Self = Self(1);
 
     /// The largest power of two that divides `bytes`, up to LLVM's limit of 2³². Zero is unstated.
@@ -180,10 +212,12 @@ impl Align {
         (encoded <= 33).then_some(Self(encoded as u8))
     }
 
+    /// Bitcode's form: the logarithm plus one, or 0 if it is unstated.
     pub fn encoded(self) -> u8 {
         self.0
     }
 
+    /// `None` if it is unstated.
     pub fn bytes(self) -> Option<u64> {
         (self.0 != 0).then(|| 1 << (self.0 - 1))
     }
@@ -201,17 +235,23 @@ pub struct SyncScope(pub u8);
 /// How an instruction touches memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Access {
+    /// What the address is a multiple of.
     pub align: Align,
+    /// It may not be removed, merged or split.
     pub volatile: bool,
+    /// Whether it is atomic, and how it orders other accesses.
     pub ordering: Ordering,
+    /// The threads that it is atomic for.
     pub scope: SyncScope,
 }
 
 impl Access {
+    /// A plain access with this alignment.
     pub fn aligned(align: Align) -> Self {
         Self { align, ..Self::default() }
     }
 
+    /// Whether it has any ordering, even `unordered`.
     pub fn is_atomic(self) -> bool {
         self.ordering != Ordering::NotAtomic
     }
@@ -227,9 +267,13 @@ impl Access {
 pub struct Convention(pub u16);
 
 impl Convention {
+    /// A function that only device code calls.
     pub const SPIR_FUNC: Self = Self(75);
+    /// A kernel of OpenCL or SYCL.
     pub const SPIR_KERNEL: Self = Self(76);
+    /// A kernel for NVIDIA's GPUs.
     pub const PTX_KERNEL: Self = Self(71);
+    /// A kernel for AMD's GPUs.
     pub const AMDGPU_KERNEL: Self = Self(91);
 
     /// The conventions that have a word. Any other is written `cc N`.
@@ -255,17 +299,24 @@ entity!(
 /// An operand bundle: its tag, and how many of the call's last operands it takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Bundle {
+    /// Such as `convergencectrl`.
     pub tag: Str,
+    /// How many operands are this bundle's.
     pub operands: u16,
 }
 
 /// All that a call says beside its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CallInfo {
+    /// The function type that the call assumes, since an opaque pointer does not tell.
     pub signature: Type,
+    /// It must be the callee's too.
     pub convention: Convention,
+    /// Whether it may or must reuse the caller's frame.
     pub tail: TailKind,
+    /// The call's own, beside the callee's.
     pub attributes: AttributeList,
+    /// In the order of their operands.
     pub bundles: List<Bundle>,
 }
 
@@ -331,7 +382,12 @@ pub enum Op {
     Phi,
 
     /// `count`
-    Alloca { ty: Type, align: Align },
+    Alloca {
+        /// The slot holds `count` of these.
+        ty: Type,
+        /// What the slot's address is a multiple of.
+        align: Align,
+    },
     /// `pointer`
     Load(Access),
     /// `value, pointer`
@@ -339,7 +395,14 @@ pub enum Op {
     /// `pointer, value`
     AtomicRmw(RmwOp, Access),
     /// `pointer, expected, replacement`
-    CmpXchg { access: Access, failure: Ordering, weak: bool },
+    CmpXchg {
+        /// Its ordering is that of an exchange that succeeds.
+        access: Access,
+        /// The ordering of one that fails.
+        failure: Ordering,
+        /// It may fail although the values are equal.
+        weak: bool,
+    },
     /// No operands.
     Fence(Ordering, SyncScope),
     /// `pointer, index*`. The type is what the first index steps over.
@@ -358,12 +421,24 @@ pub enum Op {
 
     /// `callee, argument*`, then `bundled` operands that belong to its bundles.
     /// A local value passed as `metadata` is a plain argument.
-    Call { site: CallSite, bundled: u16 },
+    Call {
+        /// Its signature, convention and attributes.
+        site: CallSite,
+        /// How many of its last operands are no arguments.
+        bundled: u16,
+    },
     /// `list`
     VaArg,
     /// An instruction of the target machine, which only its back end makes and understands.
     /// [`Machine`] turns it into a type of that back end's. Unless it is `pure`, it may have any effect.
-    Machine { set: MachineSet, code: u32, pure: bool },
+    Machine {
+        /// Whose it is.
+        set: MachineSet,
+        /// What [`Machine::encode`] gave.
+        code: u32,
+        /// What [`Machine::is_pure`] gave, so that passes need not know the set.
+        pure: bool,
+    },
 
     /// `value?`
     Ret,
@@ -378,6 +453,7 @@ pub enum Op {
 }
 
 impl Op {
+    /// Whether it ends a block.
     #[inline]
     pub fn is_terminator(self) -> bool {
         matches!(self, Self::Ret | Self::Br | Self::CondBr | Self::Switch | Self::Unreachable)

@@ -25,6 +25,7 @@ impl<K, V> Default for Interner<K, V> {
 }
 
 impl<K: Entity, V: Hash + Eq> Interner<K, V> {
+    /// The key of `item`, which is added if it is new.
     #[inline]
     pub fn intern(&mut self, item: V) -> K {
         let items = &mut self.items;
@@ -35,14 +36,17 @@ impl<K: Entity, V: Hash + Eq> Interner<K, V> {
         }
     }
 
+    /// The number of distinct items, for sizing tables.
     pub fn len(&self) -> usize {
         self.items.len()
     }
 
+    /// Whether nothing has been interned.
     pub fn is_empty(&self) -> bool {
         self.items.is_empty()
     }
 
+    /// Each item with its key, oldest first.
     pub fn iter(&self) -> impl Iterator<Item = (K, &V)> {
         self.items.iter()
     }
@@ -61,8 +65,10 @@ impl<K: Entity, V> Index<K> for Interner<K, V> {
 pub struct List<T>(u32, PhantomData<fn() -> T>);
 
 impl<T> List<T> {
+    /// The empty list, which is the same in every pool.
     pub const EMPTY: Self = Self(0, PhantomData);
 
+    /// Whether it has no items. This needs no pool.
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }
@@ -135,6 +141,7 @@ fn spread(hash: u32) -> u64 {
 }
 
 impl<T: Copy + Hash + Eq> ListPool<T> {
+    /// The list of these items, which are copied if it is new.
     pub fn intern(&mut self, items: &[T]) -> List<T> {
         if items.is_empty() {
             return List::EMPTY;
@@ -172,9 +179,11 @@ impl<T> Index<List<T>> for ListPool<T> {
 
 /// An interned string. LLVM's strings are bytes, and need not be UTF-8.
 pub type Str = List<u8>;
+/// The pool of every [`Str`] of a module.
 pub type Strings = ListPool<u8>;
 
 impl Strings {
+    /// Interns text.
     pub fn add(&mut self, text: &str) -> Str {
         self.intern(text.as_bytes())
     }

@@ -30,12 +30,17 @@ struct StructCache {
     offsets: Vec<u64>,
 }
 
+/// A module's `target datalayout`. What it leaves out has the defaults of the LangRef's "Data Layout".
 #[derive(Clone)]
 pub struct DataLayout {
     text: String,
+    /// The most significant byte has the lowest address: `E`.
     pub big_endian: bool,
+    /// Where stack slots live: `A`.
     pub alloca_space: Space,
+    /// Where functions live: `P`.
     pub program_space: Space,
+    /// Where variables that LLVM itself adds live: `G`.
     pub global_space: Space,
     /// Vectors align like their elements: `ve`.
     vectors_like_elements: bool,
@@ -109,6 +114,7 @@ impl DataLayout {
         *find(space).or(find(Space::DEFAULT)).unwrap_or(&self.pointers[0])
     }
 
+    /// The width of a pointer. A space that the layout does not list is like space 0.
     pub fn pointer_bits(&self, space: Space) -> u32 {
         self.pointer(space).bits
     }

@@ -7,6 +7,8 @@
 //! interned, so equal indexes mean equal things. Code changes only through [`edit::Editor`], which
 //! keeps the debug info true.
 
+#![warn(missing_docs)]
+
 pub mod analysis;
 mod attributes;
 mod bitcode;

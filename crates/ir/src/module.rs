@@ -31,30 +31,49 @@ pub struct Dialect {
     pub byte_types: bool,
 }
 
+/// One LLVM module. Every id in it is an index into one of its tables, and means nothing in another module.
 #[derive(Clone, Default)]
 pub struct Module {
+    /// How it is printed.
     pub dialect: Dialect,
+    /// The name of the file that the front end read.
     pub source_filename: Str,
+    /// The target triple, as text.
     pub triple: Str,
+    /// All the lines of `module asm`.
     pub module_asm: Str,
+    /// The sizes and alignments of types.
     pub layout: DataLayout,
+    /// The groups of globals that a linker keeps or drops together, each with how it chooses.
     pub comdats: Vec<(Str, ComdatKind)>,
     /// The names of the scopes after [`SyncScope`] 0.
     pub sync_scopes: Vec<Str>,
+    /// Debug info, and all other metadata.
     pub metadata: Metadata,
     /// What has become of the variable records.
     pub ledger: Ledger,
 
+    /// Every name and string.
     pub strings: Strings,
+    /// Every type.
     pub types: Types,
+    /// Every constant.
     pub constants: Interner<Const, ConstData>,
+    /// The members of constant aggregates, and the operands of constant expressions.
     pub value_lists: ListPool<Value>,
+    /// The bits of numbers wider than 64 bits.
     pub words: ListPool<u64>,
+    /// The indexes of `extractvalue` and `insertvalue`.
     pub paths: ListPool<u32>,
+    /// The pool behind [`AttributeSet`].
     pub attribute_sets: ListPool<Attribute>,
+    /// The pool behind [`AttributeList`](crate::AttributeList).
     pub attribute_lists: ListPool<AttributeSet>,
+    /// What calls say beside their operands. Most calls share an entry.
     pub call_sites: Interner<CallSite, CallInfo>,
+    /// The operand bundles of calls.
     pub bundles: ListPool<Bundle>,
+    /// The rarely used parts of variable records.
     pub record_details: Interner<DetailId, RecordDetail>,
 
     globals: Table<GlobalId, Global>,
@@ -85,6 +104,7 @@ impl IndexMut<GlobalId> for Module {
 
 /// Globals.
 impl Module {
+    /// The globals that have not been removed, in the order of their definitions.
     pub fn globals(&self) -> &[GlobalId] {
         &self.order
     }
@@ -94,14 +114,17 @@ impl Module {
         self.order.iter().copied().filter(|&id| self[id].has_body).collect()
     }
 
+    /// The global with this name, which is given without its `@`.
     pub fn find_global(&self, name: &str) -> Option<GlobalId> {
         self.global_named(self.strings.find(name.as_bytes())?)
     }
 
+    /// The same, for a name that is interned already.
     pub fn global_named(&self, name: Str) -> Option<GlobalId> {
         self.names.get(&name).copied()
     }
 
+    /// A global's name as text, for matching and for messages.
     pub fn name_of(&self, id: GlobalId) -> Cow<'_, str> {
         self.strings.text(self[id].name)
     }
@@ -207,6 +230,7 @@ impl Module {
 
 /// Values.
 impl Module {
+    /// The type of a constant, or of a value of `body`.
     #[inline]
     pub fn type_of(&self, body: &Body, value: Value) -> Type {
         match value.kind() {

@@ -33,39 +33,51 @@ entity!(
     pub DetailId
 );
 
-keywords!(RecordKind {
-    /// From here on, the variable has this value.
-    Value = "value",
-    /// The variable lives at this address for all of its life.
-    Declare = "declare",
-    /// A value, with the address that it is stored to as a last operand.
-    Assign = "assign",
-    /// Like `Declare`, of a value that need not be an address.
-    DeclareValue = "declare_value",
-    /// A source label is here. It has no values, and its `variable` is a `DILabel`.
-    Label = "label",
-});
+keywords!(
+    /// What a record says of its variable. Its word follows `#dbg_`.
+    RecordKind {
+        /// From here on, the variable has this value.
+        Value = "value",
+        /// The variable lives at this address for all of its life.
+        Declare = "declare",
+        /// A value, with the address that it is stored to as a last operand.
+        Assign = "assign",
+        /// Like `Declare`, of a value that need not be an address.
+        DeclareValue = "declare_value",
+        /// A source label is here. It has no values, and its `variable` is a `DILabel`.
+        Label = "label",
+    }
+);
 
 /// The parts of a record that few have, or that only the printer needs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct RecordDetail {
     /// How the call of `llvm.dbg.*` was written, if the record was one.
     pub call: Option<CallSite>,
+    /// The metadata on that call, apart from its location.
     pub attachments: Attachments,
     /// The `DIAssignID` of an `Assign`.
     pub assign_id: Md,
+    /// The expression that applies to the address of an `Assign`.
     pub address_expression: Md,
 }
 
+/// One `#dbg_*` record, or one call of `llvm.dbg.*`. [`Body::record_values`] gives its values.
 #[derive(Clone, Copy, Debug)]
 pub struct Record {
+    /// What it says of the variable.
     pub kind: RecordKind,
+    /// A `DILocalVariable`.
     pub variable: Md,
+    /// The `DIExpression` that turns its values into the variable, or into a fragment of it.
     pub expression: Md,
+    /// Its `inlinedAt` tells which inlined copy of the variable is meant.
     pub location: Md,
     /// Whether the values are a `DIArgList`, which the expression reads with `DW_OP_LLVM_arg`.
     pub is_list: bool,
+    /// `None` for most.
     pub detail: Option<DetailId>,
+    /// The record of the input that it is made from, for the debug report.
     pub origin: RecordOrigin,
     /// Why it has no value any more, if it had one in the input.
     pub loss: Option<LossId>,
@@ -287,8 +299,11 @@ impl Module {
 /// A record lost its value, or was removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Loss {
+    /// Which record.
     pub origin: RecordOrigin,
+    /// The pass that is to blame.
     pub step: &'static str,
+    /// Why, in words for the debug report.
     pub reason: &'static str,
 }
 
@@ -297,6 +312,7 @@ pub struct Loss {
 pub struct Ledger {
     /// The pass that is running. It gets the blame for each loss.
     pub step: &'static str,
+    /// In the order in which they happened.
     pub losses: Table<LossId, Loss>,
     origins: usize,
 }
@@ -307,6 +323,7 @@ impl Ledger {
         RecordOrigin::new(self.origins - 1)
     }
 
+    /// Notes a loss, and blames the pass that is running.
     pub fn log(&mut self, origin: RecordOrigin, reason: &'static str) -> LossId {
         self.losses.push(Loss { origin, step: self.step, reason })
     }

@@ -6,19 +6,24 @@ use crate::{Block, GlobalId, Md, RecordId};
 /// The events of every function, in the order of the output.
 #[derive(Default)]
 pub struct Trace {
+    /// One flat list, in which a function or a block lasts until the next starts.
     pub events: Vec<Event>,
 }
 
 /// Each id belongs to the module as the back end leaves it.
 pub enum Event {
+    /// A function starts.
     Function(GlobalId),
     /// A block starts, under this label.
     Block(Block, String),
     /// One instruction of the output, and the location that the output gives it.
     Code {
+        /// A `DILocation`, or null.
         location: Md,
+        /// The instruction, as the target's assembly spells it.
         text: String,
     },
+    /// A variable record stands here, and this became of it.
     Record(RecordId, Fate),
 }
 

@@ -30,23 +30,33 @@ impl std::fmt::Display for Space {
     }
 }
 
+/// A format of floating-point numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FloatKind {
+    /// IEEE 754's binary16.
     Half,
+    /// The upper half of a binary32.
     BFloat,
+    /// IEEE 754's binary32.
     Single,
+    /// IEEE 754's binary64.
     Double,
+    /// The x87's 80 bits, whose leading one is stored.
     X86Extended,
+    /// IEEE 754's binary128.
     Quad,
+    /// PowerPC's sum of two doubles.
     DoubleDouble,
 }
 
 impl FloatKind {
+    /// In the order of the declaration.
     pub const ALL: [Self; 7] = {
         use FloatKind::*;
         [Half, BFloat, Single, Double, X86Extended, Quad, DoubleDouble]
     };
 
+    /// The width, without any padding in memory.
     pub fn bits(self) -> u32 {
         [16, 16, 32, 64, 80, 128, 128][self as usize]
     }
@@ -56,60 +66,92 @@ impl FloatKind {
         [10, 7, 23, 52, 64, 112, 52][self as usize]
     }
 
+    /// The type's name in LLVM's text.
     pub fn name(self) -> &'static str {
         ["half", "bfloat", "float", "double", "x86_fp80", "fp128", "ppc_fp128"][self as usize]
     }
 }
 
+/// What a [`Type`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TypeKind {
+    /// No value.
     Void,
+    /// The type of a block.
     Label,
+    /// The type of an argument that is metadata.
     Metadata,
+    /// A value that may not be stored or merged, so that its definition is always in sight.
     Token,
+    /// An integer of this many bits. Operations have a sign, and types do not.
     Int(u32),
+    /// A floating-point number.
     Float(FloatKind),
+    /// `ptr`, or a typed pointer such as `i32*`.
     Pointer {
+        /// The memory that it points into.
         space: Space,
+        /// `None` for an opaque pointer.
         pointee: Option<Type>,
     },
+    /// `<len x element>`
     Vector {
+        /// An integer, a float or a pointer.
         element: Type,
+        /// At least 1.
         len: u32,
     },
+    /// `<vscale x len x element>`, which is read and printed but which no target has.
     ScalableVector {
+        /// An integer, a float or a pointer.
         element: Type,
+        /// The least number of lanes.
         len: u32,
     },
+    /// `[len x element]`
     Array {
+        /// Any type that has a size.
         element: Type,
+        /// It may be 0.
         len: u64,
     },
     /// A literal struct. [`Types::fields`] reads both kinds of struct.
     Struct {
+        /// In [`Types::lists`].
         fields: List<Type>,
+        /// No padding lies between the fields.
         packed: bool,
     },
+    /// A struct that differs from every other, even from one with the same fields.
     Named(StructId),
+    /// A signature.
     Function {
+        /// It may be `void`.
         result: Type,
+        /// In [`Types::lists`].
         params: List<Type>,
+        /// More arguments may follow those.
         variadic: bool,
     },
     /// `target("name", types…, ints…)`.
     Target {
+        /// Such as `spirv.Image`.
         name: Str,
+        /// In [`Types::lists`].
         types: List<Type>,
+        /// In [`Types::ints`].
         ints: List<u32>,
     },
 }
 
+/// The content of a named struct. It is not interned, since it may be filled in later and may point to itself.
 #[derive(Clone, Copy, Debug)]
 pub struct NamedStruct {
     /// Empty for a numbered struct such as `%0`.
     pub name: Str,
     /// `None` while the struct is opaque.
     pub fields: Option<List<Type>>,
+    /// No padding lies between the fields.
     pub packed: bool,
 }
 
@@ -130,28 +172,43 @@ const PREDEFINED: [TypeKind; 13] = [
 ];
 
 impl Type {
+    /// `void`. This and the types below have the same id in every module.
     pub const VOID: Self = Self::new(0);
+    /// `label`
     pub const LABEL: Self = Self::new(1);
+    /// `metadata`
     pub const METADATA: Self = Self::new(2);
+    /// `token`
     pub const TOKEN: Self = Self::new(3);
+    /// `i1`
     pub const I1: Self = Self::new(4);
+    /// `i8`
     pub const I8: Self = Self::new(5);
+    /// `i16`
     pub const I16: Self = Self::new(6);
+    /// `i32`
     pub const I32: Self = Self::new(7);
+    /// `i64`
     pub const I64: Self = Self::new(8);
+    /// `half`
     pub const F16: Self = Self::new(9);
+    /// `float`
     pub const F32: Self = Self::new(10);
+    /// `double`
     pub const F64: Self = Self::new(11);
     /// The opaque pointer into address space 0.
     pub const PTR: Self = Self::new(12);
 }
 
+/// Every type of a module.
 #[derive(Clone)]
 pub struct Types {
     kinds: Interner<Type, TypeKind>,
+    /// The fields of structs, and the parameters of functions and of target types.
     pub lists: ListPool<Type>,
     /// The integer parameters of target types.
     pub ints: ListPool<u32>,
+    /// The content of each named struct.
     pub structs: Table<StructId, NamedStruct>,
 }
 
@@ -176,10 +233,12 @@ impl Index<Type> for Types {
 
 /// Making types.
 impl Types {
+    /// The one id of this type.
     pub fn intern(&mut self, kind: TypeKind) -> Type {
         self.kinds.intern(kind)
     }
 
+    /// The integer type of this width. The usual ones need no lookup.
     pub fn int(&mut self, bits: u32) -> Type {
         match bits {
             1 => Type::I1,
@@ -191,18 +250,22 @@ impl Types {
         }
     }
 
+    /// A pointer in either dialect. [`Module::pointer_to`](crate::Module::pointer_to) picks the module's.
     pub fn pointer(&mut self, space: Space, pointee: Option<Type>) -> Type {
         self.intern(TypeKind::Pointer { space, pointee })
     }
 
+    /// `<len x element>`
     pub fn vector(&mut self, element: Type, len: u32) -> Type {
         self.intern(TypeKind::Vector { element, len })
     }
 
+    /// `[len x element]`
     pub fn array(&mut self, element: Type, len: u64) -> Type {
         self.intern(TypeKind::Array { element, len })
     }
 
+    /// A struct that is the same as every other literal one with these fields.
     pub fn literal_struct(&mut self, fields: &[Type], packed: bool) -> Type {
         let fields = self.lists.intern(fields);
         self.intern(TypeKind::Struct { fields, packed })
@@ -222,11 +285,13 @@ impl Types {
         }
     }
 
+    /// A signature.
     pub fn function(&mut self, result: Type, params: &[Type], variadic: bool) -> Type {
         let params = self.lists.intern(params);
         self.intern(TypeKind::Function { result, params, variadic })
     }
 
+    /// A type that only a target understands, such as an image.
     pub fn target(&mut self, name: Str, types: &[Type], ints: &[u32]) -> Type {
         let types = self.lists.intern(types);
         let ints = self.ints.intern(ints);
@@ -250,6 +315,7 @@ impl Types {
         self.kinds.iter()
     }
 
+    /// One more than the highest index of a type, for sizing tables.
     pub fn count(&self) -> usize {
         self.kinds.len()
     }
@@ -299,11 +365,13 @@ impl Types {
         self.space(pointer).expect("the verifier allows only a pointer here")
     }
 
+    /// A vector of pointers is none.
     #[inline]
     pub fn is_pointer(&self, ty: Type) -> bool {
         matches!(self[ty], TypeKind::Pointer { .. })
     }
 
+    /// What a typed pointer points to. `None` for an opaque one, or any other type.
     #[inline]
     pub fn pointee(&self, ty: Type) -> Option<Type> {
         if let TypeKind::Pointer { pointee, .. } = self[ty] { pointee } else { None }
@@ -323,6 +391,7 @@ impl Types {
         }
     }
 
+    /// Whether this is a struct of either kind without padding.
     pub fn is_packed(&self, ty: Type) -> bool {
         match self[ty] {
             TypeKind::Struct { packed, .. } => packed,
@@ -377,6 +446,7 @@ impl Types {
         if let TypeKind::Function { params, .. } = self[signature] { &self.lists[params] } else { &[] }
     }
 
+    /// Whether this is a function type that ends in `...`.
     pub fn is_variadic(&self, signature: Type) -> bool {
         matches!(self[signature], TypeKind::Function { variadic: true, .. })
     }

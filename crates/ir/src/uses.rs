@@ -16,7 +16,9 @@ entity!(
 /// One operand of one instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Use {
+    /// The instruction.
     pub user: Inst,
+    /// Which of its operands.
     pub position: usize,
 }
 
@@ -84,6 +86,7 @@ impl Body {
         })
     }
 
+    /// Whether any code uses it. Variable records do not count.
     pub fn is_used(&self, value: impl Into<Value>) -> bool {
         self.use_lists().first[value.into()].is_some()
     }

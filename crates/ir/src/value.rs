@@ -24,10 +24,13 @@ pub struct Value(NonZeroU32);
 /// A [`Value`], unpacked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ValueKind {
+    /// The result of an instruction.
     Inst(Inst),
     /// The function's parameter at this position.
     Param(usize),
+    /// A constant, which belongs to the module and not to a function.
     Const(Const),
+    /// The target of a branch, or the source of an edge into a phi.
     Block(Block),
 }
 
@@ -46,11 +49,13 @@ impl Value {
         (self.0.get() as usize & 3, self.0.get() as usize >> 2)
     }
 
+    /// The function's parameter at this position.
     #[inline]
     pub const fn param(position: usize) -> Self {
         Self::pack(1, position)
     }
 
+    /// What it is, for matching on.
     #[inline]
     pub const fn kind(self) -> ValueKind {
         let index = (self.0.get() as usize >> 2).wrapping_sub(1);
@@ -62,26 +67,31 @@ impl Value {
         }
     }
 
+    /// The instruction whose result this is, if it is one.
     #[inline]
     pub fn as_inst(self) -> Option<Inst> {
         if let ValueKind::Inst(inst) = self.kind() { Some(inst) } else { None }
     }
 
+    /// The position of the parameter that this is, if it is one.
     #[inline]
     pub fn as_param(self) -> Option<usize> {
         if let ValueKind::Param(position) = self.kind() { Some(position) } else { None }
     }
 
+    /// The constant that this is, if it is one.
     #[inline]
     pub fn as_const(self) -> Option<Const> {
         if let ValueKind::Const(constant) = self.kind() { Some(constant) } else { None }
     }
 
+    /// The block that this is, if it is one.
     #[inline]
     pub fn as_block(self) -> Option<Block> {
         if let ValueKind::Block(block) = self.kind() { Some(block) } else { None }
     }
 
+    /// Whether it is the same in every function, as the address of a global is too.
     #[inline]
     pub fn is_const(self) -> bool {
         self.as_const().is_some()

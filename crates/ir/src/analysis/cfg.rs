@@ -45,12 +45,14 @@ impl Edges {
 }
 
 impl Cfg {
+    /// The graph of `body` as it is now.
     pub fn new(body: &Body) -> Self {
         let mut cfg = Self::default();
         cfg.compute(body);
         cfg
     }
 
+    /// Forgets the last body and works out this one's graph, in the same memory.
     pub fn compute(&mut self, body: &Body) {
         self.edges.gather(body);
         self.search(body);
@@ -105,6 +107,7 @@ impl Cfg {
         self.ranks[block]
     }
 
+    /// Whether some path leads from the entry to `block`.
     #[inline]
     pub fn is_reachable(&self, block: Block) -> bool {
         self.found[block] != 0

@@ -43,12 +43,14 @@ pub struct Dominators {
 }
 
 impl Dominators {
+    /// The tree of the blocks that `cfg` reaches.
     pub fn new(cfg: &Cfg) -> Self {
         let mut tree = Self::default();
         tree.compute(cfg);
         tree
     }
 
+    /// Forgets the last tree and works out this graph's, in the same memory.
     pub fn compute(&mut self, cfg: &Cfg) {
         self.find_dominators(cfg);
         self.nodes.reset(0);
@@ -137,6 +139,7 @@ impl Dominators {
         self.nodes[block].parent
     }
 
+    /// How many other blocks dominate it.
     pub fn depth(&self, block: Block) -> u32 {
         self.nodes[block].depth
     }

@@ -13,6 +13,7 @@ struct Membership {
     depth: u32,
 }
 
+/// The loops as a forest: each block knows the header of the innermost loop around it.
 #[derive(Clone, Default)]
 pub struct Loops {
     blocks: SideTable<Block, Membership>,
@@ -27,6 +28,7 @@ impl Loops {
         })
     }
 
+    /// Finds the loops. A cycle with several entries is none, so ask [`Self::are_reducible`] first.
     pub fn new(cfg: &Cfg, dominators: &Dominators) -> Self {
         Self::stretched(cfg, dominators, &[])
     }
@@ -66,6 +68,7 @@ impl Loops {
         Self { blocks }
     }
 
+    /// Whether a back edge leads to `block`.
     pub fn is_header(&self, block: Block) -> bool {
         self.blocks[block].is_header
     }

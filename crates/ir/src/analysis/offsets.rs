@@ -5,10 +5,13 @@ use crate::{Body, Inst, Module, Op, Type, Value};
 /// What one index adds to an address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum GepStep {
+    /// A constant distance. It wraps, as addresses do.
     Bytes(i64),
     /// `index`, sign-extended, times `stride` bytes.
     Scaled {
+        /// An integer of any width, or a vector of them.
         index: Value,
+        /// The distance between two elements.
         stride: u64,
     },
 }
@@ -39,6 +42,7 @@ impl Module {
         self.constant_gep_offset(source, &body.operands(gep)[1..])
     }
 
+    /// The bytes that these indexes add to a pointer to `source`, if all of them are constant.
     pub fn constant_gep_offset(&self, source: Type, indexes: &[Value]) -> Option<i64> {
         self.gep_steps(source, indexes).try_fold(0i64, |sum, step| match step {
             GepStep::Bytes(bytes) => Some(sum.wrapping_add(bytes)),

@@ -53,6 +53,7 @@ pub struct Roots {
 }
 
 impl Roots {
+    /// Works out the roots of every pointer in `body`.
     pub fn new(module: &Module, body: &Body) -> Self {
         Self::with_steps(module, body, |_| false)
     }

@@ -22,6 +22,7 @@ impl Editor<'_> {
         }
     }
 
+    /// Gives a phi its value for one more edge.
     pub fn add_incoming(&mut self, phi: Inst, value: Value, predecessor: Block) {
         self.body_mut().push_operand(phi, value);
         self.body_mut().push_operand(phi, predecessor.into());

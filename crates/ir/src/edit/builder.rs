@@ -8,6 +8,7 @@ use crate::*;
 
 /// Methods that return a [`Value`] fold what is plain, so the result may be no new instruction.
 pub struct Builder<'e, 'm> {
+    /// The editor, for what a builder cannot do.
     pub edit: &'e mut Editor<'m>,
     pub(super) block: Block,
     pub(super) next: Option<Inst>,
@@ -19,10 +20,12 @@ pub struct Builder<'e, 'm> {
 
 macro_rules! shorthands {
     (binary: $($binary:ident $binary_op:ident),*; cast: $($cast:ident $cast_op:ident),*) => {
-        $(pub fn $binary(&mut self, left: Value, right: Value) -> Value {
+        $(#[doc = concat!("Adds an `", stringify!($binary), "` without flags of its own, unless it folds.")]
+        pub fn $binary(&mut self, left: Value, right: Value) -> Value {
             self.binary(BinaryOp::$binary_op, left, right)
         })*
-        $(pub fn $cast(&mut self, value: Value, ty: Type) -> Value {
+        $(#[doc = concat!("Adds a `", stringify!($cast), "`, unless it folds or the value has that type.")]
+        pub fn $cast(&mut self, value: Value, ty: Type) -> Value {
             self.cast(CastOp::$cast_op, value, ty)
         })*
     };
@@ -30,21 +33,25 @@ macro_rules! shorthands {
 
 /// The position, and anything at all.
 impl<'m> Builder<'_, 'm> {
+    /// The module, for making constants and declaring functions.
     #[inline]
     pub fn module(&mut self) -> &mut Module {
         self.edit.module
     }
 
+    /// The module's types.
     #[inline]
     pub fn types(&mut self) -> &mut Types {
         &mut self.edit.module.types
     }
 
+    /// The type of a constant, or of a value of this function.
     #[inline]
     pub fn type_of(&self, value: Value) -> Type {
         self.edit.type_of(value)
     }
 
+    /// The block that new code goes into.
     pub fn block(&self) -> Block {
         self.block
     }
@@ -124,14 +131,17 @@ impl<'m> Builder<'_, 'm> {
 
 /// Constants and arithmetic.
 impl Builder<'_, '_> {
+    /// An integer constant, in each lane if `ty` is a vector.
     pub fn int(&mut self, ty: Type, value: impl Into<i128>) -> Value {
         self.module().int(ty, value)
     }
 
+    /// An `i32` constant.
     pub fn i32(&mut self, value: u32) -> Value {
         self.module().i32(value)
     }
 
+    /// The nearest float constant, in each lane if `ty` is a vector.
     pub fn float(&mut self, ty: Type, value: f64) -> Value {
         self.module().float(ty, value)
     }
@@ -142,6 +152,7 @@ impl Builder<'_, '_> {
         cast: trunc Trunc, zext ZExt, sext SExt, bitcast Bitcast
     );
 
+    /// An operation on two values of one type.
     pub fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
         self.value(Op::Binary(op), self.type_of(left), &[left, right])
     }
@@ -152,15 +163,18 @@ impl Builder<'_, '_> {
         self.binary(op, left, right)
     }
 
+    /// Flips every bit of an integer.
     pub fn not(&mut self, value: Value) -> Value {
         self.binary_imm(BinaryOp::Xor, value, -1)
     }
 
+    /// Subtracts an integer from zero.
     pub fn neg(&mut self, value: Value) -> Value {
         let zero = self.int(self.type_of(value), 0);
         self.sub(zero, value)
     }
 
+    /// Flips the sign of a float, also that of a zero or a NaN.
     pub fn fneg(&mut self, value: Value) -> Value {
         self.value(Op::FNeg, self.type_of(value), &[value])
     }
@@ -184,19 +198,23 @@ impl Builder<'_, '_> {
         self.value(op, ty, &[left, right])
     }
 
+    /// Compares integers or pointers. Vectors give an `i1` for each lane.
     pub fn icmp(&mut self, predicate: IntPredicate, left: Value, right: Value) -> Value {
         self.compare(Op::ICmp(predicate), left, right)
     }
 
+    /// Compares an integer with this number.
     pub fn icmp_imm(&mut self, predicate: IntPredicate, left: Value, right: impl Into<i128>) -> Value {
         let right = self.int(self.type_of(left), right);
         self.icmp(predicate, left, right)
     }
 
+    /// Compares floats. Vectors give an `i1` for each lane.
     pub fn fcmp(&mut self, predicate: FloatPredicate, left: Value, right: Value) -> Value {
         self.compare(Op::FCmp(predicate), left, right)
     }
 
+    /// Picks one of two values, lane by lane if `condition` is a vector.
     pub fn select(&mut self, condition: Value, if_true: Value, if_false: Value) -> Value {
         self.value(Op::Select, self.type_of(if_true), &[condition, if_true, if_false])
     }
@@ -204,11 +222,13 @@ impl Builder<'_, '_> {
 
 /// Vectors and aggregates.
 impl Builder<'_, '_> {
+    /// A lane whose index need not be constant.
     pub fn extract_element(&mut self, vector: Value, index: Value) -> Value {
         let ty = self.edit.module.types.scalar(self.type_of(vector));
         self.value(Op::ExtractElement, ty, &[vector, index])
     }
 
+    /// `vector` with `value` in the lane at `index`.
     pub fn insert_element(&mut self, vector: Value, value: Value, index: Value) -> Value {
         self.value(Op::InsertElement, self.type_of(vector), &[vector, value, index])
     }
@@ -274,12 +294,14 @@ impl Builder<'_, '_> {
         self.value(Op::ShuffleVector, ty, &[first, second, mask])
     }
 
+    /// The member of a struct or an array that `path` leads to.
     pub fn extract_value(&mut self, aggregate: Value, path: &[u32]) -> Value {
         let ty = self.edit.module.types.member_at(self.type_of(aggregate), path).expect("the path fits the type");
         let path = self.module().paths.intern(path);
         self.value(Op::ExtractValue(path), ty, &[aggregate])
     }
 
+    /// `aggregate` with `value` as the member that `path` leads to.
     pub fn insert_value(&mut self, aggregate: Value, value: Value, path: &[u32]) -> Value {
         let path = self.module().paths.intern(path);
         self.value(Op::InsertValue(path), self.type_of(aggregate), &[aggregate, value])
@@ -288,6 +310,7 @@ impl Builder<'_, '_> {
 
 /// Memory, calls and branches. With typed pointers, these cast each address as they need to.
 impl Builder<'_, '_> {
+    /// A stack slot for one `ty`. Only one in the entry block can be promoted.
     pub fn alloca(&mut self, ty: Type, align: Align) -> Value {
         let module = self.module();
         let pointer = module.pointer_to(ty, module.layout.alloca_space);
@@ -306,16 +329,19 @@ impl Builder<'_, '_> {
         }
     }
 
+    /// Reads a `ty` at `pointer`.
     pub fn load(&mut self, ty: Type, pointer: Value, access: Access) -> Value {
         let pointer = self.pointer_as(pointer, ty);
         self.inst(Op::Load(access), ty, &[pointer]).into()
     }
 
+    /// Writes `value` at `pointer`.
     pub fn store(&mut self, value: Value, pointer: Value, access: Access) -> Inst {
         let pointer = self.pointer_as(pointer, self.type_of(value));
         self.inst(Op::Store(access), Type::VOID, &[value, pointer])
     }
 
+    /// A `getelementptr` whose first index steps over `source`. It is never folded.
     pub fn gep(&mut self, source: Type, pointer: Value, indexes: &[Value], flags: Flags) -> Value {
         let pointer = self.pointer_as(pointer, source);
         let base = self.type_of(pointer);
@@ -347,6 +373,7 @@ impl Builder<'_, '_> {
         if self.module().is_zero(bytes) { pointer } else { self.gep(Type::I8, pointer, &[bytes], Flags::INBOUNDS) }
     }
 
+    /// Calls a function by name, with its own convention and no attributes.
     pub fn call(&mut self, callee: GlobalId, arguments: &[Value]) -> Value {
         let module = self.module();
         let Global { ty: signature, convention, address, .. } = module[callee];
@@ -367,24 +394,29 @@ impl Builder<'_, '_> {
         self.call(callee, arguments)
     }
 
+    /// Ends the block with a jump. As with the branches below, the target's phis are the caller's to mend.
     pub fn br(&mut self, target: Block) -> Inst {
         self.inst(Op::Br, Type::VOID, &[target.into()])
     }
 
+    /// Ends the block with a choice of two.
     pub fn cond_br(&mut self, condition: Value, if_true: Block, if_false: Block) -> Inst {
         self.inst(Op::CondBr, Type::VOID, &[condition, if_true.into(), if_false.into()])
     }
 
+    /// Ends the block with a choice among constants, each with its target.
     pub fn switch(&mut self, selector: Value, default: Block, cases: &[(Value, Block)]) -> Inst {
         let cases = cases.iter().flat_map(|&(constant, target)| [constant, target.into()]);
         let operands: Operands = [selector, default.into()].into_iter().chain(cases).collect();
         self.inst(Op::Switch, Type::VOID, &operands)
     }
 
+    /// Ends the block with a return.
     pub fn ret(&mut self, value: Option<Value>) -> Inst {
         self.inst(Op::Ret, Type::VOID, value.as_slice())
     }
 
+    /// Ends a block whose end no run gets to.
     pub fn unreachable(&mut self) -> Inst {
         self.inst(Op::Unreachable, Type::VOID, &[])
     }

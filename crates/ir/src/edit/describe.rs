@@ -14,6 +14,7 @@ pub struct Piece {
     pub value: Value,
     /// Where the bits lie in the larger value, as it is laid out in memory.
     pub offset: u64,
+    /// How many bits it holds.
     pub bits: u64,
 }
 

@@ -50,6 +50,7 @@ pub enum Origin {
 /// Edits one function. It holds the body until it is dropped, so the rest of the module stays free
 /// to change.
 pub struct Editor<'m> {
+    /// Everything but the body that is being edited.
     pub module: &'m mut Module,
     function: GlobalId,
     /// Only `None` while the editor is being dropped.
@@ -94,24 +95,29 @@ impl std::ops::Deref for Editor<'_> {
 
 /// Asking.
 impl Editor<'_> {
+    /// The function that is being edited.
     pub fn function(&self) -> GlobalId {
         self.function
     }
 
+    /// The type of a constant, or of a value of this function.
     #[inline]
     pub fn type_of(&self, value: impl Into<Value>) -> Type {
         self.module.type_of(self, value.into())
     }
 
+    /// The function that `inst` calls by name.
     #[inline]
     pub fn callee(&self, inst: Inst) -> Option<GlobalId> {
         self.module.callee(self, inst)
     }
 
+    /// A copy of [`Body::operands`], which does not borrow the editor.
     pub fn copy_operands(&self, inst: Inst) -> Operands {
         Operands::from_slice(self.operands(inst))
     }
 
+    /// A copy of [`Body::arguments`], which does not borrow the editor.
     pub fn copy_arguments(&self, inst: Inst) -> Operands {
         Operands::from_slice(self.arguments(inst))
     }
@@ -240,14 +246,17 @@ impl<'m> Editor<'m> {
 /// Changing instructions. A change in place must leave the instruction's value as it was, since
 /// records go on showing it. To change the value, build a new instruction.
 impl Editor<'_> {
+    /// Changes one operand, and keeps the use lists true.
     pub fn set_operand(&mut self, inst: Inst, position: usize, value: impl Into<Value>) {
         self.body_mut().set_operand(inst, position, value.into());
     }
 
+    /// Changes all the operands. There may be more or fewer than before.
     pub fn set_operands(&mut self, inst: Inst, operands: &[Value]) {
         self.body_mut().set_operands(inst, operands);
     }
 
+    /// For another way to compute the same value, such as a load with a known alignment.
     pub fn set_op(&mut self, inst: Inst, op: Op) {
         self.body_mut().insts[inst].op = op;
     }
@@ -257,14 +266,17 @@ impl Editor<'_> {
         self.body_mut().insts[inst].ty = ty;
     }
 
+    /// Changes what the instruction promises. Dropping a flag is always safe.
     pub fn set_flags(&mut self, inst: Inst, flags: Flags) {
         self.body_mut().insts[inst].flags = flags;
     }
 
+    /// Names are only for people who read the IR.
     pub fn set_name(&mut self, inst: Inst, name: Str) {
         self.body_mut().insts[inst].name = name;
     }
 
+    /// Changes the metadata on the instruction, apart from its location.
     pub fn set_attachments(&mut self, inst: Inst, attachments: Attachments) {
         self.body_mut().insts[inst].attachments = attachments;
     }

@@ -13,10 +13,12 @@ impl Editor<'_> {
         self.set_result_type(self.result_type());
     }
 
+    /// What the function returns.
     pub fn result_type(&self) -> Type {
         self.module.types.result(self.module[self.function].ty)
     }
 
+    /// Changes only the signature. Each `ret` and each call is the caller's to mend.
     pub fn set_result_type(&mut self, result: Type) {
         let params: SmallVec<[Type; 16]> = self.params.iter().map(|param| param.ty).collect();
         let old = self.module[self.function].ty;

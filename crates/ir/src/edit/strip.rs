@@ -11,6 +11,7 @@ const STRIPPED: &str = "debug info was stripped";
 const LINE_TABLES_ONLY: u32 = 2;
 
 impl Module {
+    /// Removes all debug info, and logs each variable record as lost. The code stays as it is.
     pub fn strip_debug_info(&mut self) {
         self.globals().to_vec().into_iter().for_each(|id| self.strip_global(id, STRIPPED));
         self.remove_module_flags(&[

@@ -40,17 +40,24 @@ impl Intrinsic {
 
 /// A call of `memcpy`, `memmove` or `memset`.
 pub struct MemoryCall {
+    /// The address that is written.
     pub target: Value,
     /// An address, or the byte to fill with.
     pub source: Value,
+    /// In bytes.
     pub length: Value,
+    /// At least 1.
     pub target_align: Align,
+    /// At least 1. For a fill, it is the target's.
     pub source_align: Align,
+    /// Whether it is a `memset`.
     pub is_fill: bool,
+    /// It may not be removed or merged.
     pub volatile: bool,
 }
 
 impl MemoryCall {
+    /// Takes apart a call of `intrinsic`, in the form of any LLVM.
     pub fn read(module: &Module, body: &Body, call: Inst, intrinsic: Intrinsic) -> Self {
         let arguments = body.arguments(call);
         let is_fill = intrinsic == Intrinsic::Memset;

@@ -169,14 +169,17 @@ impl Intrinsic {
         self.is_elementwise() || self.group() == Group::Pure || self == Self::Expect
     }
 
+    /// Whether a call can be replaced by its first argument.
     pub fn returns_first_argument(self) -> bool {
         self.group() == Group::Identity
     }
 
+    /// Whether a call can be removed with no change to any result.
     pub fn is_hint(self) -> bool {
         self.group() == Group::Hint
     }
 
+    /// Whether it makes a token that says which threads run a convergent call together.
     pub fn is_convergence_token(self) -> bool {
         matches!(self, Self::ConvergenceEntry | Self::ConvergenceAnchor | Self::ConvergenceLoop)
     }

@@ -3,6 +3,7 @@
 /// A family of named numbers, such as `DW_TAG_*`. A number without a name is written as a number.
 #[derive(Debug)]
 pub struct Names {
+    /// What every name starts with.
     pub prefix: &'static str,
     /// Each run is a first number, and the names from there on, separated by spaces. `-` skips one.
     runs: &'static [(u64, &'static str)],
@@ -15,6 +16,7 @@ impl Names {
         all.filter(|entry| entry.1 != "-")
     }
 
+    /// The number of a name, which includes the prefix.
     pub fn number(&self, name: &str) -> Option<u64> {
         let name = name.strip_prefix(self.prefix)?;
         self.iter().find(|entry| entry.1 == name).map(|entry| entry.0)
@@ -29,7 +31,8 @@ impl Names {
 
 macro_rules! names {
     ($($table:ident = $prefix:literal { $($first:expr => $names:literal,)* })*) => {
-        $(pub const $table: &Names = &Names { prefix: $prefix, runs: &[$(($first, $names),)*] };)*
+        $(#[doc = concat!("The names and numbers of `", stringify!($table), "`, which start with \"", $prefix, "\".")]
+        pub const $table: &Names = &Names { prefix: $prefix, runs: &[$(($first, $names),)*] };)*
     };
 }
 
@@ -130,7 +133,9 @@ names! {
 
 macro_rules! numbers {
     ($($(#[$doc:meta])* $module:ident { $($name:ident = $number:expr),* $(,)? })*) => {
-        $($(#[$doc])* pub mod $module { $(pub const $name: u64 = $number;)* })*
+        $($(#[$doc])* pub mod $module {
+            $(#[doc = concat!("`", stringify!($name), "` of this family.")] pub const $name: u64 = $number;)*
+        })*
     };
 }
 

@@ -10,6 +10,7 @@ pub struct Operation<'a> {
 }
 
 impl Operation<'_> {
+    /// Its `DW_OP_*`.
     pub fn code(self) -> u64 {
         self.words[0]
     }
@@ -23,20 +24,25 @@ impl Operation<'_> {
 /// The part of a variable that a record describes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Fragment {
+    /// In bits, from the start of the variable.
     pub offset: u64,
+    /// Its length.
     pub bits: u64,
 }
 
 impl Fragment {
+    /// The first bit past it.
     pub fn end(self) -> u64 {
         self.offset.saturating_add(self.bits)
     }
 
+    /// Whether they share a bit, so that a record of one outdates the other.
     pub fn overlaps(self, other: Self) -> bool {
         self.offset < other.end() && other.offset < self.end()
     }
 }
 
+/// How many words follow the operation `code` in LLVM's form of an expression.
 pub fn argument_count(code: u64) -> usize {
     match code {
         op::LLVM_FRAGMENT | op::LLVM_CONVERT | op::LLVM_EXTRACT_BITS_SEXT | op::LLVM_EXTRACT_BITS_ZEXT => 2,
@@ -47,6 +53,7 @@ pub fn argument_count(code: u64) -> usize {
     }
 }
 
+/// Splits an expression into its operations. The last may be cut short.
 pub fn operations(mut words: &[u64]) -> impl Iterator<Item = Operation<'_>> {
     std::iter::from_fn(move || {
         let (operation, rest) = words.split_at(words.len().min(1 + argument_count(*words.first()?)));

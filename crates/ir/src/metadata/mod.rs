@@ -33,7 +33,9 @@ pub struct Md(u32);
 pub enum MdKind {
     /// Also a field that the input left out.
     Null,
+    /// A tuple, or a node of debug info.
     Node(Node),
+    /// `!"text"`, or a string field.
     String(Str),
     /// A constant, or the address of a global.
     Value(Value),
@@ -44,6 +46,7 @@ pub enum MdKind {
 }
 
 impl Md {
+    /// No operand, or a field that is left out.
     pub const NULL: Self = Self(0);
     const NODE: u32 = 1;
     const STRING: u32 = 2;
@@ -68,15 +71,18 @@ impl Md {
         (self.0 as usize & 7, self.0 as usize >> 3)
     }
 
+    /// A string as an operand.
     #[inline]
     pub fn string(string: Str) -> Self {
         Self::pack(Self::STRING, string.index())
     }
 
+    /// A constant as an operand.
     pub fn value(constant: Const) -> Self {
         Self::pack(Self::VALUE, constant.index())
     }
 
+    /// A field that is kept as the text that it was read from.
     pub fn verbatim(text: Str) -> Self {
         Self::pack(Self::VERBATIM, text.index())
     }
@@ -88,6 +94,7 @@ impl Md {
         Self::pack(Self::PENDING, number)
     }
 
+    /// Whether this is [`Self::NULL`].
     #[inline]
     pub fn is_null(self) -> bool {
         self == Self::NULL
@@ -99,16 +106,19 @@ impl Md {
         (!self.is_null()).then_some(self)
     }
 
+    /// The node that this is, if it is one.
     #[inline]
     pub fn as_node(self) -> Option<Node> {
         self.payload(Self::NODE).map(Node::new)
     }
 
+    /// The string that this is, if it is one.
     #[inline]
     pub fn as_string(self) -> Option<Str> {
         self.payload(Self::STRING).map(Str::new)
     }
 
+    /// The constant that this is, if it is one.
     pub fn as_value(self) -> Option<Value> {
         self.payload(Self::VALUE).map(|index| Const::new(index).into())
     }
@@ -131,10 +141,13 @@ impl std::fmt::Debug for Md {
 /// `!kind !node` on an instruction or a global.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Attachment {
+    /// The name after `!`, such as `tbaa`.
     pub kind: Str,
+    /// What is attached.
     pub node: Md,
 }
 
+/// All that is attached to one instruction or global, interned since most share theirs.
 pub type Attachments = List<Attachment>;
 
 #[derive(Clone, Copy)]
@@ -145,6 +158,7 @@ struct NodeData {
     run: Run,
 }
 
+/// Every node of a module. None is ever freed: printers and back ends visit only what is in use.
 #[derive(Clone, Default)]
 pub struct Metadata {
     nodes: Table<Node, NodeData>,
@@ -154,11 +168,13 @@ pub struct Metadata {
     expression_nodes: FxHashMap<List<u64>, Node>,
     /// `!name = !{…}`, in order.
     pub named: Vec<(Str, Vec<Md>)>,
+    /// The pool behind [`Attachments`].
     pub attachments: ListPool<Attachment>,
 }
 
 /// Making nodes. Only expressions are uniqued: equal nodes of other kinds may have different ids.
 impl Metadata {
+    /// A number for a field of a debug-info node. A tuple holds constants instead.
     #[inline]
     pub fn int(&mut self, value: impl Into<i128>) -> Md {
         let value = value.into();
@@ -178,6 +194,7 @@ impl Metadata {
         self.nodes.push(NodeData { kind, distinct, run }).into()
     }
 
+    /// A new `!{…}`.
     pub fn tuple(&mut self, elements: &[Md]) -> Md {
         self.add(Kind::Tuple, false, elements)
     }
@@ -192,6 +209,7 @@ impl Metadata {
         node
     }
 
+    /// A new `DILocation`. `inlined_at` is the location of the call, or null.
     #[inline]
     pub fn location(&mut self, line: u32, column: u32, scope: Md, inlined_at: Md) -> Md {
         let fields = [self.int(line), self.int(column), scope, inlined_at];
@@ -297,6 +315,7 @@ impl Metadata {
         gone.for_each(|field| *field = Md::NULL);
     }
 
+    /// Says whether LLVM must keep the node apart from others with the same fields.
     pub fn set_distinct(&mut self, md: Md, distinct: bool) {
         if let Some(node) = md.as_node() {
             self.nodes[node].distinct = distinct;
@@ -306,6 +325,7 @@ impl Metadata {
 
 /// Reading nodes.
 impl Metadata {
+    /// What an operand is, for matching on.
     #[inline]
     pub fn unpack(&self, md: Md) -> MdKind {
         let index = md.0 as usize >> 3;
@@ -325,20 +345,24 @@ impl Metadata {
         self.nodes.keys()
     }
 
+    /// One more than the highest index of a node, for sizing tables.
     pub fn node_count(&self) -> usize {
         self.nodes.len()
     }
 
+    /// `None` for anything but a node.
     #[inline]
     pub fn kind(&self, md: Md) -> Option<Kind> {
         Some(self.nodes[md.as_node()?].kind)
     }
 
+    /// Whether this is a node of that kind.
     #[inline]
     pub fn is(&self, md: Md, kind: Kind) -> bool {
         self.kind(md) == Some(kind)
     }
 
+    /// Whether this is a node that the text marks `distinct`.
     pub fn is_distinct(&self, md: Md) -> bool {
         md.as_node().is_some_and(|node| self.nodes[node].distinct)
     }
@@ -358,10 +382,12 @@ impl Metadata {
         if self.is(md, Kind::Tuple) { self.operands(md) } else { &[] }
     }
 
+    /// One element of a tuple, or null past its end.
     pub fn element(&self, md: Md, position: usize) -> Md {
         self.elements(md).get(position).copied().unwrap_or_default()
     }
 
+    /// A field of a node. It is null if it is left out, or if the node's kind has no such field.
     #[inline]
     pub fn get(&self, md: Md, field: Field) -> Md {
         let Some(node) = md.as_node() else { return Md::NULL };
@@ -372,6 +398,7 @@ impl Metadata {
         }
     }
 
+    /// The number that [`Self::int`] made this from. Unlike [`Self::uint`], it tells 0 from absent.
     #[inline]
     pub fn as_int(&self, md: Md) -> Option<i128> {
         if let MdKind::Int(value) = self.unpack(md) { Some(value) } else { None }

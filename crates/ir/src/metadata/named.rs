@@ -63,6 +63,7 @@ impl Module {
         }
     }
 
+    /// `!"text"`, as an element of a tuple.
     pub fn md_string(&mut self, text: &str) -> Md {
         Md::string(self.strings.add(text))
     }

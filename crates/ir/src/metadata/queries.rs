@@ -49,6 +49,7 @@ impl Metadata {
         self.uint(ty, Field::Encoding)
     }
 
+    /// Whether a debugger would extend a value of this type by its sign.
     pub fn is_signed_type(&self, ty: Md) -> bool {
         matches!(self.type_encoding(ty), encoding::SIGNED | encoding::SIGNED_CHAR)
     }

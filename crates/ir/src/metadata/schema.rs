@@ -9,8 +9,11 @@ pub enum FieldType {
     Operand,
     /// `"text"`
     String,
+    /// A plain number.
     Int,
+    /// `true` or `false`.
     Bool,
+    /// One name of this family, or a number.
     Enum(&'static Names),
     /// Names joined by `|`.
     Flags(&'static Names),
@@ -18,12 +21,14 @@ pub enum FieldType {
 
 macro_rules! fields {
     ($($field:ident = $name:literal: $ty:expr,)*) => {
+        /// A field of a debug-info node. Kinds that share a name share the field.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum Field { $($field,)* }
+        pub enum Field { $(#[doc = concat!("`", $name, ":`")] $field,)* }
 
         impl Field {
             const COUNT: usize = [$($name,)*].len();
 
+            /// The word before the colon.
             pub fn name(self) -> &'static str {
                 match self { $(Self::$field => $name,)* }
             }
@@ -154,8 +159,9 @@ fields! {
 
 macro_rules! kinds {
     ($($(#[$doc:meta])* $kind:ident = $name:literal { $($field:ident $($required:literal)?),* })*) => {
+        /// The kind of a node, which decides its fields.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum Kind { $($(#[$doc])* $kind,)* }
+        pub enum Kind { $(#[doc = concat!("`!", $name, "`")] $(#[$doc])* $kind,)* }
 
         impl Kind {
             const ALL: &[Self] = &[$(Self::$kind,)*];
@@ -269,15 +275,18 @@ static POSITIONS: [[u8; Field::COUNT]; Kind::ALL.len()] = {
 };
 
 impl Kind {
+    /// The kind with this word after `!`.
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL[2..].iter().copied().find(|kind| kind.name() == name)
     }
 
+    /// Where a node of this kind stores `field`, if it has such a field.
     #[inline]
     pub fn position(self, field: Field) -> Option<usize> {
         usize::from(POSITIONS[self as usize][field as usize]).checked_sub(1)
     }
 
+    /// How `field` is written. A few names mean something else in one kind than in the others.
     pub fn field_type(self, field: Field) -> FieldType {
         match (self, field) {
             (Self::CompileUnit, Field::Flags) | (Self::Macro, Field::Value) => FieldType::String,
@@ -291,6 +300,7 @@ impl Kind {
         matches!(self, Self::Subprogram | Self::LexicalBlock | Self::LexicalBlockFile)
     }
 
+    /// Whether a variable can have a node of this kind as its type.
     pub fn is_type(self) -> bool {
         use Kind::*;
         matches!(

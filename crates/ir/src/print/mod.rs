@@ -66,6 +66,7 @@ pub struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
+    /// A printer in the module's own dialect. Making one numbers the unnamed globals and structs.
     pub fn new(module: &'a Module) -> Self {
         let structs = module.types.structs.iter().filter(|(_, data)| data.name.is_empty());
         let globals = globals::in_text_order(module).filter(|&id| module[id].name.is_empty());
@@ -101,6 +102,7 @@ impl<'a> Printer<'a> {
         self.capture(|printer| printer.value(value))
     }
 
+    /// A type, as the module's text has it.
     pub fn type_text(&mut self, ty: Type) -> String {
         self.capture(|printer| printer.ty(ty))
     }
@@ -196,10 +198,12 @@ fn is_name_byte(byte: u8) -> bool {
 
 /// Parts of a module as text, for messages. Each takes time in proportion to the module or the body.
 impl Module {
+    /// A type as text, for one message. Each call makes a [`Printer`].
     pub fn display_type(&self, ty: Type) -> impl Display + use<> {
         Printer::new(self).type_text(ty)
     }
 
+    /// A constant as text without its type, for one message.
     pub fn display_constant(&self, constant: Value) -> impl Display + use<> {
         Printer::new(self).value_text(constant)
     }
