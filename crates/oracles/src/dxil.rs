@@ -13,13 +13,36 @@ use crate::binary::to_words;
 use crate::tools::{self, installed, run};
 use crate::vulkan::reflection_of;
 
+/// What dxil-spirv may ask of a device, and Direct3D's rule that a read past the end gives 0.
+const TRANSLATED_FEATURES: &str = "scalarBlockLayout maintenance4 robustImageAccess subgroupSizeControl \
+    computeFullSubgroups shaderInt8 shaderInt16 shaderInt64 shaderFloat16 shaderFloat64 storageBuffer16BitAccess \
+    shaderBufferInt64Atomics shaderSharedInt64Atomics shaderSubgroupExtendedTypes subgroupBroadcastDynamicId \
+    shaderIntegerDotProduct shaderZeroInitializeWorkgroupMemory shaderImageGatherExtended shaderResourceMinLod \
+    imageCubeArray computeDerivativeGroupQuads computeDerivativeGroupLinear runtimeDescriptorArray \
+    shaderStorageImageReadWithoutFormat shaderStorageImageWriteWithoutFormat \
+    shaderUniformBufferArrayDynamicIndexing shaderUniformBufferArrayNonUniformIndexing \
+    shaderStorageBufferArrayDynamicIndexing shaderStorageBufferArrayNonUniformIndexing \
+    shaderSampledImageArrayDynamicIndexing shaderSampledImageArrayNonUniformIndexing \
+    shaderStorageImageArrayDynamicIndexing shaderStorageImageArrayNonUniformIndexing \
+    shaderUniformTexelBufferArrayDynamicIndexing shaderUniformTexelBufferArrayNonUniformIndexing \
+    shaderStorageTexelBufferArrayDynamicIndexing shaderStorageTexelBufferArrayNonUniformIndexing";
+
 /// The driver of Microsoft's libraries.
 pub fn dxc() -> Command {
+    under_wine("dxc/dxc.exe")
+}
+
+/// The variables of each constant buffer, as Microsoft's reflection sees them.
+pub fn constant_buffers(container: &Path) -> Result<String> {
+    Ok(run(under_wine("dxc/reflect-dxil.exe").arg(container))?.replace('\r', ""))
+}
+
+fn under_wine(program: &str) -> Command {
     let mut wine = Command::new("/usr/lib/wine/wine64");
     wine.env("WINEPREFIX", installed("wine")).env("WINEDLLOVERRIDES", "mscoree,mshtml=");
     // Wine's own errors stay on, so that a failed start says why.
     wine.env("WINEDEBUG", "-all,err+all");
-    wine.arg(installed("dxc/dxc.exe"));
+    wine.arg(installed(program));
     wine
 }
 
@@ -85,16 +108,19 @@ pub fn check_same_code(described: &Path, plain: &Path) -> Result<()> {
 /// Translates a container, and the reflection file beside it, for Vulkan. The entry point is `main`.
 pub fn for_vulkan(container: &Path) -> Result<PathBuf> {
     let module = container.with_extension("spv");
-    let mut translate = Command::new(installed("dxil-spirv/translate-dxil"));
+    let mut translate = Command::new(installed("dxil-spirv/dxil-to-vulkan"));
     run(translate.stdin(File::open(container)?).stdout(File::create(&module)?))?;
 
     let mut reflection: Value = serde_json::from_slice(&fs::read(reflection_of(container))?)?;
     reflection["target"] = json!("vulkan");
+    reflection["features"] = TRANSLATED_FEATURES.split_whitespace().collect();
     let entry = &mut reflection["entry_points"][0];
     entry["name"] = json!("main");
     for resource in entry["resources"].as_array_mut().context("there is no list of resources")? {
-        let class =
-            ["u", "t", "b"].iter().position(|&class| resource["class"] == class).context("a resource has no class")?;
+        let class = ["u", "t", "b", "s"]
+            .iter()
+            .position(|&class| resource["class"] == class)
+            .context("a resource has no class")?;
         resource["binding"] =
             json!(resource["register"].as_u64().context("a resource has no register")? + 16 * class as u64);
         resource["set"] = resource["space"].clone();

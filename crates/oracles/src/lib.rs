@@ -5,6 +5,8 @@ pub mod binary;
 pub mod directives;
 pub mod driver;
 pub mod dxil;
+pub mod gpus;
+pub mod kernel;
 pub mod opencl;
 pub mod targets;
 pub mod tools;

@@ -1,51 +1,17 @@
 //! Kernels whose arguments go beyond `out` and `in` do on Vulkan what they do on OpenCL.
 
-use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
-use tempfile::TempDir;
 use throughline_oracles::binary::{to_bytes, to_words};
 use throughline_oracles::driver::Argument;
+use throughline_oracles::kernel::Kernel;
 use throughline_oracles::targets::{Target, input};
 use throughline_oracles::tools::{self, run};
 use throughline_oracles::{opencl, vulkan};
 
 const ITEMS: u32 = 16;
-
-struct Kernel {
-    folder: TempDir,
-    bitcode: PathBuf,
-}
-
-impl Kernel {
-    fn new(source: &str, level: &str) -> Result<Self> {
-        let folder = tempfile::tempdir()?;
-        let path = folder.path().join("kernel.cl");
-        let bitcode = folder.path().join("kernel.bc");
-        std::fs::write(&path, source)?;
-        let flags = ["--target=spir64", "-cl-std=CL1.2", "-cl-kernel-arg-info", "-g", "-c", "-emit-llvm", level, "-o"];
-        run(tools::clang().args(flags).arg(&bitcode).arg(&path))?;
-        Ok(Self { folder, bitcode })
-    }
-
-    fn compile(&self, target: Target, flags: &[&str]) -> Result<PathBuf> {
-        target.compile(&self.bitcode, flags, self.folder.path().join(target.name()))
-    }
-
-    fn reflect(&self, target: &str) -> Result<Value> {
-        let [module, json] = ["module", "module.json"].map(|name| self.folder.path().join(name));
-        run(tools::throughline()
-            .arg("compile")
-            .arg(&self.bitcode)
-            .args(["--target", target, "-o"])
-            .arg(module)
-            .arg("--reflect")
-            .arg(&json))?;
-        Ok(serde_json::from_slice(&std::fs::read(json)?)?)
-    }
-}
 
 fn floats(values: impl IntoIterator<Item = f32>) -> Vec<u8> {
     values.into_iter().flat_map(f32::to_le_bytes).collect()
@@ -147,8 +113,8 @@ fn reflection_places_each_argument_on_each_target() -> Result<()> {
     let column = |json: &Value, list: &str, field: &str| -> Value {
         json["entry_points"][0][list].as_array().into_iter().flatten().map(|item| item[field].clone()).collect()
     };
-    let for_vulkan = kernel.reflect("vulkan")?;
-    let for_opencl = kernel.reflect("opencl")?;
+    let for_vulkan = kernel.reflect(Target::Vulkan, &[])?;
+    let for_opencl = kernel.reflect(Target::OpenCl, &[])?;
     assert_eq!(column(&for_vulkan, "arguments", "offset"), json!([null, 0, 16, null, 32, 52, 56]));
     assert_eq!(column(&for_vulkan, "resources", "binding"), json!([0, 1, null]));
     assert_eq!(column(&for_vulkan, "resources", "size"), json!([null, null, 64]));
@@ -169,7 +135,7 @@ fn past_128_bytes_values_move_to_a_uniform_buffer() -> Result<()> {
         }";
     let values = [floats((0..16).map(|lane| lane as f32)), floats((0..16).map(|lane| 100.0 * lane as f32)), vec![200]];
     compare(source, &[&[Argument::Buffer(blank())], &values.map(Argument::Value)[..]].concat(), 0.0)?;
-    let block = Kernel::new(source, "-O2")?.reflect("vulkan")?["entry_points"][0]["resources"][1].clone();
+    let block = Kernel::new(source, "-O2")?.reflect(Target::Vulkan, &[])?["entry_points"][0]["resources"][1].clone();
     assert_eq!([&block["kind"], &block["binding"]], [&json!("uniform_buffer"), &json!(1)]);
     Ok(())
 }
@@ -221,7 +187,7 @@ fn the_example_host_runs_the_example_kernel() -> Result<()> {
     let kernel = Kernel::new(&std::fs::read_to_string(tools::root().join("examples/tonemap.cl"))?, "-O2")?;
     let module = kernel.compile(Target::Vulkan, &[])?;
     let mut host = Command::new(tools::built("vulkan-host"));
-    let printed = run(vulkan::with_driver(&mut host).arg(&module).arg(vulkan::reflection_of(&module)))?;
+    let printed = vulkan::with_driver(host.arg(&module).arg(vulkan::reflection_of(&module)), run)?;
     assert_eq!(printed, "all 256 pixels are right\n");
     Ok(())
 }

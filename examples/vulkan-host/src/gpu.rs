@@ -7,8 +7,9 @@ use std::ffi::CString;
 
 use ash::vk;
 
-use crate::objects::{ALL_LAYERS, Object};
-use crate::reflection::{Kind, Resource};
+use crate::features::Features;
+use crate::objects::Object;
+use crate::reflection::{EntryPoint, Kind, Resource};
 use crate::{Data, Launch, Result};
 
 const COMPUTE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
@@ -24,13 +25,14 @@ pub struct Gpu {
     pub(crate) device: ash::Device,
     pub(crate) memory: vk::PhysicalDeviceMemoryProperties,
     family: u32,
+    /// The size that the pipeline must require, if the entry point asks for one.
+    subgroup_size: Option<u32>,
     cleanups: Vec<Cleanup>,
 }
 
 impl Drop for Gpu {
     fn drop(&mut self) {
-        // A device that is lost is idle too.
-        let _ = unsafe { self.device.device_wait_idle() };
+        // `submit` has waited for all work.
         self.cleanups.drain(..).rev().for_each(|cleanup| cleanup(&self.device));
         unsafe { self.device.destroy_device(None) };
         unsafe { self.instance.destroy_instance(None) };
@@ -49,9 +51,28 @@ fn descriptor_type(kind: Kind) -> vk::DescriptorType {
     }
 }
 
+/// Checks the entry point against the device's limits, and picks its size of sub-group.
+fn fit(instance: &ash::Instance, physical: vk::PhysicalDevice, entry: &EntryPoint) -> Result<Option<u32>> {
+    let mut of_1_3 = vk::PhysicalDeviceVulkan13Properties::default();
+    let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut of_1_3);
+    unsafe { instance.get_physical_device_properties2(physical, &mut properties) };
+    if entry.shared_bytes > properties.properties.limits.max_compute_shared_memory_size {
+        return Err(format!("the device has less than {} bytes of shared memory", entry.shared_bytes).into());
+    }
+    let wanted = match (entry.subgroup_size, entry.subgroup_sizes) {
+        (Some(size), _) => vec![size],
+        (None, Some(range)) => range.preferred.into_iter().chain(range.least..=range.greatest).collect(),
+        (None, None) => return Ok(None),
+    };
+    let has =
+        |size: &u32| size.is_power_of_two() && (of_1_3.min_subgroup_size..=of_1_3.max_subgroup_size).contains(size);
+    let found = wanted.iter().copied().find(has).filter(|_| of_1_3.required_subgroup_size_stages.contains(COMPUTE));
+    Ok(Some(found.ok_or_else(|| format!("the device has no sub-groups of {}", wanted[0]))?))
+}
+
 impl Gpu {
-    /// Opens the first device, with every feature that it has.
-    pub fn open() -> Result<Self> {
+    /// Opens the first device, with the features that the launch needs and no others.
+    pub fn open(launch: &Launch) -> Result<Self> {
         let loader = unsafe { ash::Entry::load() }?;
         let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
         let instance =
@@ -61,21 +82,30 @@ impl Gpu {
         let family = families.iter().position(|family| family.queue_flags.contains(vk::QueueFlags::COMPUTE));
         let family = family.ok_or("the device cannot compute")? as u32;
 
-        let mut of_1_1 = vk::PhysicalDeviceVulkan11Features::default();
-        let mut of_1_2 = vk::PhysicalDeviceVulkan12Features::default();
-        let mut of_1_3 = vk::PhysicalDeviceVulkan13Features::default();
-        let mut features =
-            vk::PhysicalDeviceFeatures2::default().push_next(&mut of_1_1).push_next(&mut of_1_2).push_next(&mut of_1_3);
-        unsafe { instance.get_physical_device_features2(physical, &mut features) };
+        let subgroup_size = fit(&instance, physical, &launch.entry)?;
+
+        let mut features = Features::default();
+        launch.features.iter().try_for_each(|name| features.enable(name))?;
+        let extensions: Vec<_> = features.extensions.iter().map(|name| name.as_ptr()).collect();
+        let mut features = features.chain();
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
-        let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).push_next(&mut features);
+        let info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_extension_names(&extensions)
+            .push_next(&mut features);
         let device = unsafe { instance.create_device(physical, &info, None) }?;
         let memory = unsafe { instance.get_physical_device_memory_properties(physical) };
-        Ok(Self { _loader: loader, instance, device, memory, family, cleanups: Vec::new() })
+        Ok(Self { _loader: loader, instance, device, memory, family, subgroup_size, cleanups: Vec::new() })
     }
 
     pub(crate) fn on_drop(&mut self, cleanup: impl FnOnce(&ash::Device) + 'static) {
         self.cleanups.push(Box::new(cleanup));
+    }
+
+    /// Has the driver compile a SPIR-V module, and runs nothing.
+    pub fn build(mut self, module: &[u8], launch: &Launch) -> Result<()> {
+        let (_, layout) = self.layouts(launch)?;
+        self.pipeline(module, launch, layout).map(drop)
     }
 
     /// Runs a SPIR-V module, and copies every buffer and image back into `launch`.
@@ -91,13 +121,8 @@ impl Gpu {
                 }
             }
         }
-        let (set_layouts, sets) = self.descriptor_sets(&bound)?;
-        let range = [vk::PushConstantRange::default().stage_flags(COMPUTE).size(pushed.len() as u32)];
-        let info = vk::PipelineLayoutCreateInfo::default()
-            .set_layouts(&set_layouts)
-            .push_constant_ranges(&range[..pushed.len().min(1)]);
-        let layout = unsafe { self.device.create_pipeline_layout(&info, None) }?;
-        self.on_drop(move |device| unsafe { device.destroy_pipeline_layout(layout, None) });
+        let (set_layouts, layout) = self.layouts(launch)?;
+        let sets = self.descriptor_sets(&bound, &set_layouts)?;
         let pipeline = self.pipeline(module, launch, layout)?;
 
         let images = || bound.iter().flat_map(|bound| &bound.1).filter(|object| object.image != vk::Image::null());
@@ -106,9 +131,7 @@ impl Gpu {
             let point = vk::PipelineBindPoint::COMPUTE;
             let [x, y, z] = launch.groups;
             barrier(device, commands, images());
-            images().for_each(|it| {
-                device.cmd_copy_buffer_to_image(commands, it.buffer, it.image, general, &[it.whole_image])
-            });
+            images().for_each(|it| device.cmd_copy_buffer_to_image(commands, it.buffer, it.image, general, &it.levels));
             barrier(device, commands, []);
             device.cmd_bind_pipeline(commands, point, pipeline);
             device.cmd_bind_descriptor_sets(commands, point, layout, 0, &sets, &[]);
@@ -117,9 +140,7 @@ impl Gpu {
             }
             device.cmd_dispatch(commands, x, y, z);
             barrier(device, commands, []);
-            images().for_each(|it| {
-                device.cmd_copy_image_to_buffer(commands, it.image, general, it.buffer, &[it.whole_image])
-            });
+            images().for_each(|it| device.cmd_copy_image_to_buffer(commands, it.image, general, it.buffer, &it.levels));
             barrier(device, commands, []);
         })?;
 
@@ -133,12 +154,16 @@ impl Gpu {
         Ok(())
     }
 
-    fn descriptor_sets(&mut self, bound: &[Bound]) -> Result<(Vec<vk::DescriptorSetLayout>, Vec<vk::DescriptorSet>)> {
+    fn layouts(&mut self, launch: &Launch) -> Result<(Vec<vk::DescriptorSetLayout>, vk::PipelineLayout)> {
+        let all = launch.entry.resources.iter().zip(&launch.data);
+        let (pushed, bound): (Vec<_>, Vec<_>) = all.partition(|pair| pair.0.kind == Kind::PushConstants);
         let mut layouts = Vec::new();
         for set in 0..=bound.iter().map(|bound| bound.0.set).max().unwrap_or(0) {
-            let binding = |(resource, objects): &Bound| {
+            let binding = |(resource, data): &(&Resource, &Vec<Data>)| {
                 let binding = vk::DescriptorSetLayoutBinding::default().binding(resource.binding).stage_flags(COMPUTE);
-                binding.descriptor_type(descriptor_type(resource.kind)).descriptor_count(objects.len() as u32)
+                binding
+                    .descriptor_type(descriptor_type(resource.kind))
+                    .descriptor_count(resource.count.max(data.len() as u32))
             };
             let bindings: Vec<_> = bound.iter().filter(|bound| bound.0.set == set).map(binding).collect();
             let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
@@ -146,6 +171,20 @@ impl Gpu {
             self.on_drop(move |device| unsafe { device.destroy_descriptor_set_layout(layout, None) });
             layouts.push(layout);
         }
+        let range =
+            |pair: &(&Resource, _)| vk::PushConstantRange::default().stage_flags(COMPUTE).size(pair.0.size as u32);
+        let ranges: Vec<_> = pushed.iter().map(range).filter(|range| range.size > 0).collect();
+        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&layouts).push_constant_ranges(&ranges);
+        let layout = unsafe { self.device.create_pipeline_layout(&info, None) }?;
+        self.on_drop(move |device| unsafe { device.destroy_pipeline_layout(layout, None) });
+        Ok((layouts, layout))
+    }
+
+    fn descriptor_sets(
+        &mut self,
+        bound: &[Bound],
+        layouts: &[vk::DescriptorSetLayout],
+    ) -> Result<Vec<vk::DescriptorSet>> {
         let size = |bound: &Bound| vk::DescriptorPoolSize {
             ty: descriptor_type(bound.0.kind),
             descriptor_count: bound.1.len() as u32,
@@ -154,7 +193,7 @@ impl Gpu {
         let info = vk::DescriptorPoolCreateInfo::default().max_sets(layouts.len() as u32).pool_sizes(&sizes);
         let pool = unsafe { self.device.create_descriptor_pool(&info, None) }?;
         self.on_drop(move |device| unsafe { device.destroy_descriptor_pool(pool, None) });
-        let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts);
+        let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(layouts);
         let sets = unsafe { self.device.allocate_descriptor_sets(&info) }?;
 
         for (resource, objects) in bound {
@@ -174,7 +213,7 @@ impl Gpu {
                 };
             }
         }
-        Ok((layouts, sets))
+        Ok(sets)
     }
 
     fn pipeline(&mut self, module: &[u8], launch: &Launch, layout: vk::PipelineLayout) -> Result<vk::Pipeline> {
@@ -194,11 +233,20 @@ impl Gpu {
         }
         let constants = vk::SpecializationInfo::default().map_entries(&entries).data(&values);
         let name = CString::new(&*launch.entry.name)?;
-        let stage = vk::PipelineShaderStageCreateInfo::default()
+        let mut stage = vk::PipelineShaderStageCreateInfo::default()
             .stage(COMPUTE)
             .module(module)
             .name(&name)
             .specialization_info(&constants);
+        let mut required = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default();
+        if let Some(size) = self.subgroup_size {
+            required.required_subgroup_size = size;
+            stage = stage.push_next(&mut required);
+            // VUID-VkPipelineShaderStageCreateInfo-pNext-02757
+            if launch.workgroup_size[0].is_multiple_of(size) {
+                stage.flags = vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS;
+            }
+        }
         let info = [vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout)];
         let made = unsafe { self.device.create_compute_pipelines(vk::PipelineCache::null(), &info, None) };
         let pipeline = made.map_err(|(_, error)| error)?[0];
@@ -234,11 +282,9 @@ unsafe fn barrier<'a>(
     let all = vk::PipelineStageFlags::ALL_COMMANDS;
     let any = vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE;
     let memory = [vk::MemoryBarrier::default().src_access_mask(any).dst_access_mask(any)];
-    let transition = vk::ImageMemoryBarrier::default()
-        .new_layout(vk::ImageLayout::GENERAL)
-        .dst_access_mask(any)
-        .subresource_range(ALL_LAYERS);
-    let images: Vec<_> = new_images.into_iter().map(|object| transition.image(object.image)).collect();
+    let transition = vk::ImageMemoryBarrier::default().new_layout(vk::ImageLayout::GENERAL).dst_access_mask(any);
+    let images: Vec<_> =
+        new_images.into_iter().map(|new| transition.image(new.image).subresource_range(new.whole)).collect();
     let after = all | vk::PipelineStageFlags::HOST;
     unsafe { device.cmd_pipeline_barrier(commands, all, after, vk::DependencyFlags::empty(), &memory, &[], &images) };
 }

@@ -2,6 +2,8 @@
 //!
 //! It favours brevity over speed: each [`Gpu`] runs once, and copies everything in and out.
 
+mod features;
+mod formats;
 mod gpu;
 mod launch;
 mod objects;

@@ -46,7 +46,7 @@ fn main() -> Result<()> {
     launch.set_argument(1, Data::Bytes(vec![0; 4 * image.len()]))?;
     launch.set_argument(2, Data::Bytes(PIXELS.to_le_bytes().to_vec()))?;
     launch.set_argument(3, bytes(&[EXPOSURE, WHITE]))?;
-    Gpu::open()?.run(&std::fs::read(module)?, &mut launch)?;
+    Gpu::open(&launch)?.run(&std::fs::read(module)?, &mut launch)?;
 
     // A device's logarithm and power may tip a channel to the next level.
     let screen = launch.argument(1).ok_or("the screen is no buffer")?;

@@ -4,7 +4,7 @@ use ash::vk;
 
 use crate::gpu::Gpu;
 use crate::reflection::{Addressing, Filter, Kind, Resource, SamplerState};
-use crate::{Data, Result};
+use crate::{Data, Result, formats};
 
 /// What one descriptor refers to. The handles that it does not need are null.
 #[derive(Default)]
@@ -15,22 +15,39 @@ pub(crate) struct Object {
     pub buffer_view: vk::BufferView,
     pub image: vk::Image,
     pub image_view: vk::ImageView,
-    pub whole_image: vk::BufferImageCopy,
+    pub whole: vk::ImageSubresourceRange,
+    /// Where each mip level lies in the buffer.
+    pub levels: Vec<vk::BufferImageCopy>,
     pub sampler: vk::Sampler,
 }
 
-pub(crate) const ALL_LAYERS: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
-    aspect_mask: vk::ImageAspectFlags::COLOR,
-    base_mip_level: 0,
-    level_count: 1,
-    base_array_layer: 0,
-    layer_count: vk::REMAINING_ARRAY_LAYERS,
-};
+/// As many mip levels as `bytes` has room for, one after the other.
+fn levels(first: vk::BufferImageCopy, texel_bytes: usize, bytes: usize) -> Vec<vk::BufferImageCopy> {
+    let end = |level: &vk::BufferImageCopy| {
+        let vk::Extent3D { width, height, depth } = level.image_extent;
+        level.buffer_offset
+            + u64::from(width * height * depth * level.image_subresource.layer_count) * texel_bytes as u64
+    };
+    let next = |level: &vk::BufferImageCopy| {
+        let [width, height, depth] = [level.image_extent.width, level.image_extent.height, level.image_extent.depth]
+            .map(|side| (side / 2).max(1));
+        let layers = level.image_subresource.mip_level(level.image_subresource.mip_level + 1);
+        let next = level.buffer_offset(end(level)).image_subresource(layers).image_extent(vk::Extent3D {
+            width,
+            height,
+            depth,
+        });
+        (next.image_extent != level.image_extent && end(&next) <= bytes as u64).then_some(next)
+    };
+    std::iter::successors(Some(first), next).collect()
+}
 
 impl Gpu {
     pub(crate) fn create(&mut self, resource: &Resource, data: &Data) -> Result<Object> {
         match (resource.kind, data) {
-            (Kind::Sampler, &Data::Sampler(state)) => Ok(Object { sampler: self.sampler(state)?, ..Object::default() }),
+            (Kind::Sampler, &Data::Sampler(state)) => {
+                Ok(Object { sampler: self.sampler(state, resource.comparison)?, ..Object::default() })
+            }
             (Kind::StorageBuffer | Kind::UniformBuffer, Data::Bytes(bytes)) => self.buffer(bytes),
             (Kind::UniformTexelBuffer | Kind::StorageTexelBuffer, Data::Texels { format, bytes, .. }) => {
                 let object = self.buffer(bytes)?;
@@ -41,8 +58,7 @@ impl Gpu {
                 Ok(Object { buffer_view, ..object })
             }
             (Kind::SampledImage | Kind::StorageImage, Data::Texels { format, size, bytes }) => {
-                let staging = self.buffer(bytes)?;
-                self.image(resource, *format, *size, staging)
+                self.image(resource, *format, *size, bytes)
             }
             _ => Err(format!("the data for binding {} is of the wrong kind", resource.binding).into()),
         }
@@ -82,15 +98,12 @@ impl Gpu {
         Ok(Object { buffer, mapped: Some(mapped), ..Object::default() })
     }
 
-    fn image(
-        &mut self,
-        resource: &Resource,
-        format: vk::Format,
-        mut size: [u32; 3],
-        staging: Object,
-    ) -> Result<Object> {
+    fn image(&mut self, resource: &Resource, format: vk::Format, mut size: [u32; 3], bytes: &[u8]) -> Result<Object> {
         use vk::{ImageType, ImageUsageFlags as Usage, ImageViewType as View};
         let (ty, view, layers) = match (resource.dimension.as_str(), resource.array) {
+            _ if resource.multisampled => return Err("only a render pass can fill a multisampled image".into()),
+            ("cube", false) => (ImageType::TYPE_2D, View::CUBE, std::mem::replace(&mut size[2], 1)),
+            ("cube", true) => (ImageType::TYPE_2D, View::CUBE_ARRAY, std::mem::replace(&mut size[2], 1)),
             ("1d", false) => (ImageType::TYPE_1D, View::TYPE_1D, 1),
             ("1d", true) => (ImageType::TYPE_1D, View::TYPE_1D_ARRAY, std::mem::replace(&mut size[1], 1)),
             ("2d", false) => (ImageType::TYPE_2D, View::TYPE_2D, 1),
@@ -99,12 +112,27 @@ impl Gpu {
             (other, _) => return Err(format!("this host has no {other} images").into()),
         };
         let extent = vk::Extent3D { width: size[0], height: size[1], depth: size[2] };
+        let texel = formats::texel(format)?;
+        let aspect = if texel.channel_order == formats::DEPTH {
+            vk::ImageAspectFlags::DEPTH
+        } else {
+            vk::ImageAspectFlags::COLOR
+        };
+        let first = vk::ImageSubresourceLayers::default().aspect_mask(aspect).layer_count(layers);
+        let first = vk::BufferImageCopy::default().image_subresource(first).image_extent(extent);
+        let levels = levels(first, texel.bytes, bytes.len());
+        let whole = vk::ImageSubresourceRange::default()
+            .aspect_mask(aspect)
+            .level_count(levels.len() as u32)
+            .layer_count(layers);
         let usage = if resource.kind == Kind::StorageImage { Usage::STORAGE } else { Usage::SAMPLED };
+        let is_cube = resource.dimension == "cube";
         let info = vk::ImageCreateInfo::default()
+            .flags(if is_cube { vk::ImageCreateFlags::CUBE_COMPATIBLE } else { vk::ImageCreateFlags::empty() })
             .image_type(ty)
             .format(format)
             .extent(extent)
-            .mip_levels(1)
+            .mip_levels(whole.level_count)
             .array_layers(layers)
             .samples(vk::SampleCountFlags::TYPE_1)
             .usage(usage | Usage::TRANSFER_SRC | Usage::TRANSFER_DST);
@@ -113,19 +141,15 @@ impl Gpu {
         let memory = self
             .allocate(unsafe { self.device.get_image_memory_requirements(image) }, vk::MemoryPropertyFlags::empty())?;
         unsafe { self.device.bind_image_memory(image, memory, 0) }?;
-        let info = vk::ImageViewCreateInfo::default()
-            .image(image)
-            .view_type(view)
-            .format(format)
-            .subresource_range(ALL_LAYERS);
+        let info =
+            vk::ImageViewCreateInfo::default().image(image).view_type(view).format(format).subresource_range(whole);
         let image_view = unsafe { self.device.create_image_view(&info, None) }?;
         self.on_drop(move |device| unsafe { device.destroy_image_view(image_view, None) });
-        let layers = vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).layer_count(layers);
-        let whole_image = vk::BufferImageCopy::default().image_subresource(layers).image_extent(extent);
-        Ok(Object { image, image_view, whole_image, ..staging })
+        Ok(Object { image, image_view, whole, levels, ..self.buffer(bytes)? })
     }
 
-    fn sampler(&mut self, state: SamplerState) -> Result<vk::Sampler> {
+    /// A sampler that compares passes a texel that is greater than the reference.
+    fn sampler(&mut self, state: SamplerState, compares: bool) -> Result<vk::Sampler> {
         let mode = match state.addressing {
             Addressing::None | Addressing::ClampToEdge => vk::SamplerAddressMode::CLAMP_TO_EDGE,
             Addressing::ClampToBorder => vk::SamplerAddressMode::CLAMP_TO_BORDER,
@@ -143,6 +167,9 @@ impl Gpu {
             .address_mode_v(mode)
             .address_mode_w(mode)
             .border_color(vk::BorderColor::FLOAT_TRANSPARENT_BLACK)
+            .compare_enable(compares)
+            .compare_op(vk::CompareOp::LESS)
+            .max_lod(if state.normalized { vk::LOD_CLAMP_NONE } else { 0.0 })
             .unnormalized_coordinates(!state.normalized);
         let sampler = unsafe { self.device.create_sampler(&info, None) }?;
         self.on_drop(move |device| unsafe { device.destroy_sampler(sampler, None) });

@@ -6,16 +6,28 @@ use serde::Deserialize;
 pub struct Reflection {
     pub version: u32,
     pub target: String,
+    pub features: Vec<String>,
     pub entry_points: Vec<EntryPoint>,
 }
 
 #[derive(Deserialize)]
 pub struct EntryPoint {
     pub name: String,
+    pub workgroup_size: Option<[u32; 3]>,
     pub workgroup_size_constants: Option<[u32; 3]>,
+    pub subgroup_size: Option<u32>,
+    pub subgroup_sizes: Option<SubgroupSizes>,
+    pub shared_bytes: u32,
     pub arguments: Vec<Argument>,
     pub resources: Vec<Resource>,
     pub constants: Vec<Constant>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+pub struct SubgroupSizes {
+    pub least: u32,
+    pub greatest: u32,
+    pub preferred: Option<u32>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -30,11 +42,16 @@ pub enum Argument {
     #[serde(rename = "buffer", alias = "image", alias = "sampler")]
     Bound {
         resource: usize,
+        state_constant: Option<u32>,
     },
+    /// One that is hidden may tell of another argument, by its position.
     Value {
         resource: usize,
         offset: usize,
         size: usize,
+        channel_order_of: Option<usize>,
+        channel_data_type_of: Option<usize>,
+        state_of: Option<usize>,
     },
     Local {
         size_constant: u32,
@@ -54,6 +71,9 @@ pub struct Resource {
     pub texel: Option<String>,
     pub dimension: String,
     pub array: bool,
+    pub depth: bool,
+    pub multisampled: bool,
+    pub comparison: bool,
     pub state: Option<SamplerState>,
 }
 
@@ -76,6 +96,13 @@ pub struct SamplerState {
     pub normalized: bool,
     pub addressing: Addressing,
     pub filter: Filter,
+}
+
+impl SamplerState {
+    /// OpenCL's `CLK_*` flags.
+    pub fn bits(self) -> u32 {
+        u32::from(self.normalized) | (self.addressing as u32) << 1 | 0x10 << self.filter as u32
+    }
 }
 
 #[derive(Clone, Copy, Deserialize)]

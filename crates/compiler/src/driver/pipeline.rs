@@ -129,7 +129,7 @@ fn for_vulkan(
 ) -> ir::Result<Output> {
     let compiled =
         vulkan::compile(module, source, shader_settings(options), spirv_debug_settings(options), runner, trace)?;
-    let reflection = options.reflect.then(|| reflection::vulkan(&compiled));
+    let reflection = options.reflect.then(|| reflection::vulkan(module, &compiled));
     Ok(Output { bytes: spirv_as(options.emit, compiled.binary), reflection, ..Output::default() })
 }
 

@@ -6,7 +6,7 @@ use throughline_ir::{
 };
 
 use super::model::{Choice, Features, ShaderModel};
-use super::resources::{self, Range, constant, numbers};
+use super::resources::{Metadata, constant, numbers};
 use crate::passes::dce;
 use crate::source::{EntryPoint, SubgroupSize, space};
 
@@ -59,7 +59,8 @@ impl Launch {
 }
 
 /// Keeps only what the entry point uses, with typed addresses and with no property that DXIL lacks.
-pub(super) fn globals(module: &mut Module, entry: GlobalId) -> Result<()> {
+/// Gives the bytes of shared memory.
+pub(super) fn globals(module: &mut Module, entry: GlobalId) -> Result<u64> {
     module.metadata.named.retain(|entry| module.strings[entry.0] == *b"llvm.dbg.cu");
     let is_used = dce::reachable(module, vec![module[entry].address]);
     dce::retain(module, "no entry point calls its function", |id| is_used[id]);
@@ -98,7 +99,7 @@ pub(super) fn globals(module: &mut Module, entry: GlobalId) -> Result<()> {
         }
         module.retype(id, plain.ty, plain.space);
     }
-    Ok(())
+    Ok(shared)
 }
 
 fn name(module: &mut Module, name: &str, operands: &[Md]) {
@@ -110,7 +111,7 @@ pub(super) fn entry_point(
     module: &mut Module,
     entry: GlobalId,
     launch: Launch,
-    ranges: &[Range],
+    Metadata { resources, annotations }: Metadata,
     model: ShaderModel,
     features: Features,
 ) {
@@ -120,9 +121,10 @@ pub(super) fn entry_point(
     name(module, "dx.version", &[one, minor]);
     name(module, "dx.valver", &validator);
     name(module, "dx.shaderModel", &[stage, six, minor]);
-    let resources = resources::metadata(module, ranges);
-    if !resources.is_null() {
-        module.named_metadata_mut("dx.resources").push(resources);
+    for (name, node) in [("dx.resources", resources), ("dx.typeAnnotations", annotations)] {
+        if !node.is_null() {
+            module.named_metadata_mut(name).push(node);
+        }
     }
     let mut properties = Vec::new();
     if !features.is_empty() {

@@ -3,6 +3,7 @@
 //! DXIL is LLVM 3.7 with rules, so this back end turns the module itself into DXIL, and then writes it
 //! twice: without its debug info, and with it.
 
+mod annotations;
 mod buffers;
 mod container;
 mod debug;
@@ -13,6 +14,7 @@ mod math;
 mod model;
 mod operations;
 mod resources;
+mod root_signature;
 mod select;
 
 use throughline_ir::trace::Trace;
@@ -22,6 +24,7 @@ use self::describe::Launch;
 use self::model::{Choice, Features, ShaderModel};
 use self::operations::Declarations;
 use self::resources::Range;
+use self::root_signature::RootSignature;
 use crate::legalize::{Legal, legalize};
 use crate::passes::{Runner, dce};
 use crate::shader::{self, Interface, MemoryRules, Platform};
@@ -44,6 +47,9 @@ pub(crate) struct Compiled {
     pub bytes: Vec<u8>,
     pub interface: Interface,
     pub model: ShaderModel,
+    /// The bits of the `SFI0` part.
+    pub features: u64,
+    pub shared_bytes: u64,
 }
 
 pub(crate) fn compile(
@@ -66,9 +72,10 @@ pub(crate) fn compile(
     let shader = Shader::lower(module, &mut interface, &mut choice, runner);
     let shader = shader.map_err(|error| error.in_function(module, function))?;
     let sources = if settings.embeds_source { debug::sources(module, runner) } else { Vec::new() };
-    describe::globals(module, function).map_err(|error| error.in_function(module, function))?;
+    let resources = resources::metadata(module, &shader.ranges);
+    let shared_bytes = describe::globals(module, function).map_err(|error| error.in_function(module, function))?;
     finish::type_pointers(&mut module.edit(function));
-    describe::entry_point(module, function, shader.launch, &shader.ranges, choice.model, shader.features);
+    describe::entry_point(module, function, shader.launch, resources, choice.model, shader.features);
     let code = ir::write::bitcode(module)?;
     let has_debug_info = !module.named_metadata("llvm.dbg.cu").is_empty();
     if has_debug_info {
@@ -87,7 +94,7 @@ pub(crate) fn compile(
         let with_debug_info = spare.map(ir::write::bitcode_with_debug_info).transpose()?;
         shader.container(&name, choice.model, &code, with_debug_info.as_deref())
     };
-    Ok(Compiled { bytes, interface, model: choice.model })
+    Ok(Compiled { bytes, interface, model: choice.model, features: shader.features.for_runtime(), shared_bytes })
 }
 
 /// What the container says of the finished code.
@@ -95,6 +102,7 @@ struct Shader {
     launch: Launch,
     ranges: Vec<Range>,
     features: Features,
+    root_signature: Option<RootSignature>,
 }
 
 impl Shader {
@@ -136,7 +144,9 @@ impl Shader {
         if features.contains(Features::EXACT_SIXTEEN_BITS) {
             choice.require(ShaderModel::SIXTEEN_BITS, "a 16-bit type")?;
         }
-        Ok(Self { launch, ranges, features })
+        let mut root_signature = RootSignature::of(module, function)?;
+        root_signature.iter_mut().try_for_each(|signature| signature.check_fills(&ranges))?;
+        Ok(Self { launch, ranges, features, root_signature })
     }
 
     fn container(&self, entry: &str, model: ShaderModel, code: &[u8], with_debug_info: Option<&[u8]>) -> Vec<u8> {
@@ -147,6 +157,7 @@ impl Shader {
             (b"OSG1", container::empty_signature()),
             (b"PSV0", container::pipeline_state(entry, self.launch.threads, self.launch.wave_range(), &resources)),
         ];
+        parts.extend(self.root_signature.as_ref().map(|signature| (b"RTS0", signature.part())));
         parts.extend(with_debug_info.map(|bitcode| (b"ILDB", container::program(model, bitcode))));
         parts.push((b"DXIL", container::program(model, code)));
         container::assemble(&parts)

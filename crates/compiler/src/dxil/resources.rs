@@ -2,8 +2,9 @@
 
 use throughline_ir::{Error, Md, Module, Result, Space, Type};
 
+use super::annotations::Annotations;
 use super::model::{Features, ShaderModel};
-use crate::shader::{Dimension, Entry, Interface, Resource, ResourceKind};
+use crate::shader::{ConstantBuffer, Dimension, Entry, Interface, Resource, ResourceKind};
 use crate::source::Texel;
 
 const LARGEST_STRIDE: u32 = 2048;
@@ -14,6 +15,7 @@ pub(super) enum Class {
     Srv,
     Uav,
     Cbv,
+    Sampler,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,11 +44,15 @@ pub(super) struct Range {
     pub shape: Shape,
     pub has_counter: bool,
     pub has_wide_atomics: bool,
+    members: Option<ConstantBuffer>,
 }
 
 /// The ranges of an entry point, by class and then by register.
 pub(super) fn ranges(interface: &Interface, entry: &Entry) -> Result<Vec<Range>> {
-    let describe = |&number: &u32| Range::new(number, interface.resources[number as usize].clone());
+    let describe = |&number: &u32| {
+        let members = interface.constant_buffers.get(&number).cloned();
+        Range::new(number, interface.resources[number as usize].clone(), members)
+    };
     let mut ranges = entry.resources.iter().map(describe).collect::<Result<Vec<_>>>()?;
     ranges.sort_by_key(|range| (range.class, range.resource.set, range.resource.binding));
     for position in 1..ranges.len() {
@@ -64,7 +70,7 @@ pub(super) fn ranges(interface: &Interface, entry: &Entry) -> Result<Vec<Range>>
 }
 
 impl Range {
-    fn new(number: u32, resource: Resource) -> Result<Self> {
+    fn new(number: u32, resource: Resource, members: Option<ConstantBuffer>) -> Result<Self> {
         let refuse = |what: &str| {
             Err(Error::unsupported(format!("`{}` is {what}, which is not supported on DXIL", resource.name)))
         };
@@ -98,7 +104,7 @@ impl Range {
             _ if resource.is_writable => Class::Uav,
             _ => Class::Srv,
         };
-        Ok(Self { number, resource, class, id: 0, shape, has_counter: false, has_wide_atomics: false })
+        Ok(Self { number, resource, class, id: 0, shape, has_counter: false, has_wide_atomics: false, members })
     }
 
     pub fn last_register(&self) -> u32 {
@@ -114,8 +120,14 @@ impl Range {
         }
     }
 
+    /// The validator allows no buffer with a counter to be `globallycoherent`, so no HLSL can count on that.
     fn is_coherent(&self) -> bool {
-        self.class == Class::Uav && self.resource.is_coherent
+        self.class == Class::Uav && self.resource.is_coherent && !self.has_counter
+    }
+
+    /// Whether a root descriptor, which has no format and no counter, can stand for it.
+    pub fn is_only_an_address(&self) -> bool {
+        matches!(self.shape, Shape::Raw | Shape::Structured { .. } | Shape::Constants { .. }) && !self.has_counter
     }
 
     /// The two words that annotate a handle.
@@ -131,6 +143,7 @@ impl Range {
 
     fn pipeline_record(&self) -> [u32; 6] {
         let ty = match self.class {
+            Class::Sampler => 1,
             Class::Cbv => 2,
             Class::Srv => self.kind() - 7,
             Class::Uav => self.kind() - 4 + u32::from(self.has_counter),
@@ -156,12 +169,15 @@ impl Range {
         let name = module.strings.add(&format!("dx.{access}{name}.{}", self.id));
         let ty = module.types.named_struct(name);
         module.types.define_struct(ty, &[content], false);
-        if self.resource.count == 1 { ty } else { module.types.array(ty, self.resource.count.into()) }
+        ty
     }
 
-    fn metadata(&self, module: &mut Module) -> Md {
+    fn metadata(&self, module: &mut Module, annotations: &mut Annotations) -> Md {
         let Resource { set, binding, count, .. } = self.resource;
-        let pointee = self.nominal_type(module);
+        let annotate =
+            |members: &ConstantBuffer| annotations.buffer(module, &self.resource.name, members.layout, &members.names);
+        let one = self.members.as_ref().and_then(annotate).unwrap_or_else(|| self.nominal_type(module));
+        let pointee = if count == 1 { one } else { module.types.array(one, count.into()) };
         let pointer = module.types.pointer(Space::DEFAULT, Some(pointee));
         let mut fields =
             vec![module.md_i32(self.id), constant(module.undef(pointer)), module.md_string(&self.resource.name)];
@@ -194,29 +210,49 @@ pub(super) fn numbers(module: &mut Module, numbers: &[u32]) -> Md {
     module.metadata.tuple(&elements)
 }
 
-/// The node of `!dx.resources`, or null if there are none.
-pub(super) fn metadata(module: &mut Module, ranges: &[Range]) -> Md {
-    let [srvs, uavs, cbvs] = [Class::Srv, Class::Uav, Class::Cbv].map(|class| {
-        let nodes: Vec<Md> =
-            ranges.iter().filter(|range| range.class == class).map(|range| range.metadata(module)).collect();
+/// Each is null if it would be empty.
+pub(super) struct Metadata {
+    pub resources: Md,
+    pub annotations: Md,
+}
+
+/// It needs the data layout of the input, which places the members of constant buffers.
+pub(super) fn metadata(module: &mut Module, ranges: &[Range]) -> Metadata {
+    let mut annotations = Annotations::default();
+    let lists = [Class::Srv, Class::Uav, Class::Cbv, Class::Sampler].map(|class| {
+        let nodes: Vec<Md> = ranges
+            .iter()
+            .filter(|range| range.class == class)
+            .map(|range| range.metadata(module, &mut annotations))
+            .collect();
         if nodes.is_empty() { Md::NULL } else { module.metadata.tuple(&nodes) }
     });
-    if ranges.is_empty() { Md::NULL } else { module.metadata.tuple(&[srvs, uavs, cbvs, Md::NULL]) }
+    let resources = if ranges.is_empty() { Md::NULL } else { module.metadata.tuple(&lists) };
+    Metadata { resources, annotations: annotations.finish(module) }
 }
 
 pub(super) fn pipeline_records(ranges: &[Range]) -> Vec<[u32; 6]> {
     let of_class = |class| ranges.iter().filter(move |range| range.class == class);
-    [Class::Cbv, Class::Srv, Class::Uav].into_iter().flat_map(of_class).map(Range::pipeline_record).collect()
+    [Class::Cbv, Class::Sampler, Class::Srv, Class::Uav]
+        .into_iter()
+        .flat_map(of_class)
+        .map(Range::pipeline_record)
+        .collect()
 }
 
 /// The features that follow from what is declared.
 pub(super) fn features(ranges: &[Range], model: ShaderModel) -> Features {
-    let uavs = ranges.iter().filter(|range| range.class == Class::Uav);
-    let registers: u64 = uavs.map(|range| u64::from(range.resource.count.wrapping_sub(1)) + 1).sum();
+    let uavs = || ranges.iter().filter(|range| range.class == Class::Uav);
+    let length = |range: &Range| u64::from(range.resource.count.wrapping_sub(1)) + 1;
+    let registers: u64 = uavs().map(length).sum();
+    let may_alias = uavs().filter(|range| range.resource.may_alias).map(length).sum::<u64>() > 1;
     let any = |test: fn(Shape) -> bool| ranges.iter().any(|range| test(range.shape));
     let mut features = Features::empty();
     features.set(Features::MANY_UAVS, registers > 8);
-    features.set(Features::RESOURCES_MAY_NOT_ALIAS, registers > 0 && model >= ShaderModel::ALIASING_RESOURCES);
+    features.set(
+        Features::RESOURCES_MAY_NOT_ALIAS,
+        registers > 0 && !may_alias && model >= ShaderModel::ALIASING_RESOURCES,
+    );
     features.set(Features::RAW_BUFFERS, any(|shape| matches!(shape, Shape::Raw | Shape::Structured { .. })));
     features.set(
         Features::EXACT_SIXTEEN_BITS,

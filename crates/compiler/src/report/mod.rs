@@ -6,6 +6,7 @@ pub(crate) mod html;
 mod listing;
 mod ranges;
 pub(crate) mod reflection;
+mod shared_memory;
 pub(crate) mod terminal;
 
 pub(crate) use account::Intake;

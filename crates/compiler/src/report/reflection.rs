@@ -4,21 +4,39 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 use throughline_ir::Module;
 
+use super::shared_memory::SharedMemory;
 use crate::shader::{self, Dimension, Entry, Image, Interface, Passing, Platform, Resource, ResourceKind};
-use crate::source::{EntryPoint, Handle, Parameter, ParameterKind, Texel, space};
+use crate::source::{EntryPoint, Handle, Parameter, ParameterKind, SubgroupSize, Texel, space};
 use crate::spirv::vulkan;
 
 const VERSION: u32 = 1;
 
 /// Describes the kernels of a module for OpenCL. Call it before they are lowered.
 pub(crate) fn opencl(module: &Module, kernels: &[EntryPoint]) -> String {
+    let mut shared = SharedMemory::new(module);
     let describe = |kernel: &EntryPoint| {
         let body = module.body(kernel.function).expect("an entry point has a body");
         let parameters = (0..body.params.len()).map(|position| Parameter::of(module, kernel.function, body, position));
         let arguments: Value = parameters.map(|parameter| opencl_argument(module, &parameter)).collect();
-        json!({ "name": kernel.name, "workgroup_size": kernel.workgroup_size, "arguments": arguments })
+        merged(launch(kernel, shared.bytes(kernel.function, |_| false)), json!({ "arguments": arguments }))
     };
     document("opencl", kernels.iter().map(describe).collect(), json!({}))
+}
+
+/// What every target says of an entry point.
+fn launch(entry: &EntryPoint, shared_bytes: u64) -> Value {
+    let subgroups = match entry.subgroup_size {
+        None => json!({ "subgroup_size": null }),
+        Some(SubgroupSize::Exactly(size)) => json!({ "subgroup_size": size }),
+        Some(SubgroupSize::Between { least, greatest, preferred }) => {
+            let range = json!({ "least": least, "greatest": greatest, "preferred": preferred });
+            json!({ "subgroup_size": null, "subgroup_sizes": range })
+        }
+    };
+    merged(
+        json!({ "name": entry.name, "workgroup_size": entry.workgroup_size, "shared_bytes": shared_bytes }),
+        subgroups,
+    )
 }
 
 fn opencl_argument(module: &Module, parameter: &Parameter) -> Value {
@@ -36,18 +54,27 @@ fn opencl_argument(module: &Module, parameter: &Parameter) -> Value {
     merged(json!({ "name": parameter.name }), details)
 }
 
-pub(crate) fn vulkan(compiled: &vulkan::Compiled) -> String {
+pub(crate) fn vulkan(module: &Module, compiled: &vulkan::Compiled) -> String {
     let capabilities: Value = compiled.capabilities.iter().map(|capability| format!("{capability:?}")).collect();
-    let needs = json!({ "capabilities": capabilities, "extensions": compiled.extensions });
-    shader(&compiled.interface, Platform::Vulkan, needs)
+    let needs =
+        json!({ "capabilities": capabilities, "extensions": compiled.extensions, "features": compiled.features() });
+    let mut shared = SharedMemory::new(module);
+    let is_argument = |variable| compiled.interface.size_constants.contains_key(&variable);
+    shader(&compiled.interface, Platform::Vulkan, needs, |entry| shared.bytes(entry.function, is_argument))
 }
 
 pub(crate) fn dxil(compiled: &crate::dxil::Compiled) -> String {
-    shader(&compiled.interface, Platform::Direct3D, json!({ "shader_model": compiled.model.to_string() }))
+    let needs = json!({ "shader_model": compiled.model.to_string(), "features": compiled.features });
+    shader(&compiled.interface, Platform::Direct3D, needs, |_| compiled.shared_bytes)
 }
 
 /// Describes a shader. `more` holds the fields that only its target has.
-fn shader(interface: &Interface, platform: Platform, more: Value) -> String {
+fn shader(
+    interface: &Interface,
+    platform: Platform,
+    more: Value,
+    mut shared_bytes: impl FnMut(&Entry) -> u64,
+) -> String {
     let describe = |entry: &Entry| {
         let positions: FxHashMap<u32, usize> = entry.resources.iter().copied().zip(0..).collect();
         let position = |number: u32| positions.get(&number).copied();
@@ -70,14 +97,13 @@ fn shader(interface: &Interface, platform: Platform, more: Value) -> String {
         };
         let constant = |constant: &shader::SpecConstant| json!({ "id": constant.id, "size": constant.size, "default_bits": constant.default_bits });
         let resource = |&number: &u32| resource(&interface.resources[number as usize], platform, position);
-        json!({
-            "name": entry.name,
-            "workgroup_size": entry.workgroup_size,
+        let inputs = json!({
             "workgroup_size_constants": entry.workgroup_size.is_none().then_some([0, 1, 2]),
             "arguments": entry.arguments.iter().map(argument).collect::<Value>(),
             "resources": entry.resources.iter().map(resource).collect::<Value>(),
             "constants": entry.constants.iter().map(constant).collect::<Value>(),
-        })
+        });
+        merged(launch(entry, shared_bytes(entry)), inputs)
     };
     let target = if platform == Platform::Vulkan { "vulkan" } else { "dxil" };
     document(target, interface.entries.iter().map(describe).collect(), more)

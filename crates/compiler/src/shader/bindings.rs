@@ -8,7 +8,7 @@ use throughline_ir::edit::Editor;
 use throughline_ir::limits::VARIABLE_BYTES;
 use throughline_ir::{Constant, Error, Inst, Machine, Module, Result, Type, Value};
 
-use super::{Dimension, Image, Interface, Platform, Resource, ResourceKind, ShaderOp, immediate};
+use super::{ConstantBuffer, Dimension, Image, Interface, Platform, Resource, ResourceKind, ShaderOp, immediate};
 use crate::source::builtins::{Builtin, Builtins, ResourceFunction};
 use crate::source::{Handle, Texel, constant_buffer_offsets, space};
 
@@ -60,6 +60,12 @@ pub(super) fn bind_resources(
     }
     assign_implicit(&declared, interface, platform);
     find_members(module, &declared, interface);
+    // `-res-may-alias`. Otherwise HLSL takes it that no two resources are the same memory.
+    if module.md_u64(module.module_flag("dx.resmayalias")).is_some_and(|flag| flag != 0) {
+        let is_memory =
+            |resource: &&mut Resource| resource.is_writable || matches!(resource.kind, ResourceKind::Buffer { .. });
+        interface.resources.iter_mut().filter(is_memory).for_each(|resource| resource.may_alias = true);
+    }
     add_push_constants(module, interface)
 }
 
@@ -201,15 +207,25 @@ fn find_members(module: &Module, declared: &BTreeMap<Declaration, u32>, interfac
     let global_in = |node: &throughline_ir::Md| module.as_global(node.as_value()?);
     let by_type: FxHashMap<Type, u32> =
         declared.iter().rev().map(|(declaration, &number)| (declaration.ty, number)).collect();
+    for (declaration, &number) in declared {
+        if let Some(Handle::Constants { layout, .. }) = Handle::of(module, declaration.ty) {
+            interface.constant_buffers.insert(number, ConstantBuffer { layout, names: Vec::new() });
+        }
+    }
     for &node in module.named_metadata("hlsl.cbs") {
         let Some((buffer, members)) = module.metadata.elements(node).split_first() else { continue };
         let Some(ty) = global_in(buffer).map(|buffer| module[buffer].ty) else { continue };
         let Some(&number) = by_type.get(&ty) else { continue };
         let Some(Handle::Constants { layout, .. }) = Handle::of(module, ty) else { continue };
         let offsets = constant_buffer_offsets(module, layout);
-        let placed =
-            members.iter().zip(offsets).filter_map(|(member, offset)| Some((global_in(member)?, (number, offset))));
-        interface.members.extend(placed);
+        let mut names = Vec::new();
+        for (member, offset) in members.iter().zip(offsets) {
+            let Some(member) = global_in(member) else { continue };
+            interface.members.insert(member, (number, offset));
+            names.push((offset, module.name_of(member).into_owned()));
+        }
+        names.sort_unstable();
+        interface.constant_buffers.insert(number, ConstantBuffer { layout, names });
     }
 }
 

@@ -60,7 +60,12 @@ fn refusal_of(module: &Module, function: GlobalId, platform: Platform) -> Error 
     } else if name.starts_with("llvm.") {
         Error::unsupported(format!("the intrinsic `{name}` is not supported on {}", platform.name()))
     } else {
-        Error::unsupported(format!("`{name}` has no body, and is no builtin function that {} has", platform.name()))
+        let advice = crate::source::advice_on_missing_body(module, function).map(|advice| format!("; {advice}"));
+        let advice = advice.unwrap_or_default();
+        Error::unsupported(format!(
+            "`{name}` has no body, and is no builtin function that {} has{advice}",
+            platform.name()
+        ))
     }
 }
 

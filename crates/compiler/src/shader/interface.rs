@@ -15,6 +15,16 @@ pub(crate) struct Interface {
     pub(super) members: FxHashMap<GlobalId, (u32, u32)>,
     /// The arrays in shared memory that are arguments, and the specialisation constant with the size of each.
     pub size_constants: FxHashMap<GlobalId, u32>,
+    /// The source's view of each constant buffer, by the number of its resource.
+    pub constant_buffers: FxHashMap<u32, ConstantBuffer>,
+}
+
+#[derive(Clone)]
+pub(crate) struct ConstantBuffer {
+    /// As in [`source::Handle::Constants`].
+    pub layout: Type,
+    /// The offset and the name of each member that the module names, in order.
+    pub names: Vec<(u32, String)>,
 }
 
 impl Interface {

@@ -8,6 +8,7 @@ pub(crate) mod builtins;
 mod entry_points;
 pub(crate) mod files;
 mod handles;
+mod missing_bodies;
 mod parameters;
 pub(crate) mod space;
 mod triple;
@@ -19,6 +20,7 @@ pub(crate) use self::entry_points::{
     Choice, EntryPoint, SubgroupSize, high_level_compute_entries, is_entry_point, is_kernel, property,
 };
 pub(crate) use self::handles::{Handle, Image, Texel, constant_buffer_offsets};
+pub(crate) use self::missing_bodies::{advice_on_missing_body, warn_of_missing_bodies};
 pub(crate) use self::parameters::{Parameter, ParameterKind, stated_handle};
 pub(crate) use self::triple::{Family, Triple};
 

@@ -79,7 +79,7 @@ fn main() -> Result<()> {
             *held = vec![data];
         }
     }
-    Gpu::open()?.run(&std::fs::read(module)?, &mut launch)?;
+    Gpu::open(&launch)?.run(&std::fs::read(module)?, &mut launch)?;
 
     for (position, pair) in arguments.chunks_exact(2).enumerate() {
         let bytes = match pair[0].as_str() {

@@ -244,8 +244,17 @@ impl Describer<'_, '_> {
         let mut operands = Words::from_slice(&[self.literal(self.flags(node)), result]);
         // Null at the end stands for `...`.
         for &param in types.iter().skip(1).take(LONGEST_LIST).filter(|param| !param.is_null()) {
-            operands.push(self.ty(param).unwrap_or_else(|| self.none()));
+            operands.push(self.ty(param).unwrap_or_else(|| self.unknown_parameter()));
         }
         self.add(Debug::TypeFunction, &operands)
+    }
+
+    /// Vulkan's validation layer takes no `DebugInfoNone` for a parameter. This has no size and no encoding.
+    fn unknown_parameter(&mut self) -> Id {
+        if !self.is_non_semantic {
+            return self.none();
+        }
+        let operands = [self.string_field(Md::NULL, Field::Name), self.word(0), self.literal(0), self.word(0)];
+        self.add(Debug::TypeBasic, &operands)
     }
 }

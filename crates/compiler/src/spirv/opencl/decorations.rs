@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use spirv::{Capability, Decoration, FunctionParameterAttribute as Attribute, LinkageType, Op};
 use throughline_ir::{Align, AttributeValue, Error, GlobalId, Linkage, Md, Result, Slot};
 
+use super::vector_compute;
 use crate::source;
 use crate::spirv::memory::alignment_word;
 use crate::spirv::writer::{Word, Words, append_string};
@@ -42,6 +43,9 @@ pub(super) fn function(emitter: &mut Emitter, function: GlobalId, id: Id, params
         emitter.writer.decorate(id, Decoration::ReferencedIndirectlyINTEL, &[]);
     }
     attributes(emitter, function, Slot::Result, Typed { id, ty: 0 }, b"");
+    [Slot::Function, Slot::Result]
+        .into_iter()
+        .try_for_each(|slot| vector_compute::decorate(emitter, function, slot, id))?;
     from_metadata(emitter, id, module.attachment(global.attachments, "spirv.Decorations"))?;
 
     let [names, qualifiers, more] = ["kernel_arg_name", "kernel_arg_type_qual", "spirv.ParameterDecorations"]
@@ -54,6 +58,7 @@ pub(super) fn function(emitter: &mut Emitter, function: GlobalId, id: Id, params
         let spelled_out = of_param(more);
         let start = emitter.writer.decorations.words.len();
         attributes(emitter, function, Slot::Param(position), param, module.md_bytes(of_param(qualifiers)));
+        vector_compute::decorate(emitter, function, Slot::Param(position), param.id)?;
         for &decoration in module.metadata.elements(spelled_out) {
             add_unless_present(emitter, param.id, decoration, start)?;
         }

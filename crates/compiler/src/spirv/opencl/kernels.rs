@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use spirv::{Capability, ExecutionMode, ExecutionModel, Op, SourceLanguage};
 use throughline_ir::{Error, GlobalId, Md, Module, Result, Type};
 
-use super::decorations;
+use super::{decorations, vector_compute};
 use crate::source::{EntryPoint, SubgroupSize, property};
 use crate::spirv::Emitter;
 use crate::spirv::emitter::Reference;
@@ -136,7 +136,8 @@ fn implied_modes(
         (ExecutionMode::SubgroupSize, subgroup_size.map(|size| Words::from_slice(&[size]))),
         (ExecutionMode::ContractionOff, (!may_contract).then(Words::new)),
     ];
-    Ok(modes.into_iter().filter_map(|(mode, operands)| Some((mode, operands?))).collect())
+    let stated = modes.into_iter().filter_map(|(mode, operands)| Some((mode, operands?)));
+    Ok(stated.chain(vector_compute::modes(module, kernel.function)?).collect())
 }
 
 fn vector_hint(module: &Module, property: &[Md]) -> Option<Words> {

@@ -1,5 +1,6 @@
 //! SPIR-V for OpenCL: physical addressing, and control flow as it comes.
 
+mod arguments;
 mod auxiliary;
 mod builtins;
 mod decorations;
@@ -10,6 +11,7 @@ mod loops;
 mod pointees;
 mod prepare;
 mod variables;
+mod vector_compute;
 
 use spirv::{AddressingModel, Capability, MemoryModel, StorageClass};
 use throughline_ir::analysis::Cfg;
@@ -50,6 +52,7 @@ pub(crate) fn compile(
     runner: &mut Runner,
     trace: Option<&mut Trace>,
 ) -> Result<Vec<u8>> {
+    runner.warnings.extend(crate::source::warn_of_missing_bodies(module, &source));
     let Source { entry_points: mut kernels, builtins } = source;
     if let Some(shader) = kernels.iter().find(|entry| !entry.is_kernel) {
         let message = "a shader is not supported on OpenCL, which has only kernels; choose --target vulkan or dxil";
@@ -73,6 +76,7 @@ pub(crate) fn compile(
     runner.run(module, "prepare-kernels", |module| prepare::run(module, &mut kernels))?;
     // From here on, pointers are cast where they are used, so the module would no longer verify.
     pointees::assign(module, &mut handles);
+    kernels.iter().for_each(|kernel| arguments::align_local_memory(module, kernel.function));
 
     let target = OpenCl::new(module, settings, &features);
     let mut emitter = Emitter::new(module, &target, Writer::new(features, addressing, MemoryModel::OpenCL));

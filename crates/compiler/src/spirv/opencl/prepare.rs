@@ -31,6 +31,7 @@ pub(super) fn run(module: &mut Module, kernels: &mut [EntryPoint]) -> Result<()>
     kernels.sort_by_key(|kernel| wrappers.get(&kernel.function).copied());
     for kernel in kernels {
         kernel.function = wrappers.get(&kernel.function).copied().unwrap_or(kernel.function);
+        super::arguments::make_legal(&mut module.edit(kernel.function));
     }
     Ok(())
 }

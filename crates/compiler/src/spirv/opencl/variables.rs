@@ -118,6 +118,7 @@ pub(super) fn declare(emitter: &mut Emitter, variable: GlobalId) -> Result<Typed
         emitter.writer.decorate(id, Decoration::Alignment, &[bytes]);
     }
     decorations::linkage(emitter, variable, id)?;
+    super::vector_compute::decorate(emitter, variable, throughline_ir::Slot::Function, id).map_err(named)?;
     decorations::from_metadata(emitter, id, spelled_out).map_err(named)?;
     Ok(Typed { id, ty })
 }

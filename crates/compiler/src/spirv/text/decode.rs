@@ -39,7 +39,7 @@ impl Instruction {
 }
 
 /// The words of each instruction.
-pub(super) fn instructions(mut words: &[u32]) -> impl Iterator<Item = &[u32]> {
+pub(in crate::spirv) fn instructions(mut words: &[u32]) -> impl Iterator<Item = &[u32]> {
     std::iter::from_fn(move || {
         let instruction;
         (instruction, words) = words.split_at_checked((*words.first()? as usize >> 16).max(1))?;

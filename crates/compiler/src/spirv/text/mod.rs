@@ -6,10 +6,11 @@ mod numbers;
 
 use std::fmt::Write;
 
+pub(super) use self::decode::instructions;
 use rustc_hash::FxHashMap;
 use spirv::Op;
 
-use self::decode::{Decoder, Instruction, Item, instructions};
+use self::decode::{Decoder, Instruction, Item};
 use super::writer::Word;
 use super::{Id, Writer};
 

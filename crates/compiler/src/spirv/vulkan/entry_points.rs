@@ -1,18 +1,27 @@
 //! Entry points, and what a work-item can ask of its launch and its group.
 
 use spirv::{BuiltIn, Capability, ExecutionMode, ExecutionModel, MemorySemantics, Op, Scope};
-use throughline_ir::{AttributeValue, Inst, Result, Slot, Type};
+use throughline_ir::{AttributeValue, Error, Inst, Result, Slot, Type};
 
 use super::{number, result_type};
 use crate::shader::{ShaderOp, barrier};
-use crate::source::EntryPoint;
+use crate::source::{EntryPoint, SubgroupSize};
 use crate::spirv::{Emitter, Id, Typed};
 
 /// The bytes in a local array whose size the host does not set.
 const DEFAULT_LOCAL_BYTES: u64 = 4;
+/// A ballot has this many bits.
+const LARGEST_SUBGROUP: u32 = 128;
 
 pub(super) fn declare(emitter: &mut Emitter, entry: &EntryPoint) -> Result<()> {
     let module = emitter.module;
+    // VUID-VkPipelineShaderStageRequiredSubgroupSizeCreateInfo-requiredSubgroupSize-02760
+    if let Some(SubgroupSize::Exactly(size)) = entry.subgroup_size
+        && !(size.is_power_of_two() && size <= LARGEST_SUBGROUP)
+    {
+        let message = format!("{size} is not a size of sub-group that Vulkan has");
+        return Err(Error::unsupported(message).in_function(module, entry.function));
+    }
     let id = emitter.globals[entry.function].id;
     let reached = emitter.reachable_from(entry.function)?;
     let variables = emitter.interface(&reached);

@@ -2,6 +2,7 @@
 
 mod buffers;
 mod descriptors;
+mod device;
 mod entry_points;
 mod images;
 mod math;
@@ -43,6 +44,13 @@ pub(crate) struct Compiled {
     /// What the code needs of a device.
     pub capabilities: Vec<Capability>,
     pub extensions: Vec<&'static str>,
+}
+
+impl Compiled {
+    /// Vulkan's names for the features that a device must have.
+    pub fn features(&self) -> Vec<&'static str> {
+        device::features(&self.binary, self.interface.entries.iter().any(|entry| entry.subgroup_size.is_some()))
+    }
 }
 
 pub(crate) fn compile(

@@ -1,0 +1,52 @@
+//! Source text that a test holds itself, and what Clang makes of it.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::targets::Target;
+use crate::tools::{self, run};
+use crate::vulkan::reflection_of;
+
+pub struct Kernel {
+    folder: TempDir,
+    pub source: PathBuf,
+    bitcode: PathBuf,
+}
+
+impl Kernel {
+    /// OpenCL C 1.2, unless `flags` say otherwise.
+    pub fn new(source: &str, flags: &str) -> Result<Self> {
+        Self::through_clang(
+            "kernel.cl",
+            source,
+            &format!("--target=spir64 -cl-std=CL1.2 -cl-kernel-arg-info -g -c -emit-llvm {flags}"),
+        )
+    }
+
+    pub fn hlsl(source: &str, target: Target, flags: &str) -> Result<Self> {
+        let triple = target.hlsl_triple();
+        let flags = format!("-cc1 -triple {triple} -x hlsl -hlsl-entry main -emit-llvm-bc -O2 {flags}");
+        Self::through_clang("shader.hlsl", source, &flags)
+    }
+
+    fn through_clang(name: &str, text: &str, flags: &str) -> Result<Self> {
+        let folder = tempfile::tempdir()?;
+        let source = folder.path().join(name);
+        let bitcode = folder.path().join("kernel.bc");
+        std::fs::write(&source, text)?;
+        run(tools::clang().args(flags.split_whitespace()).arg(&source).arg("-o").arg(&bitcode))?;
+        Ok(Self { folder, source, bitcode })
+    }
+
+    /// A valid module, with its reflection beside it.
+    pub fn compile(&self, target: Target, flags: &[&str]) -> Result<PathBuf> {
+        target.compile(&self.bitcode, flags, self.folder.path().join(target.name()))
+    }
+
+    pub fn reflect(&self, target: Target, flags: &[&str]) -> Result<Value> {
+        Ok(serde_json::from_slice(&std::fs::read(reflection_of(&self.compile(target, flags)?))?)?)
+    }
+}

@@ -1,0 +1,47 @@
+//! What a kernel sees of an image's format.
+
+use ash::vk::Format;
+
+use crate::Result;
+
+pub(crate) struct Texel {
+    pub bytes: usize,
+    /// OpenCL's `CLK_R`, `CLK_RGBA` and so on.
+    pub channel_order: u32,
+    /// OpenCL's `CLK_FLOAT`, `CLK_UNORM_INT8` and so on.
+    pub channel_type: u32,
+}
+
+pub(crate) const DEPTH: u32 = 0x10BD;
+
+/// `CLK_R`, `CLK_RG` and `CLK_RGBA`, with their numbers of channels.
+const ORDERS: [(u32, usize); 3] = [(0x10B0, 1), (0x10B2, 2), (0x10B5, 4)];
+
+/// For each type of channel: its number, its bytes, and its format in each of those orders.
+const TYPES: [(u32, usize, [Format; 3]); 12] = [
+    (0x10D0, 1, [Format::R8_SNORM, Format::R8G8_SNORM, Format::R8G8B8A8_SNORM]),
+    (0x10D1, 2, [Format::R16_SNORM, Format::R16G16_SNORM, Format::R16G16B16A16_SNORM]),
+    (0x10D2, 1, [Format::R8_UNORM, Format::R8G8_UNORM, Format::R8G8B8A8_UNORM]),
+    (0x10D3, 2, [Format::R16_UNORM, Format::R16G16_UNORM, Format::R16G16B16A16_UNORM]),
+    (0x10D7, 1, [Format::R8_SINT, Format::R8G8_SINT, Format::R8G8B8A8_SINT]),
+    (0x10D8, 2, [Format::R16_SINT, Format::R16G16_SINT, Format::R16G16B16A16_SINT]),
+    (0x10D9, 4, [Format::R32_SINT, Format::R32G32_SINT, Format::R32G32B32A32_SINT]),
+    (0x10DA, 1, [Format::R8_UINT, Format::R8G8_UINT, Format::R8G8B8A8_UINT]),
+    (0x10DB, 2, [Format::R16_UINT, Format::R16G16_UINT, Format::R16G16B16A16_UINT]),
+    (0x10DC, 4, [Format::R32_UINT, Format::R32G32_UINT, Format::R32G32B32A32_UINT]),
+    (0x10DD, 2, [Format::R16_SFLOAT, Format::R16G16_SFLOAT, Format::R16G16B16A16_SFLOAT]),
+    (0x10DE, 4, [Format::R32_SFLOAT, Format::R32G32_SFLOAT, Format::R32G32B32A32_SFLOAT]),
+];
+
+pub(crate) fn texel(format: Format) -> Result<Texel> {
+    let as_depth = |colour| texel(colour).map(|texel| Texel { channel_order: DEPTH, ..texel });
+    let find = |&(channel_type, bytes, formats): &(u32, usize, [Format; 3])| {
+        let (channel_order, channels) = ORDERS[formats.iter().position(|&known| known == format)?];
+        Some(Texel { bytes: bytes * channels, channel_order, channel_type })
+    };
+    match format {
+        Format::D16_UNORM => as_depth(Format::R16_UNORM),
+        Format::D32_SFLOAT => as_depth(Format::R32_SFLOAT),
+        _ => TYPES.iter().find_map(find).ok_or_else(|| format!("this host has no images of {format:?}").into()),
+    }
+}
