@@ -7,7 +7,7 @@ mod code;
 mod constants;
 mod metadata;
 mod numbering;
-mod stream;
+pub(crate) mod stream;
 
 use rustc_hash::FxHashMap;
 

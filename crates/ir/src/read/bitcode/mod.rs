@@ -98,7 +98,8 @@ struct Reader<'a> {
     string_table: &'a [u8],
     has_old_debug_info: bool,
 
-    types: Vec<Type>,
+    /// `None` for a kind that is not supported. Zig lists every kind, so only a use of one is an error.
+    types: Vec<Option<Type>>,
     values: Vec<Value>,
     metadata: Vec<metadata::Slot>,
     attachment_kinds: FxHashMap<u64, Str>,
@@ -185,7 +186,7 @@ impl Reader<'_> {
 
     #[inline]
     fn ty(&self, id: u64) -> Result<Type> {
-        lookup(&self.types, id, "type")
+        lookup(&self.types, id, "type")?.ok_or_else(types::unknown_kind)
     }
 
     fn sync_scope(&mut self, id: u64) -> Result<SyncScope> {

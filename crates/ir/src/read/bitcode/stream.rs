@@ -1,5 +1,7 @@
 //! LLVM's bitstream: blocks of records, some of them packed by abbreviations.
 
+use smallvec::SmallVec;
+
 use super::damaged;
 use crate::Result;
 use crate::bitcode::{CHAR6, block, entry};
@@ -107,11 +109,22 @@ enum Encoding {
     Char6,
 }
 
+/// One operand of the definition of an abbreviation.
+#[derive(Clone, Copy)]
+enum Item {
+    Scalar(Encoding),
+    Array,
+    Blob,
+}
+
+/// What follows a record's single numbers.
 #[derive(Clone, Copy)]
 enum Tail {
     None,
     Array(Encoding),
     Blob,
+    /// No record can have this form. As in LLVM, that is a fault only once a record claims to.
+    Impossible,
 }
 
 #[derive(Clone, Copy)]
@@ -278,45 +291,48 @@ impl<'a> Stream<'a> {
         let malformed = || damaged("an abbreviation is malformed");
         let count = self.bits.vbr(5) as usize;
         let first = self.encodings.len();
-        let mut tail = Tail::None;
-        if count > ABBREVIATION_LIMIT {
+
+        if !(1..=ABBREVIATION_LIMIT).contains(&count) {
             return Err(malformed());
         }
-        for left in (0..count).rev() {
-            match self.encoding()? {
-                Ok(scalar) => self.encodings.push(scalar),
-                Err(5) if left == 0 => tail = Tail::Blob,
-                Err(3) if left == 1 => match self.encoding()? {
-                    Ok(Encoding::Literal(_)) | Err(_) => return Err(malformed()),
-                    Ok(element) => {
-                        tail = Tail::Array(element);
-                        break;
-                    }
-                },
-                Err(_) => return Err(malformed()),
+        let mut items = (0..count).map(|_| self.item()).collect::<Result<SmallVec<[Item; 16]>>>()?;
+        // "Abbreviations" in LLVM's "Bitcode File Format": the element of an array follows it, and ends the list.
+        let (tail, tail_len) = match items[..] {
+            [.., Item::Array, Item::Scalar(element)] if !matches!(element, Encoding::Literal(_)) => {
+                (Tail::Array(element), 2)
             }
+            [.., Item::Blob] => (Tail::Blob, 1),
+            _ => (Tail::None, 0),
+        };
+        items.truncate(count - tail_len);
+        for &item in &items {
+            let Item::Scalar(scalar) = item else { break };
+            self.encodings.push(scalar);
         }
-        let code = *self.encodings.get(first).ok_or_else(malformed)?;
+        let Some(&code) = self.encodings.get(first).filter(|_| self.encodings.len() - first == items.len()) else {
+            return Ok(Abbreviation { code: Encoding::Literal(0), scalars: Run::default(), tail: Tail::Impossible });
+        };
         let scalars = Run { start: first as u32 + 1, len: (self.encodings.len() - first - 1) as u32 };
         Ok(Abbreviation { code, scalars, tail })
     }
 
-    /// The encoding of one number, or else the number of some other kind of encoding.
-    fn encoding(&mut self) -> Result<Result<Encoding, u64>> {
+    fn item(&mut self) -> Result<Item> {
         if self.bits.fixed(1) == 1 {
-            return Ok(Ok(Encoding::Literal(self.bits.vbr(8))));
+            return Ok(Item::Scalar(Encoding::Literal(self.bits.vbr(8))));
         }
-        Ok(Ok(match self.bits.fixed(3) {
-            kind @ (1 | 2) => match (kind, self.bits.vbr(5)) {
+        Ok(match self.bits.fixed(3) {
+            kind @ (1 | 2) => Item::Scalar(match (kind, self.bits.vbr(5)) {
                 (_, 0) => Encoding::Literal(0),
                 (1, width @ ..=32) => Encoding::Fixed(width as u8),
                 (2, 6) => Encoding::Vbr6,
                 (2, width @ 2..=32) => Encoding::Vbr(width as u8),
                 _ => return Err(damaged("an abbreviation has an impossible width")),
-            },
-            4 => Encoding::Char6,
-            other => return Ok(Err(other)),
-        }))
+            }),
+            3 => Item::Array,
+            4 => Item::Scalar(Encoding::Char6),
+            5 => Item::Blob,
+            _ => return Err(damaged("an abbreviation has an unknown encoding")),
+        })
     }
 
     fn record(&mut self, id: u32) -> Result<u32> {
@@ -338,6 +354,7 @@ impl<'a> Stream<'a> {
                 .extend(self.encodings[abbreviation.scalars.range()].iter().map(|&encoding| bits.operand(encoding)));
             match abbreviation.tail {
                 Tail::None => {}
+                Tail::Impossible => return Err(damaged("a record has a malformed abbreviation")),
                 Tail::Array(element) => {
                     let count = bits.count(1, end)?;
                     operands.extend((0..count).map(|_| bits.operand(element)));
@@ -388,5 +405,71 @@ impl<'a> Operands<'a> {
     #[inline]
     pub fn is_empty(self) -> bool {
         self.0.is_empty()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Packs fields, each a value and its width, lowest bit first. A width of 0 pads to a whole word.
+    fn pack(fields: &[(u64, usize)]) -> Vec<u8> {
+        let mut bits = Vec::new();
+        for &(value, width) in fields {
+            bits.extend((0..width).map(|bit| (value >> bit & 1) as u8));
+            if width == 0 {
+                bits.resize(bits.len().next_multiple_of(32), 0);
+            }
+        }
+        bits.chunks(8).map(|byte| byte.iter().rev().fold(0, |packed, bit| packed << 1 | bit)).collect()
+    }
+
+    /// The code and the operands of each record of a block with these fields, whose ids have 3 bits.
+    fn records(fields: &[&[(u64, usize)]]) -> Result<Vec<(u32, Vec<u64>)>> {
+        let content = pack(&[&fields.concat()[..], &[(0, 3), (0, 0)]].concat());
+        let header = pack(&[(1, 2), (8, 8), (3, 4), (0, 0), (content.len() as u64 / 4, 32)]);
+        let bytes = [header, content].concat();
+        let mut stream = Stream::new(&bytes);
+        let block = stream.next_top_block()?.unwrap();
+        stream.enter(block);
+        let mut found = Vec::new();
+        while let Some(code) = stream.next_record()? {
+            found.push((code, stream.operands.clone()));
+        }
+        Ok(found)
+    }
+
+    const LITERAL_7: &[(u64, usize)] = &[(1, 1), (7, 8)];
+    const ARRAY: &[(u64, usize)] = &[(0, 1), (3, 3)];
+    const SIX_BIT_CHARACTER: &[(u64, usize)] = &[(0, 1), (4, 3)];
+
+    #[test]
+    fn the_quick_way_to_read_a_number_agrees_with_the_plain_one() {
+        for value in (0..64).flat_map(|bit| [(1u64 << bit) - 1, 1 << bit]).chain([u64::MAX]) {
+            let chunks = (64 - value.leading_zeros()).div_ceil(5).max(1);
+            let chunk = |index: u32| (value >> (5 * index) & 31 | u64::from(index + 1 < chunks) << 5, 6);
+            let bytes = pack(&(0..chunks).map(chunk).collect::<Vec<_>>());
+            let mut bits = Bits::new(&bytes);
+            assert_eq!((bits.vbr6(), bits.position), (value, 6 * chunks as usize));
+            assert_eq!(Bits::new(&bytes).vbr(6), value);
+        }
+    }
+
+    #[test]
+    fn an_abbreviation_supplies_literals_and_widths() {
+        let definition = [&[(2, 3), (3, 5)], LITERAL_7, ARRAY, SIX_BIT_CHARACTER].concat();
+        let record = [(4, 3), (2, 6), (0, 6), (63, 6)];
+        assert_eq!(records(&[&definition, &record]).unwrap(), [(7, vec![b'a'.into(), b'_'.into()])]);
+    }
+
+    #[test]
+    fn an_impossible_abbreviation_is_a_fault_only_once_it_is_used() {
+        let array_of_literals = [&[(2, 3), (3, 5)], LITERAL_7, ARRAY, LITERAL_7].concat();
+        let array_in_the_middle = [&[(2, 3), (4, 5)], LITERAL_7, ARRAY, SIX_BIT_CHARACTER, LITERAL_7].concat();
+        for definition in [array_of_literals, array_in_the_middle] {
+            let plain_record = [(3, 3), (9, 6), (1, 6), (5, 6)];
+            assert_eq!(records(&[&definition, &plain_record]).unwrap(), [(9, vec![5])]);
+            assert!(records(&[&definition, &[(4, 3), (0, 6)]]).is_err());
+        }
     }
 }
