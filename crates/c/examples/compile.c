@@ -42,6 +42,8 @@ int main(int argc, char **argv) {
   throughline_result *result = throughline_compile(input, size, options);
   throughline_status status = throughline_result_status(result);
   fputs(throughline_result_diagnostics(result), stderr);
+    if (throughline_result_error_kind(result) == THROUGHLINE_ERROR_UNSUPPORTED)
+        fputs("another target, or other options, may do\n", stderr);
   const void *output = throughline_result_output(result, &size);
   if (output && !write_file(argv[2], output, size)) {
     perror(argv[2]);

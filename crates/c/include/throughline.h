@@ -27,6 +27,19 @@ typedef enum {
   THROUGHLINE_INTERNAL_ERROR = 3
 } throughline_status;
 
+/* Why a compile failed, and so what can be done about it. Later versions may add kinds. */
+typedef enum {
+    THROUGHLINE_ERROR_NONE = 0,
+    /* The input breaks the rules of its own format or language, or the arguments do not fit it. */
+    THROUGHLINE_ERROR_INVALID = 1,
+    /* The input is sound, but cannot be compiled for this target, or with these options. */
+    THROUGHLINE_ERROR_UNSUPPORTED = 2,
+    /* The input is past a stated limit of throughline or of the target. */
+    THROUGHLINE_ERROR_LIMIT = 3,
+    /* A bug in throughline. The status is then THROUGHLINE_INTERNAL_ERROR. */
+    THROUGHLINE_ERROR_INTERNAL = 4
+} throughline_error_kind;
+
 /* The version of the library, such as "0.1.0". */
 const char *throughline_version(void);
 
@@ -56,6 +69,9 @@ throughline_result *throughline_compile(const void *input, size_t size, const th
 void throughline_result_free(throughline_result *result);
 
 throughline_status throughline_result_status(const throughline_result *result);
+
+/* The kind of the first error, or THROUGHLINE_ERROR_NONE if the compile succeeded. */
+throughline_error_kind throughline_result_error_kind(const throughline_result *result);
 
 /* What the functions below return lasts until the result is freed. */
 

@@ -16,9 +16,21 @@ pub enum Status {
     InternalError,
 }
 
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub enum ErrorKind {
+    #[default]
+    None,
+    Invalid,
+    Unsupported,
+    Limit,
+    Internal,
+}
+
 #[derive(Default)]
 pub struct CompileResult {
     status: Status,
+    error_kind: ErrorKind,
     /// The output in words, since drivers want SPIR-V aligned, and its length in bytes.
     output: Option<(Vec<u32>, usize)>,
     diagnostics: CString,
@@ -30,8 +42,8 @@ fn c_string(text: &str) -> CString {
     CString::new(text.replace('\0', "\\00")).unwrap_or_default()
 }
 
-fn failure(status: Status, message: &str) -> CompileResult {
-    CompileResult { status, diagnostics: c_string(message), ..CompileResult::default() }
+fn failure(status: Status, error_kind: ErrorKind, message: &str) -> CompileResult {
+    CompileResult { status, error_kind, diagnostics: c_string(message), ..CompileResult::default() }
 }
 
 fn compile(input: &[u8], options: &Options) -> CompileResult {
@@ -39,12 +51,21 @@ fn compile(input: &[u8], options: &Options) -> CompileResult {
         |all: &[Diagnostic]| all.iter().map(|each| each.render("<input>", input, false) + "\n").collect::<String>();
     let output = match throughline::compile(input, options) {
         Ok(output) => output,
-        Err(error) => return failure(Status::InputError, &render(error.diagnostics())),
+        Err(error) => {
+            let (status, kind) = match error.kind() {
+                throughline::ErrorKind::Invalid => (Status::InputError, ErrorKind::Invalid),
+                throughline::ErrorKind::Unsupported => (Status::InputError, ErrorKind::Unsupported),
+                throughline::ErrorKind::Limit => (Status::InputError, ErrorKind::Limit),
+                _ => (Status::InternalError, ErrorKind::Internal),
+            };
+            return failure(status, kind, &render(error.diagnostics()));
+        }
     };
     let word =
         |bytes: &[u8]| u32::from_ne_bytes(std::array::from_fn(|position| bytes.get(position).copied().unwrap_or(0)));
     CompileResult {
         status: Status::Ok,
+        error_kind: ErrorKind::None,
         output: Some((output.bytes.chunks(4).map(word).collect(), output.bytes.len())),
         diagnostics: c_string(&render(&output.warnings)),
         reflection: output.reflection.as_deref().map(c_string),
@@ -94,14 +115,18 @@ pub unsafe extern "C" fn throughline_compile(
     options: Option<&Options>,
 ) -> Box<CompileResult> {
     if input.is_null() {
-        return Box::new(failure(Status::UsageError, "error: the input is a null pointer\n"));
+        return Box::new(failure(Status::UsageError, ErrorKind::Invalid, "error: the input is a null pointer\n"));
     }
     // SAFETY: the caller promises it.
     let input = unsafe { std::slice::from_raw_parts(input.cast(), size) };
     let outcome = catch_unwind(AssertUnwindSafe(|| compile(input, options.unwrap_or(&Options::default()))));
     Box::new(outcome.unwrap_or_else(|panic| {
         let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        failure(Status::InternalError, &format!("internal error: {}\n", message.unwrap_or("a panic")))
+        failure(
+            Status::InternalError,
+            ErrorKind::Internal,
+            &format!("internal error: {}\n", message.unwrap_or("a panic")),
+        )
     }))
 }
 
@@ -111,6 +136,11 @@ pub extern "C" fn throughline_result_free(_: Option<Box<CompileResult>>) {}
 #[unsafe(no_mangle)]
 pub extern "C" fn throughline_result_status(result: Option<&CompileResult>) -> Status {
     result.map_or(Status::UsageError, |result| result.status)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn throughline_result_error_kind(result: Option<&CompileResult>) -> ErrorKind {
+    result.map_or(ErrorKind::Invalid, |result| result.error_kind)
 }
 
 #[unsafe(no_mangle)]

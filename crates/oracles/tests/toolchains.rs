@@ -145,6 +145,9 @@ fn the_c_example_works_with_both_libraries() -> Result<()> {
         assert_eq!(serde_json::from_str::<serde_json::Value>(&printed)?["version"], 1);
         let (status, _, messages) = compile(&root().join("tests/errors/syntax.ll"), &[])?;
         assert!(status == Some(1) && messages.contains("<input>:8:15"), "{messages}");
+        assert!(!messages.contains("another target"), "a syntax error has the kind of what is unsupported");
+        let (status, _, messages) = compile(&root().join("tests/errors/scalable-vector.ll"), &[])?;
+        assert!(status == Some(1) && messages.contains("another target"), "{messages}");
         assert_eq!(compile(&kernel, &["target", "metal"])?.0, Some(2));
     }
     Ok(())

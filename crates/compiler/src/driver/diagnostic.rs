@@ -91,7 +91,9 @@ impl Excerpt {
         let line_start = before.iter().rposition(|&byte| byte == b'\n').map_or(0, |newline| newline + 1);
         let rest = rest.split(|&byte| byte == b'\n').next()?.trim_ascii_end();
         let (marked, after) = rest.split_at(if span.is_empty() { rest.len() } else { span.len().min(rest.len()) });
-        let [before, marked, after] = [&before[line_start..], marked, after].map(String::from_utf8_lossy);
+        // A terminal would obey control characters.
+        let shown = |bytes| String::from_utf8_lossy(bytes).replace(|c: char| c.is_control() && c != '\t', "\u{FFFD}");
+        let [before, marked, after] = [&before[line_start..], marked, after].map(shown);
         let before = before.trim_start_matches('\u{FEFF}');
         Some(Self {
             line: [before, &marked, &after].concat(),

@@ -68,7 +68,7 @@ impl Rule for Limbs {
         let first = operands.first().map_or(ty, |&first| edit.type_of(first));
         let from = shape(edit, first);
         let to = shape(edit, ty);
-        check_width(to.bits).map_err(Error::internal)?;
+        check_width(to.bits).map_err(Error::limit)?;
         let one = |value: Value| Values::from_slice(&[value]);
         Ok(Outcome::Parts(match op {
             Op::Load(_) | Op::Store(_) => return access(splitter, edit, inst),

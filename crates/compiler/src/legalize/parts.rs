@@ -94,7 +94,7 @@ impl<'s, R: Rule> Splitter<'s, R> {
     pub fn layout(&mut self, module: &mut Module, ty: Type) -> Result<&[Part]> {
         if !self.layouts.contains_key(&ty) {
             let mut parts = Vec::new();
-            R::lay_out(&self.survey.legal, module, ty, &mut parts).map_err(Error::internal)?;
+            R::lay_out(&self.survey.legal, module, ty, &mut parts).map_err(Error::limit)?;
             self.layouts.insert(ty, self.layout_pool.len()..self.layout_pool.len() + parts.len());
             self.layout_pool.append(&mut parts);
         }

@@ -49,7 +49,7 @@ impl Convention<'_> {
     fn run(&mut self, edit: &mut Editor, has_offset: bool) -> Result<()> {
         let is_kernel = self.interface.entries[self.entry].is_kernel;
         if !is_kernel && !edit.params.is_empty() {
-            return Err(Error::invalid("the entry point of a shader cannot have parameters"));
+            return Err(Error::unsupported("the entry point of a shader cannot have parameters"));
         }
         for position in (0..edit.params.len()).collect::<Vec<_>>() {
             let Parameter { name, kind } = Parameter::of(edit.module, edit.function(), edit, position);

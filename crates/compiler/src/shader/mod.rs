@@ -73,7 +73,7 @@ pub(crate) fn prepare(
     }
     let Source { entry_points, builtins } = source;
     if entry_points.is_empty() {
-        return Err(throughline_ir::Error::invalid("the module has no kernel and no shader entry point"));
+        return Err(throughline_ir::Error::unsupported("the module has no kernel and no shader entry point"));
     }
     let mut interface =
         Interface { entries: entry_points.into_iter().map(Entry::from).collect(), ..Interface::default() };

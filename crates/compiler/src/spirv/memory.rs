@@ -34,7 +34,7 @@ impl Emitter<'_> {
     pub fn variable_length_array(&mut self, pointer: Type, element: Type, count: Value) -> Result<Typed> {
         let needed = self.writer.features.require(Capability::VariableLengthArrayINTEL);
         needed
-            .map_err(|error| Error::unsupported(format!("an `alloca` of a variable size is not supported: {error}")))?;
+            .map_err(|error| error.reworded(|why| format!("an `alloca` of a variable size is not supported: {why}")))?;
         let ty = self.pointer_type(self.module.types.space_of(pointer), element)?;
         let count = self.id(count)?;
         Ok(self.emit(Op::VariableLengthArrayINTEL, ty, &[count]))

@@ -4,6 +4,7 @@ mod bitcode;
 mod bytes;
 mod calls;
 mod container;
+mod foreign;
 mod nesting;
 mod text;
 
@@ -19,7 +20,7 @@ pub fn read(input: &[u8]) -> Result<Module> {
     } else if bitcode::is_bitcode(input) {
         bitcode::read(input)?
     } else {
-        let mut module = text::read(input)?;
+        let mut module = text::read(input).map_err(|error| foreign::refusal(input).unwrap_or(error))?;
         legacy::upgrade_text(&mut module);
         module
     };

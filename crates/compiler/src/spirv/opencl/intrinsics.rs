@@ -3,7 +3,7 @@
 use spirv::{Capability, MemoryAccess, Op, OpenclStd100Op as Library};
 use throughline_ir as ir;
 use throughline_ir::intrinsic::{Intrinsic, MemoryCall};
-use throughline_ir::{AsmFlags, CallSite, Constant, Error, FloatKind, Inst, Result, RmwOp, Type, TypeKind};
+use throughline_ir::{AsmFlags, CallSite, Constant, FloatKind, Inst, Result, RmwOp, Type, TypeKind};
 
 use crate::legalize::Legal;
 use crate::spirv::memory::alignment_word;
@@ -200,7 +200,7 @@ pub(super) fn inline_assembly(emitter: &mut Emitter, inst: Inst, site: CallSite)
         return Ok(None);
     };
     let needed = emitter.writer.features.require(Capability::AsmINTEL);
-    needed.map_err(|error| Error::unsupported(format!("inline assembly is not supported: {error}")))?;
+    needed.map_err(|error| error.reworded(|why| format!("inline assembly is not supported: {why}")))?;
     let signature = module.call_sites[site].signature;
     let mut words = Words::new();
     append_string(&mut words, &module.strings[module.triple]);

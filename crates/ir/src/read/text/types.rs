@@ -81,8 +81,11 @@ impl Parser<'_> {
                     self.module.dialect.byte_types |= word.starts_with('b');
                     self.module.types.int(bits as u32)
                 }
+                (Some(0), _) => return Err(self.error("an integer must have at least one bit")),
                 (Some(_), _) => {
-                    return Err(self.error("this integer width is out of range").of_kind(crate::ErrorKind::Limit));
+                    return Err(self
+                        .error(format!("an integer may have at most {} bits", limits::INTEGER_BITS))
+                        .of_kind(crate::ErrorKind::Limit));
                 }
                 (_, Some(kind)) => self.module.types.intern(TypeKind::Float(kind)),
                 _ => return Err(self.expected("a type")),
@@ -133,7 +136,8 @@ impl Parser<'_> {
             return Ok(self.module.types.array(element, len));
         }
         let Some(len) = u32::try_from(len).ok().filter(|len| (1..=limits::VECTOR_LANES).contains(len)) else {
-            return Err(self.error_from(start, format!("a vector must have 1 to {} lanes", limits::VECTOR_LANES)));
+            let error = self.error_from(start, format!("a vector must have 1 to {} lanes", limits::VECTOR_LANES));
+            return Err(if len == 0 { error } else { error.of_kind(crate::ErrorKind::Limit) });
         };
         let kind =
             if is_scalable { TypeKind::ScalableVector { element, len } } else { TypeKind::Vector { element, len } };

@@ -110,7 +110,7 @@ fn variable_type(call: &Call, pointer: Value) -> Result<Type> {
     match (edit.op_of(variable), edit.module.as_global(variable)) {
         (Some(Op::Alloca { ty, .. }), _) => Ok(ty),
         (_, Some(global)) if edit.module[global].is_variable() => Ok(edit.module[global].ty),
-        _ => Err(call.build.invalid(format!("`{}` must be given the address of a variable", call.name))),
+        _ => Err(call.build.unsupported(format!("`{}` must be given the address of a variable", call.name))),
     }
 }
 
