@@ -103,3 +103,24 @@ impl Module {
         self.attribute_list(&sets)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_attribute_stays_in_its_slot_and_leaves_no_trace_once_removed() {
+        let mut module = Module::default();
+        let plain = module.with_attribute(List::EMPTY, Slot::Function, "nounwind", Some(AttributeValue::Flag));
+        let aligned = module.with_attribute(plain, Slot::Param(2), "align", Some(AttributeValue::Int(4)));
+        let realigned = module.with_attribute(aligned, Slot::Param(2), "align", Some(AttributeValue::Int(8)));
+        assert_eq!(module.attribute(realigned, Slot::Param(2), "align"), Some(AttributeValue::Int(8)));
+        assert_eq!(module.attributes(realigned, Slot::Param(2)).len(), 1);
+        assert!(
+            [Slot::Result, Slot::Param(1), Slot::Param(9)]
+                .iter()
+                .all(|&slot| !module.has_attribute(realigned, slot, "align"))
+        );
+        assert_eq!(module.with_attribute(realigned, Slot::Param(2), "align", None), plain);
+    }
+}

@@ -348,3 +348,38 @@ impl Module {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_kind_of_float_has_its_own_bits() {
+        for (kind, bits) in [
+            (FloatKind::Half, 0xBE00),
+            (FloatKind::BFloat, 0xBFC0),
+            (FloatKind::Single, 0xBFC0_0000),
+            (FloatKind::Double, 0xBFF8 << 48),
+            (FloatKind::X86Extended, 0xBFFF_C000 << 48),
+            (FloatKind::Quad, 0xBFFF_8000 << 96),
+        ] {
+            assert_eq!((kind.encode(-1.5), kind.decode(bits)), (bits, -1.5), "{kind:?}");
+        }
+    }
+
+    #[test]
+    fn a_half_is_rounded_once_and_to_even() {
+        let halfway = 1.0 + 2f64.powi(-11);
+        let values = [halfway, halfway + 2f64.powi(-30), 65520.0, 2f64.powi(-24)];
+        assert_eq!(values.map(|value| FloatKind::Half.encode(value)), [0x3C00, 0x3C01, 0x7C00, 1]);
+    }
+
+    #[test]
+    fn equal_values_are_one_constant() {
+        let mut module = Module::default();
+        assert_eq!(module.int(Type::I8, -1), module.int(Type::I8, 255));
+        let vector = module.types.vector(Type::F32, 4);
+        assert_eq!(module.float(vector, 0.0), module.zero(vector));
+        assert_ne!(module.float(vector, -0.0), module.zero(vector));
+    }
+}

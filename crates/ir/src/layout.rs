@@ -61,6 +61,7 @@ impl Default for DataLayout {
             program_space: Space::DEFAULT,
             global_space: Space::DEFAULT,
             vectors_like_elements: false,
+            // The LangRef's "Data Layout" aligns an `i64` to only 4 bytes by default.
             ints: vec![(8, 1), (16, 2), (32, 4), (64, 4)],
             floats: Vec::new(),
             vectors: Vec::new(),
@@ -241,5 +242,53 @@ impl Module {
         cache.offsets.extend(offsets);
         cache.layouts[ty] = Some(layout);
         layout
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn with_layout(text: &str) -> Module {
+        let mut module = Module::default();
+        module.layout = DataLayout::parse(text).unwrap();
+        module
+    }
+
+    #[test]
+    fn the_layout_decides_the_padding_of_a_struct() {
+        for (text, packed, offset, size) in [("", false, 4, 16), ("e-i64:64", false, 8, 24), ("e-i64:64", true, 1, 10)]
+        {
+            let mut module = with_layout(text);
+            let ty = module.types.literal_struct(&[Type::I8, Type::I64, Type::I8], packed);
+            assert_eq!((module.member_offset(ty, 1), module.size_of(ty)), (offset, size), "{text}");
+            assert_eq!([offset - 1, offset].map(|at| module.field_at(ty, at)), [Some(0), Some(1)]);
+        }
+    }
+
+    #[test]
+    fn three_lanes_take_the_room_of_four_unless_vectors_align_like_elements() {
+        for (text, size) in [("e", 16), ("e-ve", 12)] {
+            let mut module = with_layout(text);
+            let ty = module.types.vector(Type::F32, 3);
+            assert_eq!((module.store_size(ty), module.size_of(ty)), (12, size), "{text}");
+        }
+    }
+
+    #[test]
+    fn what_is_not_listed_follows_its_nearest_kin() {
+        let mut module = with_layout("e-p:32:32-p7:160:256:256:32-i64:64");
+        assert_eq!(module.layout.pointer_bits(Space(1)), 32);
+        assert_eq!((module.layout.pointer_bits(Space(7)), module.layout.index_bits(Space(7))), (160, 32));
+        let odd = [24, 200].map(|bits| module.types.int(bits));
+        assert_eq!(odd.map(|ty| module.align_of(ty)), [4, 8]);
+    }
+
+    #[test]
+    fn absurd_sizes_saturate_and_absurd_items_are_named() {
+        let mut module = Module::default();
+        let huge = module.types.array(Type::I64, u64::MAX / 2);
+        assert_eq!(module.size_of(huge), u64::MAX);
+        assert_eq!(DataLayout::parse("e-i32:24").err().as_deref(), Some("i32:24"));
     }
 }

@@ -25,7 +25,8 @@ impl fmt::Display for Version {
     }
 }
 
-/// The version that has a capability without an extension, if any does.
+/// The version that has a capability without an extension, if any does. The numbers are those of
+/// SPIR-V's section "Capability", whose notes "Missing before version" `rspirv`'s tables leave out.
 fn core_version(capability: Capability) -> Option<Version> {
     Some(Version(match capability as u32 {
         ..=57 => 0,
@@ -171,5 +172,47 @@ impl Features {
         } else {
             Ok(())
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn features(highest: u8, policy: &[&str]) -> Features {
+        Features::new(Version(highest), policy.iter().map(|&item| item.to_owned()).collect())
+    }
+
+    #[test]
+    fn the_last_item_that_applies_decides() {
+        let features = features(6, &["+SPV_A", "-all", "+SPV_B", "+SPV_C", "-SPV_C"]);
+        assert_eq!(["SPV_A", "SPV_B", "SPV_C"].map(|name| features.allows(name)), [false, true, false]);
+    }
+
+    #[test]
+    fn an_allowed_extension_is_preferred_to_a_higher_version() {
+        for (policy, version, extensions) in [("-all", 6, &[][..]), ("+all", 0, &["SPV_KHR_integer_dot_product"])] {
+            let mut features = features(6, &[policy]);
+            features.require(Capability::DotProduct).unwrap();
+            assert_eq!((features.version, &features.extensions[..]), (Version(version), extensions));
+        }
+        assert!(!features(5, &[]).can_have(Capability::DotProduct));
+    }
+
+    #[test]
+    fn an_implied_capability_is_not_declared() {
+        let mut features = features(6, &[]);
+        features.require(Capability::Int64Atomics).unwrap();
+        features.require(Capability::Int64).unwrap();
+        assert_eq!(features.capabilities, [Capability::Int64Atomics]);
+    }
+
+    #[test]
+    fn a_kernel_never_becomes_a_shader() {
+        let mut kernel = features(6, &[]);
+        kernel.require(Capability::Kernel).unwrap();
+        kernel.require_any(&[Capability::ImageQuery, Capability::ImageBasic]).unwrap();
+        assert!(kernel.has(Capability::ImageBasic) && !kernel.has(Capability::Shader));
+        assert!(kernel.require_any(&[Capability::ImageQuery]).is_err());
     }
 }

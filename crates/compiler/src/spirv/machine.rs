@@ -80,6 +80,7 @@ impl Machine for Instruction {
 
 /// Whether a kernel can give an operand of this kind this constant.
 fn is_allowed(kind: OperandKind, number: u32) -> bool {
+    // SPIR-V's "Memory Semantics <id>" allows at most one of the four orders, and the other bits need `Shader`.
     const ORDERS: u32 = 0x1E;
     const MEMORIES: u32 = 0xB80;
     match kind {
@@ -305,5 +306,33 @@ impl Emitter<'_> {
             Some(function) => Ok(self.function_id(function)),
             None => self.id(value),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_instruction_survives_its_code() {
+        let numbers = || 0..=u32::from(u16::MAX);
+        let mut all: Vec<Instruction> = numbers().filter_map(Op::from_u32).map(Instruction::Core).collect();
+        all.extend(numbers().filter_map(OpenclStd100Op::from_u32).map(Instruction::Library));
+        all.extend(numbers().filter_map(BuiltIn::from_u32).map(Instruction::Read));
+        for rounding in Rounding::ALL.map(Some).into_iter().chain([None]) {
+            all.extend([false, true].map(|saturates| Instruction::Pure { op: Op::ConvertFToS, rounding, saturates }));
+        }
+        for instruction in all {
+            assert_eq!(Instruction::of(instruction.op()), Some(instruction));
+        }
+    }
+
+    #[test]
+    fn memory_semantics_have_at_most_one_order() {
+        use spirv::MemorySemantics as Semantics;
+        let allows = |semantics: Semantics| is_allowed(OperandKind::IdMemorySemantics, semantics.bits());
+        assert!(allows(Semantics::ACQUIRE | Semantics::WORKGROUP_MEMORY | Semantics::IMAGE_MEMORY));
+        assert!(!allows(Semantics::ACQUIRE | Semantics::RELEASE));
+        assert!(!allows(Semantics::UNIFORM_MEMORY));
     }
 }

@@ -5,6 +5,8 @@ mod dominators;
 mod loops;
 mod offsets;
 mod roots;
+#[cfg(test)]
+mod tests;
 
 pub use cfg::Cfg;
 pub use dominators::Dominators;

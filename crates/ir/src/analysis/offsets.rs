@@ -50,3 +50,25 @@ impl Module {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn indexes_step_over_the_whole_then_into_its_members() {
+        let mut module = Module::default();
+        let row = module.types.array(Type::I16, 5);
+        let record = module.types.literal_struct(&[Type::I8, Type::I32, row], false);
+        let [back, field, element] = [-1, 2, 3].map(|index| module.int(Type::I32, index));
+        assert_eq!(module.constant_gep_offset(record, &[back, field, element]), Some(-20 + 8 + 6));
+
+        let index = Value::param(0);
+        let steps: Vec<GepStep> = module.gep_steps(record, &[index, field, index]).collect();
+        assert_eq!(
+            steps,
+            [GepStep::Scaled { index, stride: 20 }, GepStep::Bytes(8), GepStep::Scaled { index, stride: 2 }]
+        );
+        assert_eq!(module.constant_gep_offset(record, &[index]), None);
+    }
+}

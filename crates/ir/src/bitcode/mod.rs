@@ -147,3 +147,22 @@ pub fn decode_signed(word: u64) -> i64 {
 pub fn encode_signed(number: i64) -> u64 {
     number.unsigned_abs() << 1 | u64::from(number < 0)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_sign_is_the_lowest_bit_and_minus_zero_is_the_least_number() {
+        for (number, word) in [(0, 0), (3, 6), (-3, 7), (i64::MAX, u64::MAX - 1), (i64::MIN, 1)] {
+            assert_eq!((encode_signed(number), decode_signed(word)), (word, number));
+        }
+    }
+
+    #[test]
+    fn attributes_have_llvms_numbers() {
+        for (number, name) in [(1, "align"), (29, "sret"), (43, "convergent"), (68, "noundef"), (86, "memory")] {
+            assert_eq!(attribute_names().nth(number - 1), Some(name));
+        }
+    }
+}
