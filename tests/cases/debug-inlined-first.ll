@@ -1,6 +1,5 @@
 ; A correct compiler keeps two inlined copies of one function apart, and does not give code it adds at entry the location of the inlined record that comes first.
 ; EXPECT: 9 49
-; DEBUG: line 2 is in "square" inlined at line 11 with "side" 3, then inlined at line 12 with "side" 7
 ; SHOWS: 2 side = 3 7
 ; SHOWS: 2 @call = 11 12
 target datalayout = "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-G1"

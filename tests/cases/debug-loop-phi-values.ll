@@ -1,6 +1,5 @@
 ; A correct compiler keeps debug instructions out of the phis and from between a merge and its branch, and ends a value that was optimised away.
 ; EXPECT: 22
-; DEBUG: at line 13 "index" is 0, 1, 2, 3 and "total" is 0, 1, 5, 12; at line 15 "total" is 22 and "index" is unavailable
 ; SHOWS: 13 index = 0 1 2 3
 ; SHOWS: 13 total = 0 1 5 12
 ; SHOWS: 15 total = 22

@@ -1,6 +1,5 @@
 ; A correct compiler accepts a source language SPIR-V has no number for and a module with no DWARF version, and keeps its lines and variables.
 ; EXPECT: 30
-; DEBUG: at line 12 "item" is 28
 ; SHOWS: 12 item = 28
 target datalayout = "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-G1"
 target triple = "spir64-unknown-unknown"

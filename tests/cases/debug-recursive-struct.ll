@@ -1,6 +1,7 @@
 ; A correct compiler describes a struct that points to itself with both members, in valid SPIR-V and without forward references.
 ; EXPECT: 10
-; DEBUG: "link" has type "Link" with members "weight" and "next"; at line 13 weight is 10
+; CHECK: "weight"
+; CHECK: "next"
 ; SHOWS: opencl 13 link = 10,_,_,_
 ; SHOWS: vulkan 13 link = ?
 target datalayout = "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-G1"

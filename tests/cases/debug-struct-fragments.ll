@@ -1,6 +1,5 @@
 ; A correct compiler binds each piece of a split struct to the right member; for RenderDoc that takes DebugValue indexes, not a Fragment operation.
 ; EXPECT: 26
-; DEBUG: at line 12 "span" is {low 7, high 19}; at line 13 it is {low 7, high 26}
 ; SHOWS: 12 span = 7,19
 ; SHOWS: 13 span = 7,26
 target datalayout = "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-G1"

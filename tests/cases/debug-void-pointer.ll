@@ -1,6 +1,5 @@
 ; A correct compiler keeps variables of type void pointer, pointer to const and pointer without an address space, in valid SPIR-V.
 ; EXPECT: 19
-; DEBUG: "raw", "view" and "plain" all exist, and hold the address of %in at line 14
 ; SHOWS: opencl 14 raw = in
 ; SHOWS: vulkan 14 raw = ?
 ; SHOWS: opencl 14 view = in

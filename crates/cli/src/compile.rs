@@ -4,12 +4,13 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use clap::error::ErrorKind;
+
 use indicatif::{ParallelProgressIterator, ProgressBar};
 use rayon::prelude::*;
 use throughline::{Emit, Options, Output};
 
 use crate::files::{self, Failure, Input};
+use crate::outputs::{self, Guard};
 use crate::settings::Settings;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -48,24 +49,25 @@ pub struct Arguments {
     settings: Settings,
 }
 
-fn usage_error(message: &str) -> ! {
-    clap::Error::raw(ErrorKind::ArgumentConflict, format!("{message}\n")).exit()
-}
-
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let mut options = arguments.settings.options();
     options.emit = if arguments.emit == Form::Asm { Emit::Assembly } else { Emit::Binary };
     options.reflect = arguments.reflect.is_some();
     options.debug_report = arguments.debug_report.is_some();
     if arguments.inputs.len() > 1 {
-        check_batch(arguments, &options);
+        check_batch(arguments, &options)?;
     }
+    // The default name of an output depends on the input's triple, so that is checked once it is known.
+    let guard = Guard::new(&arguments.inputs);
+    guard.check(
+        [&arguments.reflect, &arguments.debug_report, &arguments.output].into_iter().flat_map(Option::as_deref),
+    )?;
     if let Some(folder) = &arguments.out_dir {
         std::fs::create_dir_all(folder)
             .map_err(|error| Failure::new(format_args!("cannot create {}: {error}", folder.display())))?;
     }
     if let [input] = &arguments.inputs[..] {
-        return compile(input, arguments, &options, &files::say);
+        return compile(input, arguments, &options, &guard, &files::say);
     }
     // The bar is hidden unless standard error is a terminal.
     let progress = ProgressBar::new(arguments.inputs.len() as u64);
@@ -74,46 +76,55 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         .inputs
         .par_iter()
         .progress_with(progress.clone())
-        .map(|input| compile(input, arguments, &options, &say));
-    let failed = outcomes.filter_map(Result::err).inspect(|failure| say(failure.text())).count();
+        .map(|input| compile(input, arguments, &options, &guard, &say));
+    let failures: Vec<Failure> = outcomes.filter_map(Result::err).inspect(|failure| say(&failure.text)).collect();
     progress.finish_and_clear();
-    if failed == 0 {
-        Ok(())
-    } else {
-        Err(Failure::new(format_args!("{failed} of {} inputs failed", arguments.inputs.len())))
+    if failures.is_empty() {
+        return Ok(());
     }
+    let summary = Failure::new(format_args!("{} of {} inputs failed", failures.len(), arguments.inputs.len()));
+    Err(Failure { is_usage: failures.iter().any(|failure| failure.is_usage), ..summary })
 }
 
-/// Stops unless each of several inputs has an output of its own.
-fn check_batch(arguments: &Arguments, options: &Options) {
+/// Fails unless each of several inputs has an output of its own.
+fn check_batch(arguments: &Arguments, options: &Options) -> Result<(), Failure> {
     if arguments.out_dir.is_none() {
-        usage_error("several inputs need --out-dir");
+        return Err(Failure::usage("several inputs need --out-dir"));
     }
     if options.reflect || options.debug_report {
-        usage_error("--reflect and --debug-report name one file, so they take one input");
+        return Err(Failure::usage("--reflect and --debug-report name one file, so they take one input"));
     }
     // Some file systems ignore case.
     let mut stems = HashMap::new();
     for input in &arguments.inputs {
         if let Some(other) = stems.insert(input.file_stem().unwrap_or_default().to_ascii_lowercase(), input) {
-            usage_error(&format!("{} and {} would be written to the same file", other.display(), input.display()));
+            return Err(Failure::usage(format_args!(
+                "{} and {} would be written to the same file",
+                other.display(),
+                input.display()
+            )));
         }
     }
+    Ok(())
 }
 
-fn compile(path: &Path, arguments: &Arguments, options: &Options, say: &dyn Fn(&str)) -> Result<(), Failure> {
+fn compile(
+    path: &Path,
+    arguments: &Arguments,
+    options: &Options,
+    guard: &Guard,
+    say: &dyn Fn(&str),
+) -> Result<(), Failure> {
     let input = Input::read(path)?;
     let output = throughline::compile(&input.bytes, options).map_err(|error| input.failure(&error))?;
     if !output.warnings.is_empty() {
         say(&input.render(&output.warnings));
     }
-    // The main output comes last, so that any failure leaves it as it was.
-    for (path, json) in [(&arguments.reflect, &output.reflection), (&arguments.debug_report, &output.debug_report)] {
-        if let (Some(path), Some(json)) = (path, json) {
-            files::write(path, json.as_bytes())?;
-        }
-    }
-    files::write(&destination(path, arguments, &output), &output.bytes)
+    let main = destination(path, arguments, &output);
+    let mut written = Vec::from_iter(outputs::report(&arguments.reflect, &output.reflection));
+    written.extend(outputs::report(&arguments.debug_report, &output.debug_report));
+    written.push((&main, &output.bytes));
+    guard.write_all(&written)
 }
 
 fn destination(input: &Path, arguments: &Arguments, output: &Output) -> PathBuf {

@@ -6,6 +6,7 @@ use anstream::{AutoStream, ColorChoice};
 use throughline::Style;
 
 use crate::files::{self, Failure, Input};
+use crate::outputs::{self, Guard};
 use crate::settings::Settings;
 
 #[derive(clap::Args)]
@@ -32,13 +33,14 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         (None, ColorChoice::Never) => Style::Plain,
         (None, _) => Style::Colour,
     };
+    let page = arguments.html.as_deref().unwrap_or(Path::new(files::STANDARD_STREAM));
+    Guard::new([&arguments.input]).check(arguments.debug_report.as_deref().into_iter().chain([page]))?;
     let input = Input::read(&arguments.input)?;
     let mut options = arguments.settings.options();
     options.debug_report = arguments.debug_report.is_some();
     let output = throughline::explain(&input.bytes, &options, style).map_err(|error| input.failure(&error))?;
     input.warn(&output.warnings);
-    if let (Some(path), Some(json)) = (&arguments.debug_report, &output.debug_report) {
-        files::write(path, json.as_bytes())?;
-    }
-    files::write(arguments.html.as_deref().unwrap_or(Path::new(files::STANDARD_STREAM)), &output.bytes)
+    let mut written = Vec::from_iter(outputs::report(&arguments.debug_report, &output.debug_report));
+    written.push((page, &output.bytes));
+    outputs::write_all(&written)
 }

@@ -1,7 +1,7 @@
-//! Reading inputs, writing outputs whole or not at all, and saying what went wrong.
+//! Reading inputs, and saying what went wrong.
 
 use std::fs;
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -10,21 +10,26 @@ use throughline::Diagnostic;
 /// The name of standard input and of standard output.
 pub const STANDARD_STREAM: &str = "-";
 
-/// Why a command stopped, as text that is ready to print.
-pub struct Failure(String);
+/// Why a command stopped.
+pub struct Failure {
+    /// Ready to print.
+    pub text: String,
+    /// Whether the command line is at fault, rather than a file.
+    pub is_usage: bool,
+}
 
 impl Failure {
     pub fn new(message: impl std::fmt::Display) -> Self {
-        Self(format!("error: {message}"))
+        Self { text: format!("error: {message}"), is_usage: false }
     }
 
-    pub fn text(&self) -> &str {
-        &self.0
+    pub fn usage(message: impl std::fmt::Display) -> Self {
+        Self { is_usage: true, ..Self::new(message) }
     }
 
     pub fn report(self) -> ExitCode {
-        say(&self.0);
-        ExitCode::FAILURE
+        say(&self.text);
+        ExitCode::from(if self.is_usage { 2 } else { 1 })
     }
 }
 
@@ -63,7 +68,7 @@ impl Input {
     }
 
     pub fn failure(&self, error: &throughline::Error) -> Failure {
-        Failure(self.render(error.diagnostics()))
+        Failure { text: self.render(error.diagnostics()), is_usage: false }
     }
 
     pub fn warn(&self, warnings: &[Diagnostic]) {
@@ -71,40 +76,4 @@ impl Input {
             say(&self.render(warnings));
         }
     }
-}
-
-/// Writes `bytes` to `path`. A file that is there already stays as it was unless all goes well.
-pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
-    let written = if path == Path::new(STANDARD_STREAM) {
-        let mut stdout = io::stdout().lock();
-        stdout.write_all(bytes).and_then(|()| stdout.flush())
-    } else {
-        replace_file(path, bytes)
-    };
-    match written {
-        // A reader such as `head` has seen enough.
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(Failure::new(format_args!("cannot write {}: {error}", path.display())))
-        }
-        _ => Ok(()),
-    }
-}
-
-fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // Renaming over a device, a pipe or a link would replace it rather than write to it.
-    let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-        return fs::write(path, bytes);
-    }
-    let path = if path.is_symlink() && existing.is_some() { fs::canonicalize(path)? } else { path.to_owned() };
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut draft =
-        tempfile::Builder::new().prefix(".throughline").make_in(folder, |draft| fs::File::create_new(draft))?;
-    draft.write_all(bytes)?;
-    if let Some(existing) = existing {
-        draft.as_file().set_permissions(existing.permissions())?;
-        // Renaming over a file would make ext4 and Btrfs start to flush the new one, in this process's time.
-        fs::remove_file(&path)?;
-    }
-    draft.persist(&path).map(drop).map_err(|failure| failure.error)
 }

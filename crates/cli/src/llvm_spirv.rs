@@ -9,6 +9,7 @@ use clap::{ArgAction, CommandFactory, Parser, ValueEnum};
 use throughline::{Contraction, DebugInfo, Emit, Options, Target};
 
 use crate::files::{self, Failure, Input};
+use crate::outputs::{self, Guard};
 use crate::settings;
 
 pub const NAME: &str = "llvm-spirv";
@@ -149,7 +150,11 @@ pub fn run(arguments: impl Iterator<Item = OsString>) -> Result<(), Failure> {
         Some(files::STANDARD_STREAM) => arguments.input.clone(),
         _ => arguments.input.with_extension(if arguments.spirv_text { "spt" } else { "spv" }),
     };
-    files::write(&arguments.output.unwrap_or(beside_input), &output.bytes)
+    match &arguments.output {
+        // As with the translator, that may be the input.
+        Some(path) => outputs::write(path, &output.bytes),
+        None => Guard::new([&arguments.input]).write_all(&[(&beside_input, &output.bytes)]),
+    }
 }
 
 impl Arguments {

@@ -6,6 +6,7 @@ mod files;
 mod llvm_spirv;
 mod manual;
 mod opt;
+mod outputs;
 mod settings;
 mod verify;
 

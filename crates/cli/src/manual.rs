@@ -1,18 +1,16 @@
 //! `throughline completions` and `throughline man`, both made from the definition of the flags.
 
-use std::path::Path;
-
 use clap::CommandFactory;
 use clap_complete::Shell;
 use clap_mangen::Man;
 
-use crate::Cli;
 use crate::files::{self, Failure};
+use crate::{Cli, outputs};
 
 pub fn completions(shell: Shell) -> Result<(), Failure> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "throughline", &mut script);
-    files::write(Path::new(files::STANDARD_STREAM), &script)
+    outputs::write(files::STANDARD_STREAM, &script)
 }
 
 /// One page, with the options of each subcommand after the overview.
@@ -29,5 +27,5 @@ pub fn page() -> Result<(), Failure> {
         let heading = format!(".SH \"THROUGHLINE {}\"", subcommand.get_name().to_uppercase());
         page.extend(String::from_utf8_lossy(&options).replace(".SH OPTIONS", &heading).bytes());
     }
-    files::write(Path::new(files::STANDARD_STREAM), &page)
+    outputs::write(files::STANDARD_STREAM, &page)
 }

@@ -6,6 +6,7 @@ use clap::builder::PossibleValuesParser;
 use throughline::OptOptions;
 
 use crate::files::{self, Failure, Input};
+use crate::outputs;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -42,7 +43,7 @@ fn pass_names() -> PossibleValuesParser {
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let Some(input) = arguments.input.as_ref().filter(|_| !arguments.list_passes) else {
         let list: String = throughline::passes().map(|(name, summary)| format!("{name:<24}{summary}\n")).collect();
-        return files::write(files::STANDARD_STREAM.as_ref(), list.as_bytes());
+        return outputs::write(files::STANDARD_STREAM, list.as_bytes());
     };
     let input = Input::read(input)?;
     let mut options = OptOptions::default();
@@ -56,5 +57,5 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     if !output.log.is_empty() {
         files::say(output.log.trim_end());
     }
-    files::write(&arguments.output, &output.bytes)
+    outputs::write(&arguments.output, &output.bytes)
 }

@@ -2,9 +2,11 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
+/// The name and the value of each directive of a file, in order.
+#[derive(Clone)]
 pub struct Directives(Vec<(String, String)>);
 
-const NAMES: [&str; 13] = [
+const NAMES: &[&str] = &[
     "EXPECT",
     "ITEMS",
     "TARGETS",
@@ -25,12 +27,25 @@ fn matches(pattern: &str, mut line: &str) -> bool {
     pattern.split('*').all(|part| line.split_once(part).map(|(_, rest)| line = rest).is_some())
 }
 
+/// Whether a word before a colon looks like a directive.
+fn is_shouted(word: &str) -> bool {
+    let is_part = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '-' || c == '_';
+    word.len() > 1 && word.starts_with(|c: char| c.is_ascii_uppercase()) && word.chars().all(is_part)
+}
+
 impl Directives {
-    pub fn parse(text: &str) -> Self {
+    /// Refuses a directive that it does not know, since nothing would check it.
+    pub fn parse(text: &str) -> Result<Self> {
         let comments = text.lines().filter_map(|line| line.trim().strip_prefix(';').or(line.trim().strip_prefix("//")));
         let pairs =
-            comments.filter_map(|comment| comment.trim().split_once(':')).filter(|pair| NAMES.contains(&pair.0));
-        Self(pairs.map(|(name, value)| (name.to_owned(), value.trim().to_owned())).collect())
+            comments.filter_map(|comment| comment.split_once(':')).map(|(name, value)| (name.trim(), value.trim()));
+        let mut directives = Vec::new();
+        for (name, value) in pairs.filter(|pair| is_shouted(pair.0)) {
+            ensure!(NAMES.contains(&name), "`{name}:` is no directive");
+            ensure!(!value.is_empty(), "`{name}:` says nothing");
+            directives.push((name.to_owned(), value.to_owned()));
+        }
+        Ok(Self(directives))
     }
 
     pub fn all(&self, name: &'static str) -> impl Iterator<Item = &str> {
@@ -48,10 +63,6 @@ impl Directives {
 
     pub fn numbers(&self, name: &'static str) -> Result<Vec<u32>> {
         self.words(name).into_iter().map(number).collect()
-    }
-
-    pub fn has_checks(&self) -> bool {
-        self.has("CHECK") || self.has("CHECK-NOT")
     }
 
     /// Checks the `CHECK` directives, in order, against the lines of `output`.

@@ -5,6 +5,7 @@ pub mod binary;
 pub mod directives;
 pub mod driver;
 pub mod dxil;
+pub mod file_test;
 pub mod gpus;
 pub mod kernel;
 pub mod opencl;

@@ -64,23 +64,34 @@ impl Target {
 
     /// Compiles `source` into `output`, which the target's validator must accept.
     pub fn compile(self, source: &Path, flags: &[&str], output: PathBuf) -> Result<PathBuf> {
+        self.compile_unchecked(source, flags, &output)?;
+        self.validate(&output).map(|()| output)
+    }
+
+    /// Compiles `source` into `output`, with its reflection beside it.
+    pub fn compile_unchecked(self, source: &Path, flags: &[&str], output: &Path) -> Result<()> {
         run(tools::throughline()
             .arg("compile")
             .arg(source)
             .args(["--target", self.name()])
             .args(flags)
             .arg("--reflect")
-            .arg(vulkan::reflection_of(&output))
+            .arg(vulkan::reflection_of(output))
             .arg("-o")
-            .arg(&output))?;
+            .arg(output))
+        .map(drop)
+    }
+
+    /// Asks the target's validator.
+    pub fn validate(self, output: &Path) -> Result<()> {
         match self {
-            Self::OpenCl => run(tools::spirv_tool("spirv-val").arg(&output))?,
+            Self::OpenCl => run(tools::spirv_tool("spirv-val").arg(output)).map(drop),
             Self::Vulkan => run(tools::spirv_tool("spirv-val")
                 .args(["--target-env", "vulkan1.3", "--scalar-block-layout"])
-                .arg(&output))?,
-            Self::Dxil => return dxil::validate(&output).map(|()| output),
-        };
-        Ok(output)
+                .arg(output))
+            .map(drop),
+            Self::Dxil => dxil::validate(output),
+        }
     }
 
     /// Checks that two outputs differ only by the debug info in the first.

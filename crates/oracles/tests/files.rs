@@ -1,134 +1,114 @@
-//! Runs each file under `tests/` and `examples/` as its comments say. `docs/testing.md` has the format.
+//! The file tests that ask Clang, validators and drivers. `crates/cli/tests/files` checks the rest.
+
+#[path = "../../cli/tests/files/passes.rs"]
+mod passes;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use libtest_mimic::{Arguments, Trial};
-use throughline_oracles::directives::Directives;
+use throughline_oracles::file_test::{self, FileTest};
 use throughline_oracles::targets::{Target, WORDS};
-use throughline_oracles::tools::{self, attempt, run};
+use throughline_oracles::tools::{self, run};
 use throughline_oracles::watch;
 
 const HLSL_FLAGS: &str = "-x hlsl -std=hlsl202x -hlsl-entry main -fnative-half-type -fnative-int16-type \
-                          -debug-info-kind=limited -dwarf-version=4 -emit-llvm-bc";
+    -debug-info-kind=limited -dwarf-version=4 -emit-llvm-bc";
 
 /// One file on one target. A source file is also at one of Clang's levels.
+#[derive(Clone)]
 struct Test {
-    path: PathBuf,
-    directives: Directives,
+    file: FileTest,
     target: Target,
     level: Option<&'static str>,
 }
 
 fn main() -> Result<()> {
-    let root = tools::root();
     let mut trials = Vec::new();
-    for entry in ["tests", "examples"]
-        .into_iter()
-        .flat_map(|folder| walkdir::WalkDir::new(root.join(folder)).sort_by_file_name())
-    {
-        let path = entry?.into_path();
-        let levels: &[Option<&str>] = match path.extension().and_then(|extension| extension.to_str()) {
-            Some("ll") => &[None],
-            Some("cl" | "clcpp" | "hlsl") => &[Some("-O0"), Some("-O2")],
-            _ => continue,
+    for path in file_test::find(&["ll", "cl", "clcpp", "hlsl"])? {
+        let name = file_test::name_of(&path);
+        let file = match FileTest::read(&path) {
+            Ok(file) => file,
+            Err(error) => {
+                trials.push(Trial::test(name, move || Err(format!("{error:#}").into())));
+                continue;
+            }
         };
-        let text = String::from_utf8_lossy(&fs::read(&path)?).into_owned();
-        for (position, target) in targets(&text).into_iter().enumerate() {
-            for &level in levels {
-                let test = Test { path: path.clone(), directives: Directives::parse(&text), target, level };
-                // A file that names a level wants only that one.
-                if test.directives.words("CLANG").iter().any(|flag| flag.starts_with("-O") && Some(*flag) != level) {
-                    continue;
+        // A file that names a level wants only that one.
+        let clang_flags = file.directives.words("CLANG");
+        let is_wanted = |level: &&str| clang_flags.iter().all(|flag| !flag.starts_with("-O") || flag == level);
+        let levels: Vec<Option<&str>> =
+            if file.is_ir() { vec![None] } else { ["-O0", "-O2"].into_iter().filter(is_wanted).map(Some).collect() };
+        ensure!(!levels.is_empty(), "{name} asks Clang for a level other than -O0 and -O2");
+        for (position, &target) in file.targets.iter().enumerate() {
+            for &level in &levels {
+                let test = Test { file: file.clone(), target, level };
+                let name = format!("{name} {}{}", target.name(), level.unwrap_or_default());
+                if position == 0 {
+                    trials.push(test.trial(format!("{name} passes"), Test::check_passes));
                 }
-                let name =
-                    format!("{} {}{}", path.strip_prefix(&root)?.display(), target.name(), level.unwrap_or_default());
-                if position == 0 && !test.directives.has("ERROR") {
-                    let test = Test { path: path.clone(), directives: Directives::parse(&text), ..test };
-                    let run = move || test.debugify_each().map_err(|error| format!("{error:#}").into());
-                    trials.push(Trial::test(format!("{name} debugify-each"), run));
+                if file.is_compiled() || !file.is_ir() {
+                    trials.push(test.trial(name, Test::run));
                 }
-                trials.push(Trial::test(name, move || test.run().map_err(|error| format!("{error:#}").into())));
             }
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit()
 }
 
-fn targets(text: &str) -> Vec<Target> {
-    let directives = Directives::parse(text);
-    let triple = text.lines().find(|line| line.starts_with("target triple")).unwrap_or_default();
-    let own = ["vulkan", "dxil"].into_iter().find(|name| triple.contains(name));
-    let is_hlsl = text.contains("[numthreads");
-    let is_wanted = |target: &Target| match directives.words("TARGETS") {
-        named if !named.is_empty() => named.contains(&target.name()),
-        _ if directives.has("RUN") && !directives.has("EXPECT") => *target == Target::OpenCl,
-        _ if is_hlsl => *target != Target::OpenCl,
-        _ if directives.has("EXPECT") && own.is_none() => true,
-        _ => target.name() == own.unwrap_or("opencl"),
-    };
-    Target::ALL.iter().copied().filter(is_wanted).collect()
-}
-
 impl Test {
-    fn run(&self) -> Result<()> {
-        let scratch = tempfile::tempdir()?;
-        let directives = &self.directives;
-        let source = self.ir(scratch.path())?;
-        let asserts = ["EXPECT", "ERROR", "WARNING", "SHOWS"].into_iter().any(|name| directives.has(name))
-            || directives.has_checks();
-        ensure!(asserts || self.path.starts_with(tools::root().join("examples")), "the test expects nothing");
-        if directives.has("ERROR") || directives.has("WARNING") || directives.has_checks() {
-            self.check_text(&source)?;
+    fn trial(&self, name: String, check: fn(&Self, &Path) -> Result<()>) -> Trial {
+        let test = self.clone();
+        Trial::test(name, move || {
+            check(&test, tempfile::tempdir()?.path()).map_err(|error| format!("{error:#}").into())
+        })
+    }
+
+    fn run(&self, scratch: &Path) -> Result<()> {
+        let directives = &self.file.directives;
+        let source = self.ir(scratch)?;
+        if self.file.checks_text() && !self.file.is_ir() {
+            self.file.check_text(&source, self.target)?;
         }
-        if directives.has("ERROR") || (directives.has("RUN") && !directives.has("EXPECT")) {
+        if !self.file.is_compiled() {
             return Ok(());
         }
-        let outputs = self.compile(&source, scratch.path())?;
+        let outputs = self.compile(&source, scratch)?;
         if directives.has("EXPECT") {
             self.check_run(&outputs[0])?;
         }
-        let watched = outputs.iter().filter(|_| directives.has("SHOWS"));
-        watched.into_iter().try_for_each(|output| watch::check(self.target, output, directives))
+        let mut watched = outputs.iter().filter(|_| directives.has("SHOWS"));
+        watched.try_for_each(|output| watch::check(self.target, output, directives))
     }
 
-    /// No pass may drop a location, or lose a variable without a reason.
-    fn debugify_each(&self) -> Result<()> {
-        let input = fs::read(self.ir(tempfile::tempdir()?.path())?)?;
-        let mut options = throughline::OptOptions::default();
-        // `legalize` runs each of its steps, and checks after each.
-        for (pass, _) in throughline::passes().filter(|(pass, _)| !pass.starts_with("legalize-")) {
-            options.passes = vec![pass.to_owned()];
-            options.debugify_each = true;
-            let Err(error) = throughline::opt(&input, &options) else { continue };
-            // A pass may refuse an input, but not because of its debug info.
-            options.debugify_each = false;
-            let is_refusal =
-                throughline::opt(&input, &options).is_err() && !error.to_string().contains("internal error");
-            ensure!(is_refusal, "{pass}: {error}");
+    /// What each pass prints must satisfy LLVM's verifier as well as throughline's, if the input does.
+    fn check_passes(&self, scratch: &Path) -> Result<()> {
+        let source = self.ir(scratch)?;
+        let mut printed = Vec::new();
+        for (pass, text) in passes::check_each(&fs::read(&source)?, true)? {
+            printed.push(scratch.join(format!("after-{pass}.ll")));
+            fs::write(&printed[printed.len() - 1], text)?;
         }
-        Ok(())
-    }
-
-    fn items(&self) -> Result<u32> {
-        Ok(self.directives.numbers("ITEMS")?.first().copied().unwrap_or(1))
-    }
-
-    /// DXIL has one entry point, and must know the size of its group.
-    fn flags(&self) -> Result<Vec<String>> {
-        let mut flags: Vec<String> = self.directives.words("FLAGS").into_iter().map(str::to_owned).collect();
-        let is_hlsl = self.path.extension().is_some_and(|extension| extension == "hlsl");
-        if self.target == Target::Dxil && self.directives.has("EXPECT") && !is_hlsl {
-            flags.extend(["--entry=test".to_owned(), format!("--workgroup-size={},1,1", self.items()?)]);
+        // Faulty debug info is only a warning to LLVM, which then drops it.
+        let llvm_accepts = |modules: &[PathBuf]| {
+            let flags =
+                ["-cc1", "-triple", "spir64", "-Wno-override-module", "-emit-llvm-only", "-disable-llvm-passes"];
+            let (status, _, messages) = tools::attempt(tools::clang().args(flags).args(modules))?;
+            ensure!(status == Some(0) && messages.is_empty(), "LLVM says:\n{messages}");
+            Ok(())
+        };
+        match llvm_accepts(&printed) {
+            Err(error) if !printed.is_empty() && llvm_accepts(&[source]).is_ok() => Err(error),
+            _ => Ok(()),
         }
-        Ok(flags)
     }
 
     /// The file itself, or what Clang makes of it.
     fn ir(&self, scratch: &Path) -> Result<PathBuf> {
-        let Some(level) = self.level else { return Ok(self.path.clone()) };
-        let language = match self.path.extension().and_then(|extension| extension.to_str()) {
+        let path = &self.file.path;
+        let Some(level) = self.level else { return Ok(path.clone()) };
+        let language = match path.extension().and_then(|extension| extension.to_str()) {
             Some("cl") => "--target=spir64 -cl-std=CL1.2 -g -c -emit-llvm".to_owned(),
             Some("clcpp") => "--target=spir64 -cl-std=CLC++2021 -g -c -emit-llvm".to_owned(),
             // Clang's driver would look for a header that its packages leave out.
@@ -138,55 +118,45 @@ impl Test {
         run(tools::clang()
             .args(language.split_whitespace())
             .args([level, "-w"])
-            .args(self.directives.words("CLANG"))
-            .arg(&self.path)
+            .args(self.file.directives.words("CLANG"))
+            .arg(path)
             .arg("-o")
             .arg(&output))?;
         Ok(output)
-    }
-
-    /// Checks what a subcommand prints, or how it fails.
-    fn check_text(&self, source: &Path) -> Result<()> {
-        let directives = &self.directives;
-        let mut command = tools::throughline();
-        if directives.has("RUN") {
-            command.args(directives.words("RUN"));
-        } else {
-            command.args(["compile", "--emit", "asm", "--target", self.target.name()]).args(self.flags()?);
-        }
-        let (status, output, messages) =
-            attempt(command.arg(source).current_dir(self.path.parent().context("a file has a folder")?))?;
-        ensure!(status == Some(directives.has("ERROR").into()), "{command:?} ended with {status:?}:\n{messages}");
-        directives.check_mentions("ERROR", &messages)?;
-        directives.check_mentions("WARNING", &messages)?;
-        directives.check(&output)
     }
 
     /// Compiles in each dialect, and checks that debug info changes no code. Returns the outputs.
     fn compile(&self, source: &Path, scratch: &Path) -> Result<Vec<PathBuf>> {
         let target = self.target;
         let stripped = scratch.join("stripped.ll");
-        let flags = self.flags()?;
+        let flags = self.file.flags(target)?;
         let mut flags: Vec<&str> = flags.iter().map(String::as_str).collect();
         if let Some(position) = flags.iter().position(|&flag| flag == "--debug") {
             flags.drain(position..position + 2);
         }
         run(tools::throughline().args(["opt", "--passes", "strip-debug", "-o"]).arg(&stripped).arg(source))?;
         let plain = target.compile(&stripped, &flags, scratch.join("plain"))?;
+        let plain_bytes = fs::read(&plain)?;
         let mut outputs = Vec::new();
         for dialect in target.dialects().iter().chain(&["lines"]) {
-            let output =
-                target.compile(source, &[&flags[..], &["--debug", dialect]].concat(), scratch.join(dialect))?;
-            target.check_same_code(&output, &plain).with_context(|| format!("with --debug {dialect}"))?;
+            let output = scratch.join(dialect);
+            target.compile_unchecked(source, &[&flags[..], &["--debug", dialect]].concat(), &output)?;
+            // Without debug info all are alike, and validators are most of a test's time.
+            if fs::read(&output)? != plain_bytes {
+                target.validate(&output)?;
+                target.check_same_code(&output, &plain).with_context(|| format!("with --debug {dialect}"))?;
+            }
             outputs.extend((*dialect != "lines").then_some(output));
         }
         Ok(outputs)
     }
 
     fn check_run(&self, module: &Path) -> Result<()> {
-        let outcome = self.target.launch(module, self.items()?)?;
-        let mut expected = self.directives.numbers("EXPECT")?;
+        let directives = &self.file.directives;
+        let outcome = self.target.launch(module, self.file.items()?)?;
+        let mut expected = directives.numbers("EXPECT")?;
         let shown = outcome.out.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1).max(expected.len());
+        ensure!(expected.len() <= WORDS, "`out` has only {WORDS} words");
         expected.resize(WORDS, 0);
         ensure!(
             outcome.out == expected,
@@ -194,6 +164,6 @@ impl Test {
             &outcome.out[..shown],
             &expected[..shown]
         );
-        self.directives.check_mentions("PRINTS", &outcome.printed)
+        directives.check_mentions("PRINTS", &outcome.printed)
     }
 }

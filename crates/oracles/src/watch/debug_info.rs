@@ -7,6 +7,7 @@ use spirv::Op;
 use crate::binary::{Binary, string};
 
 pub const SCOPE: u32 = 23;
+const LOCAL_VARIABLE: u32 = 26;
 pub const DECLARE: u32 = 28;
 pub const VALUE: u32 = 29;
 pub const LINE: u32 = 103;
@@ -44,6 +45,11 @@ impl DebugInfo {
     /// The name of a variable.
     pub fn name(&self, id: u32) -> String {
         self.strings[&self.operands(id)[0]].clone()
+    }
+
+    /// The names of all local variables.
+    pub fn variables(&self) -> Vec<String> {
+        self.nodes.iter().filter(|(_, node)| node.0 == LOCAL_VARIABLE).map(|(&id, _)| self.name(id)).collect()
     }
 
     /// Each operation of an expression, as its number and its operands.

@@ -14,6 +14,12 @@ use crate::tools::{self, run};
 
 const RUNTIME: &str = include_str!("../../drivers/watch-dxil.ll");
 
+/// The names of all local variables in a container's debug info.
+pub fn variables(container: &Path) -> Result<Vec<String>> {
+    let name = |line: &str| Some(line.split_once("!DILocalVariable(name: \"")?.1.split_once('"')?.0.to_owned());
+    Ok(dxil::debug_module(container)?.lines().filter_map(name).collect())
+}
+
 /// The sites of a container, and the log of one run.
 pub fn sites_and_log(container: &Path) -> Result<(Vec<Site>, Vec<u32>)> {
     let text = dxil::debug_module(container)?.replace("@main", "@test");

@@ -129,7 +129,9 @@ fn show(bytes: Option<&Bytes>, input: Option<u64>) -> String {
 fn agrees(wanted: &str, shown: &str) -> bool {
     wanted.split('/').any(|wanted| {
         let same = |(wanted, shown): (&str, &str)| {
-            wanted == "_" || wanted == shown || number(wanted).is_ok_and(|word| word.to_string() == shown)
+            (wanted == "_" && shown != "?")
+                || wanted == shown
+                || number(wanted).is_ok_and(|word| word.to_string() == shown)
         };
         wanted.split(',').count() == shown.split(',').count() && wanted.split(',').zip(shown.split(',')).all(same)
     })
@@ -138,6 +140,10 @@ fn agrees(wanted: &str, shown: &str) -> bool {
 /// Checks each `SHOWS: [TARGET] LINE NAME = VALUE…`, which has a value for each arrival at the line.
 pub fn check(target: Target, module: &Path, directives: &Directives) -> Result<()> {
     let (stops, input) = stops(target, module)?;
+    let variables = match target {
+        Target::Dxil => dxil::variables(module)?,
+        Target::OpenCl | Target::Vulkan => debug_info::DebugInfo::new(&Binary::read(module)?).variables(),
+    };
     for directive in directives.all("SHOWS") {
         let words: Vec<&str> = directive.split_whitespace().collect();
         let words = match &words[..] {
@@ -147,6 +153,8 @@ pub fn check(target: Target, module: &Path, directives: &Directives) -> Result<(
         };
         let [line, name, "=", wanted @ ..] = words else { bail!("`{directive}` is malformed") };
         let line = number(line)?;
+        // Otherwise any misspelt name would pass for a variable that is unavailable.
+        ensure!(*name == "@call" || variables.iter().any(|known| known == name), "the debug info has no `{name}`");
         let value = |stop: &Stop| {
             if *name == "@call" { stop.call_line.to_string() } else { show(stop.variables.get(*name), input) }
         };
