@@ -1,5 +1,4 @@
 // Textures are loaded, sampled at a level, and stored.
-// TARGETS: vulkan
 // EXPECT: 112 70 37 8
 #include "prelude.hlsli"
 

@@ -50,6 +50,9 @@ int main(void) {
   /* Otherwise it takes every image that is both read and written to have one channel. */
   dxil_spv_option_typed_uav_read_without_format formats = {.base.type = DXIL_SPV_OPTION_TYPED_UAV_READ_WITHOUT_FORMAT, .supported = 1};
   dxil_spv_converter_add_option(converter, &formats.base);
+  /* Otherwise it asks for NVIDIA's own extension. */
+  dxil_spv_option_compute_shader_derivatives derivatives = {.base.type = DXIL_SPV_OPTION_COMPUTE_SHADER_DERIVATIVES, .supports_khr = 1};
+  dxil_spv_converter_add_option(converter, &derivatives.base);
   dxil_spv_converter_set_sampler_remapper(converter, bind_s, NULL);
   dxil_spv_converter_set_srv_remapper(converter, bind_t, NULL);
   dxil_spv_converter_set_uav_remapper(converter, bind_u, NULL);

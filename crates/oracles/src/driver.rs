@@ -4,6 +4,7 @@
 use std::process::Command;
 
 use anyhow::Result;
+pub use vulkan_host::Format;
 
 use crate::tools;
 
@@ -19,6 +20,10 @@ pub enum Argument {
     Local(usize),
     /// A sampler with normalised coordinates, which repeats and filters linearly.
     Sampler,
+    /// On Vulkan, a sampler with these `CLK_*` flags.
+    SamplerWith(u32),
+    /// On Vulkan, an image of any format and size. Bytes past its first mip level are the next ones.
+    Texels(Format, [u32; 3], Vec<u8>),
     /// On Vulkan, a buffer that the kernel does not declare, at [`crate::vulkan::LOG_BINDING`].
     Log(Vec<u8>),
 }
@@ -30,6 +35,8 @@ pub fn run(runner: &mut Command, arguments: &mut [Argument]) -> Result<String> {
     let file = |position: usize| folder.path().join(position.to_string());
     for (position, argument) in arguments.iter().enumerate() {
         let (kind, bytes) = match argument {
+            Argument::SamplerWith(state) => (&*format!("sampler:{state}"), &Vec::new()),
+            Argument::Texels(format, [x, y, z], bytes) => (&*format!("image:{}:{x}:{y}:{z}", format.as_raw()), bytes),
             Argument::Buffer(bytes) => ("buffer", bytes),
             Argument::Image(bytes) => ("image", bytes),
             Argument::Value(bytes) => ("value", bytes),
@@ -42,7 +49,9 @@ pub fn run(runner: &mut Command, arguments: &mut [Argument]) -> Result<String> {
     }
     let printed = tools::run(runner)?;
     for (position, argument) in arguments.iter_mut().enumerate() {
-        if let Argument::Buffer(bytes) | Argument::Image(bytes) | Argument::Log(bytes) = argument {
+        if let Argument::Buffer(bytes) | Argument::Image(bytes) | Argument::Texels(.., bytes) | Argument::Log(bytes) =
+            argument
+        {
             *bytes = std::fs::read(file(position))?;
         }
     }

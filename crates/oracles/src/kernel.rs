@@ -6,9 +6,11 @@ use anyhow::Result;
 use serde_json::Value;
 use tempfile::TempDir;
 
+use crate::driver::Argument;
 use crate::targets::Target;
 use crate::tools::{self, run};
 use crate::vulkan::reflection_of;
+use crate::{dxil, opencl, vulkan};
 
 pub struct Kernel {
     folder: TempDir,
@@ -44,6 +46,18 @@ impl Kernel {
     /// A valid module, with its reflection beside it.
     pub fn compile(&self, target: Target, flags: &[&str]) -> Result<PathBuf> {
         target.compile(&self.bitcode, flags, self.folder.path().join(target.name()))
+    }
+
+    /// Runs the kernel `test` as one work-group of `items`, and updates the buffers and images.
+    pub fn launch(&self, target: Target, items: u32, arguments: &mut [Argument]) -> Result<String> {
+        match target {
+            Target::OpenCl => opencl::launch(&self.compile(target, &[])?, "test", items, arguments),
+            Target::Vulkan => vulkan::launch(&self.compile(target, &[])?, "test", items, arguments),
+            Target::Dxil => {
+                let container = self.compile(target, &["--workgroup-size", &format!("{items},1,1")])?;
+                vulkan::launch(&dxil::for_vulkan(&container)?, "main", items, arguments)
+            }
+        }
     }
 
     pub fn reflect(&self, target: Target, flags: &[&str]) -> Result<Value> {

@@ -19,8 +19,13 @@ const UPDATES: [RmwOp; 9] = {
 impl Selector<'_> {
     /// The position of the range behind a handle, and the index into that range.
     pub(super) fn range_of(&self, edit: &Editor, user: Inst) -> Result<(usize, Value)> {
+        self.range_at(edit, user, 0)
+    }
+
+    /// The same for the handle that is another operand.
+    pub(super) fn range_at(&self, edit: &Editor, user: Inst, operand: usize) -> Result<(usize, Value)> {
         let handle =
-            edit.operand(user, 0).as_inst().filter(|&inst| ShaderOp::of(edit[inst].op) == Some(ShaderOp::Handle));
+            edit.operand(user, operand).as_inst().filter(|&inst| ShaderOp::of(edit[inst].op) == Some(ShaderOp::Handle));
         let find = |handle: Inst| {
             let number = edit.module.as_u64(edit.operand(handle, 0))?;
             Some((*self.positions.get(&(number as u32))?, edit.operand(handle, 1)))
@@ -29,7 +34,7 @@ impl Selector<'_> {
     }
 
     /// A handle for `user`. One whose index is constant is made only once, at the entry.
-    fn handle(&mut self, edit: &mut Editor, user: Inst, position: usize, index: Value) -> Value {
+    pub(super) fn handle(&mut self, edit: &mut Editor, user: Inst, position: usize, index: Value) -> Value {
         if !index.is_const() {
             return self.new_handle(&mut edit.instead_of(user), position, index);
         }
@@ -74,6 +79,9 @@ impl Selector<'_> {
         let range = &self.ranges[position];
         let shape = range.shape;
         let class = range.class;
+        if let Shape::Texture { image, .. } = shape {
+            return self.texture_operation(edit, inst, op, handle, (image, class));
+        }
         let build = &mut edit.instead_of(inst);
         Ok(match (op, shape) {
             (ShaderOp::BufferLoad, Shape::Constants { .. }) => self.constant_load(build, ty, handle, operands[1]),
@@ -90,15 +98,7 @@ impl Selector<'_> {
             (ShaderOp::Atomic | ShaderOp::CompareExchange, _) => {
                 let [first, second] = coordinates(build, shape, operands[1]);
                 let third = blank(build, Type::I32);
-                if op == ShaderOp::CompareExchange {
-                    let arguments = [handle, first, second, third, operands[2], operands[3]];
-                    return Ok(self.declarations.call(build, COMPARE_EXCHANGE, ty, ty, &arguments));
-                }
-                let update = build.module().as_u64(operands[2]);
-                let number = UPDATES.iter().position(|&known| Some(known as u64) == update);
-                let number = number.ok_or_else(|| build.unsupported("DXIL has no such atomic operation"))?;
-                let arguments = [handle, build.i32(number as u32), first, second, third, operands[3]];
-                self.declarations.call(build, ATOMIC, ty, ty, &arguments)
+                self.atomic(build, op, ty, handle, [first, second, third], &operands)?
             }
             (ShaderOp::UpdateCounter, Shape::Structured { .. }) if class == Class::Uav => {
                 let step = build.trunc(operands[1], Type::I8);
@@ -119,6 +119,26 @@ impl Selector<'_> {
             }
             _ => return Err(build.unsupported("this operation on a resource is not supported on DXIL")),
         })
+    }
+
+    pub(super) fn atomic(
+        &mut self,
+        build: &mut Builder,
+        op: ShaderOp,
+        ty: Type,
+        handle: Value,
+        [first, second, third]: [Value; 3],
+        operands: &[Value],
+    ) -> Result<Value> {
+        if op == ShaderOp::CompareExchange {
+            let arguments = [handle, first, second, third, operands[2], operands[3]];
+            return Ok(self.declarations.call(build, COMPARE_EXCHANGE, ty, ty, &arguments));
+        }
+        let update = build.module().as_u64(operands[2]);
+        let number = UPDATES.iter().position(|&known| Some(known as u64) == update);
+        let number = number.ok_or_else(|| build.unsupported("DXIL has no such atomic operation"))?;
+        let arguments = [handle, build.i32(number as u32), first, second, third, operands[3]];
+        Ok(self.declarations.call(build, ATOMIC, ty, ty, &arguments))
     }
 
     /// A constant buffer is read in rows of four words.
@@ -152,9 +172,16 @@ impl Selector<'_> {
             arguments.extend([lane_mask(build, lanes), align]);
             RAW_LOAD
         });
+        self.read(build, op, ty, &arguments)
+    }
+
+    /// An operation that gives four lanes and a status. `ty` has the lanes that are wanted.
+    pub(super) fn read(&mut self, build: &mut Builder, op: Operation, ty: Type, arguments: &[Value]) -> Value {
+        let scalar = build.types().scalar(ty);
+        let lanes = build.types().lanes(ty).unwrap_or(1);
         let record =
             self.declarations.record(build.module(), "ResRet", scalar, &[scalar, scalar, scalar, scalar, Type::I32]);
-        let loaded = self.declarations.call(build, op, scalar, record, &arguments);
+        let loaded = self.declarations.call(build, op, scalar, record, arguments);
         let lanes: SmallVec<[Value; 4]> = (0..lanes).map(|lane| build.extract_value(loaded, &[lane])).collect();
         build.compose(ty, &lanes)
     }

@@ -16,6 +16,7 @@ mod operations;
 mod resources;
 mod root_signature;
 mod select;
+mod textures;
 
 use throughline_ir::trace::Trace;
 use throughline_ir::{self as ir, Error, GlobalId, Module, Result, Type};
@@ -123,6 +124,10 @@ impl Shader {
         legalize(module, &legal, runner)?;
         runner.run(module, "lower-pointers", |module| shader::lower_pointers(module, interface, memory))?;
 
+        runner.run(module, "settle-images", |module| shader::settle_images(module, interface, Platform::Direct3D))?;
+        if interface.entries[0].quads.is_some() {
+            choice.require(ShaderModel::ANNOTATED_HANDLES, "a derivative in a compute shader")?;
+        }
         let mut ranges = resources::ranges(interface, &interface.entries[0])?;
         let mut declarations = Declarations::default();
         let mut features = runner.run(module, "select-operations", |module| {

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use throughline_ir::{BinaryOp, Body, CastOp, Error, Module, Op, Result, Type};
+use throughline_ir::{BinaryOp, Body, CastOp, Error, Module, Op, Result, Type, Value};
+
+use super::operations::{SAMPLE, SAMPLE_BIAS, SAMPLE_COMPARE, SAMPLE_GRADIENTS};
 
 /// Shader model 6.0 to 6.8, by its minor version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -11,7 +13,7 @@ pub(crate) struct ShaderModel(u8);
 impl ShaderModel {
     pub const FIRST: Self = Self(0);
     pub const SIXTEEN_BITS: Self = Self(2);
-    /// Also 64-bit atomics and wave sizes.
+    /// Also 64-bit atomics, wave sizes and derivatives.
     pub const ANNOTATED_HANDLES: Self = Self(6);
     pub const ALIASING_RESOURCES: Self = Self(7);
     pub const WAVE_SIZE_RANGES: Self = Self(8);
@@ -65,6 +67,7 @@ bitflags::bitflags! {
         const RAW_BUFFERS = 1 << 4;
         const SIXTEEN_BITS = 1 << 5;
         const DOUBLE_EXTENSIONS = 1 << 6;
+        const TILED_RESOURCES = 1 << 12;
         const TYPED_LOAD_FORMATS = 1 << 13;
         const MANY_UAVS = 1 << 15;
         const WAVES = 1 << 19;
@@ -76,6 +79,16 @@ bitflags::bitflags! {
     }
 }
 
+/// Whether the call of a sampling operation has a least mip level, other than a constant 0.
+fn clamps_level(module: &Module, call: &[Value]) -> bool {
+    let &[_, code, .., last] = call else { return false };
+    let has_operand = [SAMPLE, SAMPLE_BIAS, SAMPLE_GRADIENTS, SAMPLE_COMPARE]
+        .iter()
+        .any(|op| module.as_u64(code) == Some(op.code.into()));
+    let is_zero = module.as_bits(last).is_some_and(|bits| f32::from_bits(bits as u32) == 0.0);
+    has_operand && !module.is_undefined(last) && !is_zero
+}
+
 impl Features {
     /// The bits of the `SFI0` part, which the runtime compares with what the device can do.
     pub fn for_runtime(self) -> u64 {
@@ -83,6 +96,7 @@ impl Features {
             (Self::DOUBLES, 0x1),
             (Self::MANY_UAVS, 0x8),
             (Self::DOUBLE_EXTENSIONS, 0x20),
+            (Self::TILED_RESOURCES, 0x100),
             (Self::TYPED_LOAD_FORMATS, 0x800),
             (Self::WAVES, 0x4000),
             (Self::INT64, 0x8000),
@@ -115,6 +129,9 @@ impl Features {
                     }
                     Op::AtomicRmw(..) | Op::CmpXchg { .. } if used.contains(Self::INT64) => Self::SHARED_ATOMICS_64,
                     _ if name.starts_with(b"dx.op.wave") || name.starts_with(b"dx.op.quad") => Self::WAVES,
+                    _ if name.starts_with(b"dx.op.sample") && clamps_level(module, body.operands(inst)) => {
+                        Self::TILED_RESOURCES
+                    }
                     _ if name == b"dx.op.tertiary.f64" => {
                         let is_fused = module.as_u64(body.operand(inst, 1)) == Some(super::operations::FMA.code.into());
                         if is_fused { Self::DOUBLE_EXTENSIONS } else { Self::empty() }

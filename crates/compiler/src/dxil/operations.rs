@@ -46,6 +46,17 @@ operations! {
     "annotateHandle" PURE: ANNOTATE_HANDLE = 216;
     "createHandleFromBinding" PURE: HANDLE_FROM_BINDING = 217;
     "cbufferLoadLegacy" READS: CONSTANT_LOAD = 59;
+    "sample" READS: SAMPLE = 60;
+    "sampleBias" READS: SAMPLE_BIAS = 61;
+    "sampleLevel" READS: SAMPLE_LEVEL = 62;
+    "sampleGrad" READS: SAMPLE_GRADIENTS = 63;
+    "sampleCmp" READS: SAMPLE_COMPARE = 64;
+    "sampleCmpLevelZero" READS: SAMPLE_COMPARE_FIRST_LEVEL = 65;
+    "textureLoad" READS: TEXTURE_LOAD = 66;
+    "textureStore" ANY: TEXTURE_STORE = 67;
+    "textureGather" READS: GATHER = 73;
+    "textureGatherCmp" READS: GATHER_COMPARE = 74;
+    "calculateLOD" READS: LEVEL_OF_DETAIL = 81;
     "bufferLoad" READS: BUFFER_LOAD = 68;
     "bufferStore" ANY: BUFFER_STORE = 69;
     "bufferUpdateCounter" ANY: UPDATE_COUNTER = 70;

@@ -4,7 +4,7 @@ use throughline_ir::{Error, Md, Module, Result, Space, Type};
 
 use super::annotations::Annotations;
 use super::model::{Features, ShaderModel};
-use crate::shader::{ConstantBuffer, Dimension, Entry, Interface, Resource, ResourceKind};
+use crate::shader::{ConstantBuffer, Dimension, Entry, Image, Interface, Resource, ResourceKind};
 use crate::source::Texel;
 
 const LARGEST_STRIDE: u32 = 2048;
@@ -25,6 +25,13 @@ pub(super) enum Shape {
         component: u32,
         channel: Type,
         channels: u32,
+    },
+    Texture {
+        component: u32,
+        image: Image,
+    },
+    Sampler {
+        compares: bool,
     },
     Raw,
     Structured {
@@ -82,25 +89,30 @@ impl Range {
             ResourceKind::Buffer { stride, .. } => return refuse(&format!("a buffer with elements of {stride} bytes")),
             ResourceKind::Uniform { bytes: bytes @ ..=LARGEST_CONSTANT_BUFFER } => Shape::Constants { bytes },
             ResourceKind::Uniform { bytes } => return refuse(&format!("a constant buffer of {bytes} bytes")),
-            ResourceKind::Image(image) if image.dimension == Dimension::Buffer => {
+            ResourceKind::Image(image) => {
                 let is_unsigned = u32::from(image.texel == Some(Texel::Unsigned));
                 let component = match image.channel {
                     Type::I16 => 2 + is_unsigned,
                     Type::I32 => 4 + is_unsigned,
                     Type::F16 => 8,
                     Type::F32 => 9,
-                    _ => return refuse("a typed buffer whose channels are not of 16 or 32 bits"),
+                    _ => return refuse("a typed buffer or a texture whose channels are not of 16 or 32 bits"),
                 };
-                Shape::Typed { component, channel: image.channel, channels: image.channels }
+                match image.dimension {
+                    _ if image.channels > 4 => return refuse("a resource with more than four channels"),
+                    Dimension::Buffer => Shape::Typed { component, channel: image.channel, channels: image.channels },
+                    Dimension::Cube if resource.is_writable => return refuse("a cube that can be written"),
+                    _ => Shape::Texture { component, image },
+                }
             }
-            ResourceKind::Image(_) => return refuse("a texture"),
-            ResourceKind::Sampler { .. } => return refuse("a sampler"),
+            ResourceKind::Sampler { compares, .. } => Shape::Sampler { compares },
             ResourceKind::Counter { .. } | ResourceKind::PushConstants { .. } => {
                 return refuse("one of Vulkan's resources");
             }
         };
         let class = match shape {
             Shape::Constants { .. } => Class::Cbv,
+            Shape::Sampler { .. } => Class::Sampler,
             _ if resource.is_writable => Class::Uav,
             _ => Class::Srv,
         };
@@ -113,10 +125,21 @@ impl Range {
 
     fn kind(&self) -> u32 {
         match self.shape {
+            Shape::Texture { image, .. } => {
+                let [single, array] = match image.dimension {
+                    Dimension::One | Dimension::Buffer => [1, 6],
+                    Dimension::Two if image.is_multisampled => [3, 8],
+                    Dimension::Two => [2, 7],
+                    Dimension::Three => [4, 4],
+                    Dimension::Cube => [5, 9],
+                };
+                if image.is_array { array } else { single }
+            }
             Shape::Typed { .. } => 10,
             Shape::Raw => 11,
             Shape::Structured { .. } => 12,
             Shape::Constants { .. } => 13,
+            Shape::Sampler { .. } => 14,
         }
     }
 
@@ -132,21 +155,30 @@ impl Range {
 
     /// The two words that annotate a handle.
     pub fn properties(&self) -> [u32; 2] {
-        let flags = [(self.class == Class::Uav, 0x1000), (self.is_coherent(), 0x4000), (self.has_counter, 0x8000)];
+        let counts_or_compares = self.has_counter || self.shape == Shape::Sampler { compares: true };
+        let flags = [(self.class == Class::Uav, 0x1000), (self.is_coherent(), 0x4000), (counts_or_compares, 0x8000)];
         let detail = match self.shape {
-            Shape::Typed { component, channels, .. } => component | channels << 8,
-            Shape::Raw => 0,
+            Shape::Typed { component, channels, .. } | Shape::Texture { component, image: Image { channels, .. } } => {
+                component | channels << 8
+            }
+            Shape::Raw | Shape::Sampler { .. } => 0,
             Shape::Structured { stride: bytes } | Shape::Constants { bytes } => bytes,
         };
         [flags.into_iter().filter(|flag| flag.0).fold(self.kind(), |word, flag| word | flag.1), detail]
     }
 
     fn pipeline_record(&self) -> [u32; 6] {
+        // Typed, raw and structured follow each other.
+        let form = match self.shape {
+            Shape::Raw => 1,
+            Shape::Structured { .. } => 2 + u32::from(self.has_counter),
+            _ => 0,
+        };
         let ty = match self.class {
             Class::Sampler => 1,
             Class::Cbv => 2,
-            Class::Srv => self.kind() - 7,
-            Class::Uav => self.kind() - 4 + u32::from(self.has_counter),
+            Class::Srv => 3 + form,
+            Class::Uav => 6 + form,
         };
         let Resource { set, binding, .. } = self.resource;
         [ty, set, binding, self.last_register(), self.kind(), self.has_wide_atomics.into()]
@@ -158,6 +190,9 @@ impl Range {
         let (name, content) = match self.shape {
             Shape::Typed { channel, channels: 1, .. } => ("Buffer", channel),
             Shape::Typed { channel, channels, .. } => ("Buffer", types.vector(channel, channels)),
+            Shape::Texture { image: Image { channel, channels: 1, .. }, .. } => ("Texture", channel),
+            Shape::Texture { image, .. } => ("Texture", types.vector(image.channel, image.channels)),
+            Shape::Sampler { .. } => ("SamplerState", Type::I32),
             Shape::Raw => ("ByteAddressBuffer", Type::I32),
             Shape::Structured { stride } if stride % 4 == 0 => {
                 ("StructuredBuffer", types.array(Type::I32, (stride / 4).into()))
@@ -183,13 +218,14 @@ impl Range {
             vec![module.md_i32(self.id), constant(module.undef(pointer)), module.md_string(&self.resource.name)];
         fields.extend([set, binding, if count == 0 { u32::MAX } else { count }].map(|number| module.md_i32(number)));
         let mut tagged = match self.shape {
-            Shape::Typed { component, .. } => vec![0, component],
+            Shape::Typed { component, .. } | Shape::Texture { component, .. } => vec![0, component],
             Shape::Structured { stride } => vec![1, stride],
-            Shape::Raw | Shape::Constants { .. } => Vec::new(),
+            Shape::Raw | Shape::Constants { .. } | Shape::Sampler { .. } => Vec::new(),
         };
         tagged.extend(self.has_wide_atomics.then_some([3, 1]).into_iter().flatten());
         match (self.class, self.shape) {
             (_, Shape::Constants { bytes }) => fields.push(module.md_i32(bytes)),
+            (_, Shape::Sampler { compares }) => fields.push(module.md_i32(compares.into())),
             (Class::Uav, _) => {
                 fields.push(module.md_i32(self.kind()));
                 fields.extend([self.is_coherent(), self.has_counter, false].map(|flag| constant(module.bool(flag))));

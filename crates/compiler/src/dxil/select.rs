@@ -124,11 +124,14 @@ impl Selector<'_> {
                 return self.across_lanes(&mut edit.instead_of(inst), op, ty, &operands);
             }
             BufferLoad | BufferStore | BufferSize | Atomic | CompareExchange | UpdateCounter | TexelLoad
-            | TexelStore | ImageSize => return self.resource_operation(edit, inst, op),
+            | TexelStore | ImageSize | ImageLevels | Sample | LevelOfDetail => {
+                return self.resource_operation(edit, inst, op);
+            }
             WaveIndex | WaveCount => return refuse("asking for the index or the number of the sub-groups"),
             GroupSize | GroupCount => return refuse("asking for the size or the number of the groups"),
-            ImageLevels | Sample | ConstantSampler => return refuse("a texture or a sampler"),
-            GlobalOffset | Element | Handle | Converge => return Err(op.left_over()),
+            GlobalOffset | ConstantSampler | NormalizedSampler | Describe | Element | Handle | Converge => {
+                return Err(op.left_over());
+            }
         };
         Ok(self.declarations.call(&mut edit.instead_of(inst), operation, overload, ty, &operands))
     }

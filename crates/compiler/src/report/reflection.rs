@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use throughline_ir::Module;
 
 use super::shared_memory::SharedMemory;
-use crate::shader::{self, Dimension, Entry, Image, Interface, Passing, Platform, Resource, ResourceKind};
+use crate::shader::{self, Carrier, Dimension, Entry, Image, Interface, Passing, Platform, Resource, ResourceKind};
 use crate::source::{EntryPoint, Handle, Parameter, ParameterKind, SubgroupSize, Texel, space};
 use crate::spirv::vulkan;
 
@@ -97,9 +97,17 @@ fn shader(
         };
         let constant = |constant: &shader::SpecConstant| json!({ "id": constant.id, "size": constant.size, "default_bits": constant.default_bits });
         let resource = |&number: &u32| resource(&interface.resources[number as usize], platform, position);
+        let mut arguments: Vec<Value> = entry.arguments.iter().map(argument).collect();
+        for description in &entry.descriptions {
+            let fact = description.fact.name();
+            match description.carrier {
+                Carrier::Argument(hidden) => arguments[hidden][format!("{fact}_of")] = description.subject.into(),
+                Carrier::Constant(id) => arguments[description.subject][format!("{fact}_constant")] = id.into(),
+            }
+        }
         let inputs = json!({
             "workgroup_size_constants": entry.workgroup_size.is_none().then_some([0, 1, 2]),
-            "arguments": entry.arguments.iter().map(argument).collect::<Value>(),
+            "arguments": arguments,
             "resources": entry.resources.iter().map(resource).collect::<Value>(),
             "constants": entry.constants.iter().map(constant).collect::<Value>(),
         });
@@ -117,7 +125,9 @@ fn resource(resource: &Resource, platform: Platform, position: impl Fn(u32) -> O
         ResourceKind::Uniform { bytes } => ("b", json!({ "kind": "uniform_buffer", "size": bytes })),
         ResourceKind::Buffer { stride, .. } => ("t", json!({ "kind": "storage_buffer", "stride": stride })),
         ResourceKind::Counter { buffer } => ("u", json!({ "kind": "storage_buffer", "counter_of": position(buffer) })),
-        ResourceKind::Sampler { state } => ("s", json!({ "kind": "sampler", "state": state.map(sampler_state) })),
+        ResourceKind::Sampler { state, compares } => {
+            ("s", json!({ "kind": "sampler", "state": state.map(sampler_state), "comparison": compares }))
+        }
         ResourceKind::Image(image) => {
             let kind = match (image.dimension, resource.is_writable) {
                 (Dimension::Buffer, false) => "uniform_texel_buffer",
@@ -125,7 +135,11 @@ fn resource(resource: &Resource, platform: Platform, position: impl Fn(u32) -> O
                 (_, false) => "sampled_image",
                 (_, true) => "storage_image",
             };
-            ("t", merged(json!({ "kind": kind }), image_details(image)))
+            let mut details = merged(json!({ "kind": kind }), image_details(image));
+            if let Some(first) = image.view_of {
+                details["view_of"] = position(first).into();
+            }
+            ("t", details)
         }
     };
     let Resource { name, set, binding, count, is_writable, .. } = resource;
@@ -153,16 +167,24 @@ fn image_details(image: Image) -> Value {
     });
     let format =
         spirv::ImageFormat::from_u32(image.format).filter(|_| image.format != 0).map(|format| format!("{format:?}"));
-    json!({ "dimension": dimension, "array": image.is_array, "texel": texel, "channels": image.channels, "format": format })
+    json!({
+        "dimension": dimension,
+        "array": image.is_array,
+        "depth": image.is_depth,
+        "multisampled": image.is_multisampled,
+        "texel": texel,
+        "channels": image.channels,
+        "format": format,
+    })
 }
 
 /// Spells out OpenCL's `CLK_*` bits.
 fn sampler_state(bits: u32) -> Value {
     let modes = ["none", "clamp_to_edge", "clamp_to_border", "repeat", "mirrored_repeat"];
     json!({
-        "normalized": bits & shader::NORMALIZED_COORDINATES != 0,
+        "normalized": bits & shader::sampler_state::NORMALIZED != 0,
         "addressing": modes.get(bits as usize >> 1 & 7).unwrap_or(&"none"),
-        "filter": if bits & 0x20 != 0 { "linear" } else { "nearest" },
+        "filter": if bits & shader::sampler_state::LINEAR != 0 { "linear" } else { "nearest" },
     })
 }
 

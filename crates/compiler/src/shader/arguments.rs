@@ -1,7 +1,5 @@
 //! The calling convention of OpenCL kernels: each argument becomes a resource, or bytes in one.
 
-use std::collections::BTreeMap;
-
 use throughline_ir::edit::{Builder, Editor, Origin};
 use throughline_ir::limits::VARIABLE_BYTES;
 use throughline_ir::*;
@@ -14,8 +12,6 @@ use crate::source::{Handle, Parameter, ParameterKind, space};
 const PUSH_CONSTANT_BYTES: u32 = 128;
 /// The specialisation constants below this are the size of the work-group.
 const FIRST_LOCAL_CONSTANT: u32 = 3;
-/// `CLK_NORMALIZED_COORDS_TRUE`
-pub(crate) const NORMALIZED_COORDINATES: u32 = 1;
 
 /// Takes the parameters off every kernel, and settles the operations that depend on how it is launched.
 pub(super) fn pass_arguments(
@@ -26,19 +22,32 @@ pub(super) fn pass_arguments(
 ) -> Result<()> {
     for entry in 0..interface.entries.len() {
         let function = interface.entries[entry].function;
-        let mut convention = Convention { interface, entry, platform, bindings: 0, bytes: 0, locals: 0, block: None };
+        let mut convention = Convention {
+            interface,
+            entry,
+            platform,
+            bindings: 0,
+            textures: 0,
+            samplers: 0,
+            bytes: 0,
+            locals: 0,
+            block: None,
+        };
         let result = convention.run(&mut module.edit(function), has_offset);
         result.map_err(|error| error.in_function(module, function))?;
     }
     Ok(())
 }
 
-struct Convention<'a> {
-    interface: &'a mut Interface,
-    entry: usize,
-    platform: Platform,
+pub(super) struct Convention<'a> {
+    pub interface: &'a mut Interface,
+    pub entry: usize,
+    pub platform: Platform,
     /// How many of each have been given out.
     bindings: u32,
+    /// Direct3D's `t` and `s` registers. There the bindings are its `u` registers.
+    textures: u32,
+    samplers: u32,
     bytes: u32,
     locals: u32,
     /// The resource that holds the by-value arguments.
@@ -69,12 +78,12 @@ impl Convention<'_> {
             is_kernel && self.platform == Platform::Direct3D && uses.iter().any(|used| used.1 == ShaderOp::GroupCount);
         let offset = (is_kernel && has_offset).then(|| self.hide("global_offset"));
         let count = hides_count.then(|| self.hide("group_count"));
+        self.describe_handles(edit, &uses)?;
         self.close_block();
-
-        let mut samplers = BTreeMap::new();
+        self.bind_samplers(edit, &uses)?;
         for (inst, op) in uses {
-            use ShaderOp::{ConstantSampler, GlobalOffset, GroupCount, GroupSize};
-            if !matches!(op, GlobalOffset | GroupCount | GroupSize | ConstantSampler | ShaderOp::SpecConstant) {
+            use ShaderOp::{GlobalOffset, GroupCount, GroupSize};
+            if !matches!(op, GlobalOffset | GroupCount | GroupSize | ShaderOp::SpecConstant) {
                 continue;
             }
             let number = immediate(edit.module, edit.operand(inst, 0));
@@ -94,11 +103,6 @@ impl Convention<'_> {
                     self.read(&mut edit.instead_of(inst), Type::I32, start + 4 * number)
                 }
                 (ShaderOp::GroupSize, .., Some(size)) => edit.module.i32(size[number as usize]),
-                (ShaderOp::ConstantSampler, ..) => {
-                    let kind = ResourceKind::Sampler { state: Some(number) };
-                    let resource = *samplers.entry(number).or_insert_with(|| self.bind(kind, false));
-                    handle(&mut edit.instead_of(inst), resource, ty)
-                }
                 (ShaderOp::SpecConstant, ..) => {
                     if entry.constants.iter().all(|known| known.id != number) {
                         let default = edit.module.as_bits(edit.operand(inst, 1));
@@ -149,16 +153,18 @@ impl Convention<'_> {
             return Ok((build.bitcast(slot, ty), passing));
         }
         let number = match kind {
-            ParameterKind::Handle(Handle::Image(_) | Handle::Plain(spirv::Op::TypeSampler)) if is_direct3d => {
-                return refuse("an image or a sampler");
-            }
             ParameterKind::Pointer(space::SHARED) if is_direct3d => return refuse("a pointer to local memory"),
             ParameterKind::Handle(Handle::Plain(spirv::Op::TypeSampler)) => {
-                self.bind(ResourceKind::Sampler { state: None }, false)
+                self.bind(ResourceKind::Sampler { state: None, compares: false }, false)
             }
             ParameterKind::Handle(Handle::Image(image)) => match Image::of_kernel(image) {
-                Some(plain) => self.bind(ResourceKind::Image(plain), !image.is_read_only()),
-                None => return refuse("an image of depths or of several samples"),
+                Some(plain) => {
+                    let number = self.bind(ResourceKind::Image(plain), !image.is_read_only());
+                    // An image has no `restrict`, and one of a buffer may be that of another argument.
+                    self.interface.resources[number as usize].may_alias = is_direct3d && !image.is_read_only();
+                    number
+                }
+                None => return refuse("an image of a kind that OpenCL does not have"),
             },
             ParameterKind::Pointer(space) if space::is_global(space) || space == space::CONSTANT => {
                 let is_global = space != space::CONSTANT;
@@ -178,15 +184,20 @@ impl Convention<'_> {
     }
 
     /// A resource at the next binding.
-    fn bind(&mut self, kind: ResourceKind, is_writable: bool) -> u32 {
-        self.bindings += 1;
-        let number = self.interface.add(Resource::new(String::new(), kind, self.bindings - 1, is_writable));
+    pub fn bind(&mut self, kind: ResourceKind, is_writable: bool) -> u32 {
+        let given_out = match kind {
+            _ if self.platform == Platform::Vulkan || is_writable => &mut self.bindings,
+            ResourceKind::Sampler { .. } => &mut self.samplers,
+            _ => &mut self.textures,
+        };
+        *given_out += 1;
+        let number = self.interface.add(Resource::new(String::new(), kind, *given_out - 1, is_writable));
         self.interface.entries[self.entry].resources.push(number);
         number
     }
 
     /// Room for a by-value argument, and its offset.
-    fn reserve(&mut self, size: u64, align: u64) -> (Passing, u32) {
+    pub fn reserve(&mut self, size: u64, align: u64) -> (Passing, u32) {
         let block = Resource::new("arguments".to_owned(), ResourceKind::PushConstants { bytes: 0 }, 0, false);
         let resource = *self.block.get_or_insert_with(|| self.interface.add(block));
         let offset = self.bytes.next_multiple_of(align.clamp(1, 1 << 16) as u32);
@@ -219,7 +230,7 @@ impl Convention<'_> {
         self.interface.entries[self.entry].resources.push(number);
     }
 
-    fn read(&self, build: &mut Builder, ty: Type, offset: u32) -> Value {
+    pub fn read(&self, build: &mut Builder, ty: Type, offset: u32) -> Value {
         let pointer = build.module().pointer_to(Type::I8, space::CONSTANT);
         let block = handle(build, self.block.expect("room has been reserved for the value"), pointer);
         let offset_value = build.i32(offset);
@@ -227,9 +238,14 @@ impl Convention<'_> {
         build.load(ty, address, Access::aligned(Align::new(u64::from(offset | 16))))
     }
 
-    fn local_array(&mut self, build: &mut Builder, pointer: Type) -> (Value, Passing) {
-        let constant = FIRST_LOCAL_CONSTANT + self.locals;
+    /// The id for a specialisation constant that the source does not declare.
+    pub fn next_constant(&mut self) -> u32 {
         self.locals += 1;
+        FIRST_LOCAL_CONSTANT + self.locals - 1
+    }
+
+    fn local_array(&mut self, build: &mut Builder, pointer: Type) -> (Value, Passing) {
+        let constant = self.next_constant();
         let module = build.module();
         let name = module.strings.add("local");
         let ty = module.types.array(Type::I8, 0);

@@ -8,7 +8,7 @@ use throughline_ir::edit::Editor;
 use throughline_ir::limits::VARIABLE_BYTES;
 use throughline_ir::{Constant, Error, Inst, Machine, Module, Result, Type, Value};
 
-use super::{ConstantBuffer, Dimension, Image, Interface, Platform, Resource, ResourceKind, ShaderOp, immediate};
+use super::{ConstantBuffer, Image, Interface, Platform, Resource, ResourceKind, ShaderOp, immediate};
 use crate::source::builtins::{Builtin, Builtins, ResourceFunction};
 use crate::source::{Handle, Texel, constant_buffer_offsets, space};
 
@@ -139,33 +139,24 @@ pub(super) fn kind_of(module: &Module, ty: Type) -> Option<(ResourceKind, bool)>
         Handle::Buffer { element, is_writable } => {
             (ResourceKind::Buffer { element, stride: module.size_of(element).try_into().ok()? }, is_writable)
         }
-        Handle::TypedBuffer { element, is_writable, is_signed } => {
+        Handle::Texels { element, image: stated } => {
             let channel = module.types.scalar(element);
             let channels = module.types.lanes(element).unwrap_or(1);
-            let texel = texel(channel, is_signed);
-            let image = Image { dimension: Dimension::Buffer, is_array: false, format: 0, channel, channels, texel };
-            (ResourceKind::Image(image), is_writable)
-        }
-        Handle::Image(stated) if !stated.is_multisampled() => {
-            let crate::source::Image { texel: channel, dimension, format, .. } = stated;
-            matches!(channel, Type::I16 | Type::I32 | Type::I64 | Type::F16 | Type::F32 | Type::F64).then_some(())?;
-            let image = Image {
-                dimension: Dimension::from_spirv(dimension)?,
-                is_array: stated.is_arrayed(),
-                format,
-                channel,
-                channels: if ONE_CHANNEL_FORMATS.contains(&format) {
-                    1
-                } else if TWO_CHANNEL_FORMATS.contains(&format) {
-                    2
-                } else {
-                    4
-                },
-                texel: texel(channel, stated.is_signed),
-            };
+            let image = Image::new(stated, channel, channels, texel(channel, stated.is_signed))?;
             (ResourceKind::Image(image), stated.is_storage())
         }
-        Handle::Plain(spirv::Op::TypeSampler) => (ResourceKind::Sampler { state: None }, false),
+        Handle::Image(stated) => {
+            let channel = stated.texel;
+            matches!(channel, Type::I16 | Type::I32 | Type::I64 | Type::F16 | Type::F32 | Type::F64).then_some(())?;
+            let channels = match stated.format {
+                format if ONE_CHANNEL_FORMATS.contains(&format) => 1,
+                format if TWO_CHANNEL_FORMATS.contains(&format) => 2,
+                _ => 4,
+            };
+            let image = Image::new(stated, channel, channels, texel(channel, stated.is_signed))?;
+            (ResourceKind::Image(image), stated.is_storage())
+        }
+        Handle::Plain(spirv::Op::TypeSampler) => (ResourceKind::Sampler { state: None, compares: false }, false),
         _ => return None,
     })
 }
@@ -180,6 +171,7 @@ fn assign_implicit(declared: &BTreeMap<Declaration, u32>, interface: &mut Interf
         let (class, length) = match (platform, resource.kind) {
             (Platform::Vulkan, _) => (0, 1),
             (_, ResourceKind::Uniform { .. }) => (2, resource.count),
+            (_, ResourceKind::Sampler { .. }) => (3, resource.count),
             _ => (u8::from(resource.is_writable), resource.count),
         };
         let ranges = taken.entry((resource.set, class)).or_default();

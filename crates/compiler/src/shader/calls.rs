@@ -6,9 +6,7 @@ use throughline_ir::{BinaryOp, Error, Flags, GlobalId, Inst, Module, Op, Orderin
 
 use super::formula::{Call, Site, Term};
 use super::{Interface, Platform, ShaderOp, barrier, library};
-use crate::source::builtins::{
-    Builtin, Builtins, Conversion, Declared, ImageFunction, Library, Signature, has_builtin_name,
-};
+use crate::source::builtins::{Builtin, Builtins, Conversion, Declared, Library, Signature, has_builtin_name};
 
 pub(super) fn lower_calls(
     module: &mut Module,
@@ -20,7 +18,7 @@ pub(super) fn lower_calls(
         let edit = &mut module.edit(entry.function);
         let is_call = |&inst: &Inst| matches!(edit[inst].op, Op::Call { .. } | Op::Fence(..));
         let mut calls = Vec::new();
-        // Tokens and samplers go first, since other calls look at what has become of them.
+        // Tokens go first, since other calls look at what has become of them.
         for inst in edit.all_insts().filter(is_call).collect::<Vec<_>>() {
             let Some(function) = edit.callee(inst) else {
                 lower_fence(edit, inst)?;
@@ -28,9 +26,6 @@ pub(super) fn lower_calls(
             };
             match (builtins.get(function), Intrinsic::of(edit.module, function)) {
                 (_, Some(intrinsic)) if intrinsic.is_convergence_token() => lower_token(edit, inst, intrinsic),
-                (Some(declared), _) if declared.builtin == Builtin::Image(ImageFunction::MakeSampler) => {
-                    lower_builtin(edit, inst, declared, platform)?
-                }
                 (None, None) => return Err(edit.locate(inst, refusal_of(edit.module, function, platform))),
                 (declared, intrinsic) => calls.push((inst, declared, intrinsic)),
             }
@@ -111,7 +106,7 @@ fn lower_token(edit: &mut Editor, call: Inst, intrinsic: Intrinsic) {
 }
 
 /// Whether a builtin function could have an argument of this type.
-fn is_plain(module: &Module, ty: Type) -> bool {
+pub(super) fn is_plain(module: &Module, ty: Type) -> bool {
     module.is_reference(ty)
         || matches!(
             module.types.scalar(ty),
@@ -171,7 +166,7 @@ fn lower_builtin(edit: &mut Editor, inst: Inst, declared: &Declared, platform: P
 }
 
 /// Puts the result of `formula` in the place of a call. Says whether there was one.
-fn replace_call(
+pub(super) fn replace_call(
     edit: &mut Editor,
     inst: Inst,
     fast_math: Flags,

@@ -47,11 +47,63 @@ pub(crate) struct Entry {
     /// The numbers of the resources that the host binds.
     pub resources: Vec<u32>,
     pub constants: Vec<SpecConstant>,
+    pub descriptions: Vec<Description>,
+    /// Which work-items share their coordinates, if the code takes derivatives.
+    pub quads: Option<Quads>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Quads {
+    InRows,
+    InSquares,
+}
+
+/// Something that the host must tell the kernel about an image or a sampler.
+pub(crate) struct Description {
+    /// The position of that argument.
+    pub subject: usize,
+    pub fact: Fact,
+    pub carrier: Carrier,
+}
+
+/// Each is one of OpenCL's `CLK_*` numbers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Fact {
+    ChannelOrder,
+    ChannelType,
+    SamplerState,
+}
+
+impl Fact {
+    pub const ALL: [Self; 3] = [Self::ChannelOrder, Self::ChannelType, Self::SamplerState];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ChannelOrder => "channel_order",
+            Self::ChannelType => "channel_data_type",
+            Self::SamplerState => "state",
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Carrier {
+    /// The hidden argument at this position.
+    Argument(usize),
+    /// The specialisation constant with this id.
+    Constant(u32),
 }
 
 impl From<EntryPoint> for Entry {
     fn from(point: EntryPoint) -> Self {
-        Self { point, arguments: Vec::new(), resources: Vec::new(), constants: Vec::new() }
+        Self {
+            point,
+            arguments: Vec::new(),
+            resources: Vec::new(),
+            constants: Vec::new(),
+            descriptions: Vec::new(),
+            quads: None,
+        }
     }
 }
 
@@ -139,6 +191,7 @@ pub(crate) enum ResourceKind {
     /// `state` holds OpenCL's `CLK_*` bits if the source fixes them.
     Sampler {
         state: Option<u32>,
+        compares: bool,
     },
 }
 
@@ -171,6 +224,10 @@ impl Dimension {
 pub(crate) struct Image {
     pub dimension: Dimension,
     pub is_array: bool,
+    pub is_depth: bool,
+    pub is_multisampled: bool,
+    /// The resource that is the same image with another kind of texel.
+    pub view_of: Option<u32>,
     /// SPIR-V's number for the format, or 0 if the source names none.
     pub format: u32,
     /// The type of one channel.
@@ -181,11 +238,38 @@ pub(crate) struct Image {
 }
 
 impl Image {
-    /// A kernel's image, unless it holds depths or several samples.
+    /// A kernel's image, unless it is of a kind that OpenCL lacks.
     pub fn of_kernel(image: source::Image) -> Option<Self> {
-        let dimension =
-            Dimension::from_spirv(image.dimension).filter(|_| image.depth == 0 && !image.is_multisampled())?;
-        Some(Self { dimension, is_array: image.is_arrayed(), format: 0, channel: Type::F32, channels: 4, texel: None })
+        Self::new(image, Type::F32, if image.depth == 1 { 1 } else { 4 }, None).map(|image| Self { format: 0, ..image })
+    }
+
+    pub(super) fn new(stated: source::Image, channel: Type, channels: u32, texel: Option<Texel>) -> Option<Self> {
+        let dimension = Dimension::from_spirv(stated.dimension)?;
+        let is_multisampled = stated.is_multisampled();
+        let is_array = stated.is_arrayed();
+        let is_possible = match dimension {
+            Dimension::Two => !is_multisampled || (stated.is_read_only() && !stated.is_storage()),
+            Dimension::One | Dimension::Cube => !is_multisampled,
+            Dimension::Three | Dimension::Buffer => !is_multisampled && !is_array,
+        };
+        let source::Image { format, depth, .. } = stated;
+        let is_depth = depth == 1;
+        is_possible.then_some(Self {
+            dimension,
+            is_array,
+            is_depth,
+            is_multisampled,
+            view_of: None,
+            format,
+            channel,
+            channels,
+            texel,
+        })
+    }
+
+    /// Whether Vulkan can sample it at unnormalised coordinates.
+    pub(super) fn takes_unnormalized(self) -> bool {
+        matches!(self.dimension, Dimension::One | Dimension::Two) && !self.is_array
     }
 
     /// How many numbers name a texel, with its layer.

@@ -10,7 +10,7 @@ mod calls;
 mod first_values;
 pub(crate) mod flow;
 mod formula;
-
+mod images;
 mod interface;
 mod library;
 mod memory;
@@ -19,7 +19,7 @@ mod slots;
 
 use throughline_ir::{Module, Result, RmwOp, TypeKind};
 
-pub(crate) use arguments::NORMALIZED_COORDINATES;
+pub(crate) use images::{Level, Sampling, sampler_state, settle_images};
 pub(crate) use interface::*;
 pub(crate) use memory::{MemoryRules, divide_offset, lower_pointers};
 pub(crate) use op::{ShaderOp, barrier, immediate};
@@ -93,6 +93,7 @@ pub(crate) fn prepare(
     runner.run(module, "lower-builtins", |module| {
         first_values::clear_shared_variables(module, &functions);
         bindings::bind_resources(module, &builtins, &mut interface, platform)?;
+        images::lower_image_calls(module, &builtins, &interface, platform)?;
         calls::lower_calls(module, &builtins, &interface, platform)
     })?;
     runner.run(module, "pass-arguments", |module| {

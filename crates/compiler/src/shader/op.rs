@@ -36,10 +36,14 @@ operations! {
         GroupId,
         GroupSize,
         GroupCount,
-        /// `#axis`. Passing the arguments removes this and the next.
+        /// `#axis`. Passing the arguments removes this and the next three.
         GlobalOffset,
         /// `#state`
         ConstantSampler,
+        /// `sampler`: the same, for normalised coordinates.
+        NormalizedSampler,
+        /// `image or sampler, #Fact`: an `i32`.
+        Describe,
         /// The flattened local id.
         LocalIndex,
         LaneIndex,
@@ -54,7 +58,7 @@ operations! {
         BufferSize,
         /// `handle, level`: the size of an image in each dimension, then its layers, as a `<4 x i32>`.
         ImageSize,
-        /// `handle`: the mip levels of an image.
+        /// `handle`: the mip levels of an image, or the samples of one that has several.
         ImageLevels,
         /// `float`
         Rsqrt,
@@ -83,12 +87,14 @@ operations! {
         CompareExchange,
         /// `handle, #step`, which is 1 or -1. It gives the old count going up, and the new one going down.
         UpdateCounter,
-        /// `handle, coordinates, level, #Texel`: four lanes.
+        /// `handle, coordinates, level or sample, #Texel`: four lanes.
         TexelLoad,
         /// `handle, coordinates, four lanes, #Texel`
         TexelStore,
-        /// `handle, sampler, coordinates, level, #Texel, constant texel offset?`: four lanes.
+        /// `handle, sampler, coordinates, #Texel`, and then a [`Sampling`](super::Sampling): four lanes.
         Sample,
+        /// `handle, sampler, coordinates, #is clamped`: the mip level that the quad's coordinates ask for.
+        LevelOfDetail,
 
         IsFirstLane,
         /// `i1`
@@ -141,9 +147,10 @@ impl ShaderOp {
             (TexelStore, [handle, at, value, _]) => {
                 is_handle(handle) && is_index(at) && types.scalar_bits(*value) == Some(32)
             }
-            (Sample, [handle, sampler, at, Type::F32, _, offset @ ..]) => {
-                is_handle(handle) && is_handle(sampler) && types.scalar(*at) == Type::F32 && offset.iter().all(is_index)
+            (Sample | LevelOfDetail, [handle, sampler, at, ..]) => {
+                is_handle(handle) && is_handle(sampler) && types.scalar(*at) == Type::F32
             }
+            (NormalizedSampler, [handle]) | (Describe, [handle, _]) => is_handle(handle),
             (Rsqrt, [Type::F16 | Type::F32]) | (FloatToHalf, [Type::F32]) | (HalfToFloat, [Type::I32]) => true,
             (IsFirstLane, []) | (WaveAny | WaveAll, [Type::I1]) => ty == Type::I1,
             (WaveCountBits | WavePrefixCountBits, [Type::I1]) => ty == Type::I32,

@@ -19,11 +19,10 @@ pub(crate) enum Handle {
         element: Type,
         is_writable: bool,
     },
-    /// A buffer of texels with up to four channels.
-    TypedBuffer {
+    /// A typed buffer or a texture of Direct3D, whose type has a whole texel of up to four channels.
+    Texels {
         element: Type,
-        is_writable: bool,
-        is_signed: bool,
+        image: Image,
     },
     /// A constant buffer. Its layout is a struct, or a target type around one.
     Constants {
@@ -185,6 +184,7 @@ impl Handle {
     }
 
     fn from_target_type(module: &Module, name: &str, types: &[Type], ints: &[u32]) -> Option<Self> {
+        const TYPED_BUFFER: u32 = 10;
         const UNIFORM: u32 = StorageClass::Uniform as u32;
         let image = |texel: Type| {
             let mut operands = [0; 7];
@@ -205,10 +205,32 @@ impl Handle {
             }
             ("dx.RawBuffer", &[element], &[writable, ..]) => Self::Buffer { element, is_writable: writable != 0 },
             ("dx.TypedBuffer", &[element], &[writable, _, signed]) => {
-                Self::TypedBuffer { element, is_writable: writable != 0, is_signed: signed != 0 }
+                Self::texels(element, TYPED_BUFFER, writable, signed)?
             }
+            // The second number marks one as rasteriser-ordered, which only a pixel shader can have.
+            ("dx.Texture", &[element], &[writable, 0, signed, kind])
+            | ("dx.MSTexture", &[element], &[writable, _, signed, kind]) => {
+                Self::texels(element, kind, writable, signed)?
+            }
+            ("dx.Sampler", _, [0 | 1]) => Self::Plain(Op::TypeSampler),
             _ => Self::plain(name.strip_prefix("spirv.")?)?,
         })
+    }
+
+    /// `kind` is DXIL's number for the kind of resource.
+    fn texels(element: Type, kind: u32, writable: u32, signed: u32) -> Option<Self> {
+        let dimension = match kind {
+            1 | 6 => Dim::Dim1D,
+            2 | 3 | 7 | 8 => Dim::Dim2D,
+            4 => Dim::Dim3D,
+            5 | 9 => Dim::DimCube,
+            10 => Dim::DimBuffer,
+            _ => return None,
+        };
+        let arrayed = matches!(kind, 6..=9).into();
+        let multisampled = matches!(kind, 3 | 8).into();
+        let operands = [dimension as u32, 0, arrayed, multisampled, 1 + u32::from(writable != 0), 0, 0];
+        Some(Self::Texels { element, image: Image { is_signed: signed != 0, ..Image::new(Type::VOID, operands) } })
     }
 
     fn plain(name: &str) -> Option<Self> {

@@ -1,5 +1,7 @@
 //! `run-vulkan MODULE REFLECTION ENTRY ITEMS [buffer|image|value|local|sampler|log FILE]...`
 //!
+//! An image may be `image:FORMAT:WIDTH:HEIGHT:DEPTH`, and a sampler `sampler:FLAGS`.
+//!
 //! Runs an entry point as one work-group, and writes buffers and images back to their files. If there is no
 //! ENTRY, it runs `main`. That has no arguments, so they go to bindings 0, 1, … of set 0. Every other
 //! resource holds the words of `in`, plus 1000 for each member of an array after the first. Each
@@ -35,10 +37,24 @@ fn standard_data(resource: &Resource, member: u32) -> Data {
         SIZE
     };
     match resource.kind {
+        Kind::SampledImage if resource.depth => {
+            // The words of `in`, in hundredths.
+            let depths = input().into_iter().take(IMAGE_SIDE * IMAGE_SIDE).map(|word| (word as f32 / 100.0).to_bits());
+            Data::Texels { format: Format::D32_SFLOAT, size: SIZE, bytes: to_bytes(&depths.collect::<Vec<_>>()) }
+        }
         Kind::Sampler => Data::Sampler(resource.state.unwrap_or(SAMPLER)),
         Kind::PushConstants => Data::Bytes(bytes[..resource.size].to_vec()),
         Kind::StorageBuffer | Kind::UniformBuffer => Data::Bytes(bytes),
         _ => Data::Texels { format: formats[resource.channels.clamp(1, 3) - 1], size, bytes },
+    }
+}
+
+fn sampler_with(state: u32) -> SamplerState {
+    use Addressing::{ClampToBorder, ClampToEdge, MirroredRepeat, Repeat};
+    SamplerState {
+        normalized: state & 1 != 0,
+        addressing: [Addressing::None, ClampToEdge, ClampToBorder, Repeat, MirroredRepeat][state as usize >> 1 & 7],
+        filter: if state & 0x20 != 0 { Filter::Linear } else { Filter::Nearest },
     }
 }
 
@@ -65,10 +81,16 @@ fn main() -> Result<()> {
 
     for (position, pair) in arguments.chunks_exact(2).enumerate() {
         let bytes = std::fs::read(&pair[1])?;
-        let data = match pair[0].as_str() {
-            "image" => Data::Texels { format: Format::R32G32B32A32_SFLOAT, size: SIZE, bytes },
-            "local" => Data::Local(bytes.len() as u32),
-            "sampler" => Data::Sampler(SAMPLER),
+        let mut parts = pair[0].split(':');
+        let kind = parts.next().unwrap_or_default();
+        let data = match (kind, &parts.map(str::parse).collect::<std::result::Result<Vec<u32>, _>>()?[..]) {
+            ("image", &[format, x, y, z]) => {
+                Data::Texels { format: Format::from_raw(format as i32), size: [x, y, z], bytes }
+            }
+            ("image", _) => Data::Texels { format: Format::R32G32B32A32_SFLOAT, size: SIZE, bytes },
+            ("local", _) => Data::Local(bytes.len() as u32),
+            ("sampler", &[state]) => Data::Sampler(sampler_with(state)),
+            ("sampler", _) => Data::Sampler(SAMPLER),
             _ => Data::Bytes(bytes),
         };
         if pair[0] == "log" {

@@ -11,7 +11,6 @@ mod elementary;
 mod exact;
 mod functions;
 mod geometry;
-mod image;
 mod integer;
 mod math;
 mod memory;
@@ -49,7 +48,8 @@ pub(super) fn lower<'c>(call: &Call<'c>, declared: &Declared) -> Result<Option<T
         Builtin::Barrier(kind) => barrier::lower(call, kind),
         Builtin::Collective(group, operation) => collective::lower(call, group, operation),
         Builtin::Memory(function) => memory::lower(call, function, &declared.signature),
-        Builtin::Image(function) => image::lower(call, function, &declared.signature)?,
+        // `images` has taken every call that it has a formula for.
+        Builtin::Image(_) => None,
         Builtin::Resource(function) => resource::lower(call, function),
         Builtin::Instruction { op, .. } => {
             let is_constant = op == spirv::Op::SpecConstant && call.arguments.iter().all(|term| term.value.is_const());

@@ -4,8 +4,8 @@ use throughline_ir::Type;
 
 use crate::shader::bindings::kind_of;
 use crate::shader::formula::{Call, Term};
-use crate::shader::{ResourceKind, ShaderOp};
-use crate::source::builtins::ResourceFunction;
+use crate::shader::{Dimension, Image, Level, ResourceKind, Sampling, ShaderOp};
+use crate::source::builtins::{ResourceFunction, SampledLevel};
 
 #[deny(clippy::wildcard_enum_match_arm)]
 pub(super) fn lower<'c>(call: &Call<'c>, function: ResourceFunction) -> Option<Term<'c>> {
@@ -40,7 +40,7 @@ pub(super) fn lower<'c>(call: &Call<'c>, function: ResourceFunction) -> Option<T
             size_at(code.i32(0))?.leading(result_lanes)
         }
         ResourceFunction::SizeAndLevels => {
-            let mut numbers = size_at(given[1])?.lanes();
+            let mut numbers = size_at(given.get(1).copied().unwrap_or(code.i32(0)))?.lanes();
             numbers.truncate(result_lanes as usize - 1);
             numbers.push(code.shader(ShaderOp::ImageLevels, Type::I32, &[handle]));
             code.vector(&numbers)
@@ -51,12 +51,38 @@ pub(super) fn lower<'c>(call: &Call<'c>, function: ResourceFunction) -> Option<T
             at.iter_mut().zip(given[3].lanes()).for_each(|(lane, offset)| *lane = *lane + offset);
             code.shader(ShaderOp::TexelLoad, four, &[handle, code.vector(&at), given[2], texel]).leading(result_lanes)
         }
-        ResourceFunction::SampleLevel => {
-            let (four, texel) = texels()?;
-            let offset = Some(given[4]).filter(|offset| offset.value.is_const())?;
-            let operands = [handle, given[1], given[2], given[3], texel, offset];
-            let has_offset = !code.ask(|build| build.module().is_zero(offset.value));
-            code.shader(ShaderOp::Sample, four, &operands[..5 + usize::from(has_offset)]).leading(result_lanes)
+        ResourceFunction::Sample { level, compares } => sample(call, image?, level, compares, result_lanes)?,
+        ResourceFunction::LevelOfDetail { is_clamped } => {
+            let image = image?;
+            let at = given[2].leading(image.dimension.axes() + u32::from(image.dimension == Dimension::Cube));
+            code.shader(ShaderOp::LevelOfDetail, Type::F32, &[handle, given[1], at, code.i32(is_clamped.into())])
         }
     })
+}
+
+fn sample<'c>(call: &Call<'c>, image: Image, level: SampledLevel, compares: bool, lanes: u32) -> Option<Term<'c>> {
+    let code = call.code;
+    let (&place, rest) = call.arguments.split_first_chunk()?;
+    let mut rest = rest.iter().copied();
+    let reference = if compares { Some(rest.next()?) } else { None };
+    let level = match level {
+        SampledLevel::Implicit => Level::Implicit,
+        SampledLevel::Biased => Level::Biased(rest.next()?),
+        SampledLevel::Stated => Level::Stated(rest.next()?),
+        SampledLevel::First => Level::Stated(code.zero(Type::F32)),
+        SampledLevel::Gradients => Level::Gradients(rest.next()?, rest.next()?),
+        SampledLevel::Gathered { names_channel } => {
+            let channel = if names_channel { rest.next()?.constant().filter(|&channel| channel < 4)? } else { 0 };
+            Level::Gathered(code.i32(channel as u32))
+        }
+    };
+    let offset = rest.next().filter(|offset| !code.ask(|build| build.module().is_zero(offset.value)));
+    let sampling = Sampling { level, reference, offset, least_level: rest.next() };
+    let ty = match level {
+        _ if !compares => code.four(image.channel),
+        Level::Gathered(_) => code.four(Type::F32),
+        _ => Type::F32,
+    };
+    let result = sampling.build(code, ty, place, image.texel?).leading(lanes);
+    Some(if compares { result.refloat(call.ty) } else { result })
 }

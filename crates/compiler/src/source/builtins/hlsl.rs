@@ -48,6 +48,14 @@ const fn resource(function: ResourceFunction) -> Builtin {
     Builtin::Resource(function)
 }
 
+const fn sample(level: SampledLevel) -> Builtin {
+    resource(ResourceFunction::Sample { level, compares: false })
+}
+
+const fn compare(level: SampledLevel) -> Builtin {
+    resource(ResourceFunction::Sample { level, compares: true })
+}
+
 /// DXIL counts bits from the top, and SPIR-V from the bottom.
 const DXIL: &[Row] = rows! {
     "firstbituhigh" (Ints) => math(Shading::HighestBit { signed: false, from_top: true });
@@ -169,5 +177,20 @@ const COMMON: &[Row] = rows! {
     "resource.getdimensions.levels.x" | "resource.getdimensions.levels.xy" | "resource.getdimensions.levels.xyz" (Handle, Ints) =>
         resource(ResourceFunction::SizeAndLevels);
     "resource.load.level" (Handle, Ints, Ints, Ints) => resource(ResourceFunction::LoadLevel);
-    "resource.samplelevel" (Handle, Handle, Floats, Floats, Ints) => resource(ResourceFunction::SampleLevel);
+    "resource.getdimensions.ms.xy" | "resource.getdimensions.ms.xyz" (Handle) => resource(ResourceFunction::SizeAndLevels);
+    "resource.sample" (Handle, Handle, Floats, Ints) => sample(SampledLevel::Implicit);
+    "resource.sample.clamp" (Handle, Handle, Floats, Ints, Floats) => sample(SampledLevel::Implicit);
+    "resource.samplebias" (Handle, Handle, Floats, Floats, Ints) => sample(SampledLevel::Biased);
+    "resource.samplebias.clamp" (Handle, Handle, Floats, Floats, Ints, Floats) => sample(SampledLevel::Biased);
+    "resource.samplelevel" (Handle, Handle, Floats, Floats, Ints) => sample(SampledLevel::Stated);
+    "resource.samplegrad" (Handle, Handle, Floats, Floats, Floats, Ints) => sample(SampledLevel::Gradients);
+    "resource.samplegrad.clamp" (Handle, Handle, Floats, Floats, Floats, Ints, Floats) => sample(SampledLevel::Gradients);
+    "resource.samplecmp" (Handle, Handle, Floats, Floats, Ints) => compare(SampledLevel::Implicit);
+    "resource.samplecmp.clamp" (Handle, Handle, Floats, Floats, Ints, Floats) => compare(SampledLevel::Implicit);
+    "resource.samplecmplevelzero" (Handle, Handle, Floats, Floats, Ints) => compare(SampledLevel::First);
+    "resource.gather" (Handle, Handle, Floats, Ints, Ints) => sample(SampledLevel::Gathered { names_channel: true });
+    "resource.gather.cmp" (Handle, Handle, Floats, Floats, Ints) => compare(SampledLevel::Gathered { names_channel: false });
+    "resource.gather.cmp" (Handle, Handle, Floats, Floats, Ints, Ints) => compare(SampledLevel::Gathered { names_channel: true });
+    "resource.calculate.lod" (Handle, Handle, Floats) => resource(ResourceFunction::LevelOfDetail { is_clamped: true });
+    "resource.calculate.lod.unclamped" (Handle, Handle, Floats) => resource(ResourceFunction::LevelOfDetail { is_clamped: false });
 };

@@ -307,9 +307,31 @@ pub(crate) enum ResourceFunction {
     StoreTyped,
     UpdateCounter,
     Size,
+    /// `handle, level`, or only the handle of a texture with several samples, which it counts instead.
     SizeAndLevels,
     LoadLevel,
-    SampleLevel,
+    /// `texture, sampler, coordinates, reference?`, what the level takes, then `offset, least level?`.
+    Sample {
+        level: SampledLevel,
+        compares: bool,
+    },
+    LevelOfDetail {
+        is_clamped: bool,
+    },
+}
+
+/// How a sampling method chooses the mip level.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum SampledLevel {
+    Implicit,
+    Biased,
+    Stated,
+    First,
+    Gradients,
+    /// It gathers a channel of the first level. Without an operand for that, it is red.
+    Gathered {
+        names_channel: bool,
+    },
 }
 
 /// Kernels that launch kernels, which only SPIR-V for OpenCL has.

@@ -46,7 +46,7 @@ fn malformed(what: &str) -> Error {
 /// Declares the type `ty`, which is this handle.
 pub(super) fn declare(emitter: &mut Emitter, handle: Handle, ty: Type) -> Result<Id> {
     let (id, has_null) = match handle {
-        Handle::Buffer { .. } | Handle::TypedBuffer { .. } | Handle::Constants { .. } => {
+        Handle::Buffer { .. } | Handle::Texels { .. } | Handle::Constants { .. } => {
             return Err(emitter.unsupported_type("a shader's resource", ty));
         }
         Handle::Image(image) => (declare_image(emitter, image)?, false),

@@ -4,8 +4,8 @@ use spirv::{BuiltIn, Capability, ExecutionMode, ExecutionModel, MemorySemantics,
 use throughline_ir::{AttributeValue, Error, Inst, Result, Slot, Type};
 
 use super::{number, result_type};
-use crate::shader::{ShaderOp, barrier};
-use crate::source::{EntryPoint, SubgroupSize};
+use crate::shader::{Entry, Quads, ShaderOp, barrier};
+use crate::source::SubgroupSize;
 use crate::spirv::{Emitter, Id, Typed};
 
 /// The bytes in a local array whose size the host does not set.
@@ -13,7 +13,7 @@ const DEFAULT_LOCAL_BYTES: u64 = 4;
 /// A ballot has this many bits.
 const LARGEST_SUBGROUP: u32 = 128;
 
-pub(super) fn declare(emitter: &mut Emitter, entry: &EntryPoint) -> Result<()> {
+pub(super) fn declare(emitter: &mut Emitter, entry: &Entry) -> Result<()> {
     let module = emitter.module;
     // VUID-VkPipelineShaderStageRequiredSubgroupSizeCreateInfo-requiredSubgroupSize-02760
     if let Some(SubgroupSize::Exactly(size)) = entry.subgroup_size
@@ -41,6 +41,14 @@ pub(super) fn declare(emitter: &mut Emitter, entry: &EntryPoint) -> Result<()> {
             emitter.writer.features.require(Capability::SignedZeroInfNanPreserve)?;
             emitter.writer.modes.push(Op::ExecutionMode, &[id, ExecutionMode::SignedZeroInfNanPreserve as u32, width]);
         }
+    }
+    if let Some(quads) = entry.quads {
+        let (capability, mode) = match quads {
+            Quads::InRows => (Capability::ComputeDerivativeGroupLinearKHR, ExecutionMode::DerivativeGroupLinearKHR),
+            Quads::InSquares => (Capability::ComputeDerivativeGroupQuadsKHR, ExecutionMode::DerivativeGroupQuadsKHR),
+        };
+        emitter.writer.features.require(capability)?;
+        emitter.writer.modes.push(Op::ExecutionMode, &[id, mode as u32]);
     }
     let reconvergence =
         module.attribute(module[entry.function].attributes, Slot::Function, "enable-maximal-reconvergence");

@@ -1,43 +1,21 @@
 //! Images, texel buffers and samplers.
 
+use smallvec::SmallVec;
 use spirv::{Capability, ImageFormat, ImageOperands, Op, StorageClass};
-use throughline_ir::{Error, Machine, Module, Result, Type, Value};
+use throughline_ir::{Error, Result, Type, Value};
 
 use super::descriptors::Access;
 use super::{bitcast, number, result_type};
-use crate::shader::{Dimension, Image, Interface, ResourceKind, ShaderOp, immediate};
+use crate::shader::{Dimension, Image, Level, Sampling, ShaderOp};
 use crate::source::Texel;
 use crate::spirv::writer::Words;
 use crate::spirv::{Id, Typed};
 
-/// Which operand of an operation is its [`Texel`].
-fn texel_position(op: ShaderOp) -> Option<usize> {
-    match op {
-        ShaderOp::TexelLoad | ShaderOp::TexelStore => Some(3),
-        ShaderOp::Sample => Some(4),
-        _ => None,
-    }
-}
-
-/// Gives each OpenCL image the kind of texel of its first access. A query of its size goes by that.
-pub(super) fn settle_texels(module: &Module, interface: &mut Interface) {
-    for body in interface.entries.iter().filter_map(|entry| module.body(entry.function)) {
-        for (inst, data) in body.scan() {
-            let Some(position) = ShaderOp::of(data.op).and_then(texel_position) else { continue };
-            let number = |value| immediate(module, value) as usize;
-            let resource = number(body.operand(body.operand(inst, 0).inst(), 0));
-            if let ResourceKind::Image(image) = &mut interface.resources[resource].kind {
-                image.texel.get_or_insert(Texel::ALL[number(body.operand(inst, position))]);
-            }
-        }
-    }
-}
-
 impl Access<'_, '_> {
     pub fn image_op(&mut self, op: ShaderOp, image: Image) -> Result<Typed> {
-        let stated = texel_position(op).map(|position| Texel::ALL[number(self.emitter, self.inst, position) as usize]);
+        let states_texel = matches!(op, ShaderOp::TexelLoad | ShaderOp::TexelStore | ShaderOp::Sample);
+        let stated = states_texel.then(|| Texel::ALL[number(self.emitter, self.inst, 3) as usize]);
         let texel = stated.or(image.texel).unwrap_or(Texel::Float);
-        self.check_coordinates(op, image)?;
         let (ty, channel) = self.image_type(image, texel)?;
         let pointer = self.pointer(0, ty, &[], ty)?;
         if matches!(op, ShaderOp::Atomic | ShaderOp::CompareExchange) {
@@ -53,13 +31,14 @@ impl Access<'_, '_> {
         let four = self.emitter.writer.ty(Op::TypeVector, &[channel, 4]);
         let is_storage = self.resource(0).is_writable;
         let has_levels = !is_storage && image.dimension != Dimension::Buffer;
-        let level = ImageOperands::LOD.bits();
+        let level = if image.is_multisampled { ImageOperands::SAMPLE } else { ImageOperands::LOD }.bits();
         let read = match (op, is_storage) {
-            (ShaderOp::ImageSize, _) => return self.size(image, handle, has_levels),
+            (ShaderOp::ImageSize, _) => return self.size(image, handle, has_levels && !image.is_multisampled),
             (ShaderOp::ImageLevels, false) if has_levels => {
                 self.emitter.writer.features.require(Capability::ImageQuery)?;
                 let ty = result_type(self.emitter, self.inst)?;
-                return Ok(self.emitter.emit(Op::ImageQueryLevels, ty, &[handle]));
+                let query = if image.is_multisampled { Op::ImageQuerySamples } else { Op::ImageQueryLevels };
+                return Ok(self.emitter.emit(query, ty, &[handle]));
             }
             (ShaderOp::TexelStore, true) => {
                 self.require_if(image.format == 0, Capability::StorageImageWriteWithoutFormat)?;
@@ -75,39 +54,88 @@ impl Access<'_, '_> {
                 let op = if is_storage { Op::ImageRead } else { Op::ImageFetch };
                 self.emitter.emit(op, four, &operands[..if has_levels { 4 } else { 2 }])
             }
-            (ShaderOp::Sample, false)
-                if has_levels && matches!(self.resource(1).kind, ResourceKind::Sampler { .. }) =>
-            {
-                let sampled = self.sampled(Typed { id: handle, ty })?;
-                let mut words = Words::from_slice(&[sampled, self.operand(2)?.id, level, self.operand(3)?.id]);
-                if self.emitter.body().operands(self.inst).len() > 5 {
-                    words[2] |= ImageOperands::CONST_OFFSET.bits();
-                    words.push(self.operand(5)?.id);
-                }
-                self.emitter.emit(Op::ImageSampleExplicitLod, four, &words)
-            }
+            (ShaderOp::Sample, _) => self.sample(Typed { id: handle, ty }, channel, four)?,
+            (ShaderOp::LevelOfDetail, _) => return self.level_of_detail(Typed { id: handle, ty }),
             _ => return Err(Error::unsupported("this operation is not supported on this kind of image")),
         };
         let ty = result_type(self.emitter, self.inst)?;
-        Ok(self.convert(read, ty, image, texel))
+        Ok(if read.ty == ty { read } else { self.convert(read, ty, image, texel) })
     }
 
-    fn check_coordinates(&self, op: ShaderOp, image: Image) -> Result<()> {
-        let operands = self.emitter.body().operands(self.inst);
+    fn sample(&mut self, handle: Typed, channel: Id, four: Id) -> Result<Typed> {
         let emitter = &*self.emitter;
-        let lanes = |&value: &Value| emitter.module.types.lanes(emitter.type_of(value)).unwrap_or(1);
-        let axes = image.dimension.axes();
-        let is_cube = image.dimension == Dimension::Cube;
-        let wanted = axes + u32::from(image.is_array) + u32::from(is_cube);
-        let fits = match (op, operands) {
-            (ShaderOp::ImageSize | ShaderOp::ImageLevels, _) => true,
-            (ShaderOp::Sample, [_, _, at, _, _, offset @ ..]) => {
-                lanes(at) == wanted && offset.iter().all(|offset| lanes(offset) == axes && !is_cube)
-            }
-            (_, [_, at, ..]) => lanes(at) == wanted && !is_cube,
-            _ => false,
+        let Sampling { level, reference, offset, least_level } =
+            Sampling::of(emitter.module, emitter.body(), self.inst);
+        let mut words = Words::from_slice(&[self.sampled(handle)?, self.operand(2)?.id]);
+        // In the order of their bits.
+        let mut more = SmallVec::<[(ImageOperands, Value); 4]>::new();
+        let [plain, comparing] = match level {
+            Level::Implicit | Level::Biased(_) => [Op::ImageSampleImplicitLod, Op::ImageSampleDrefImplicitLod],
+            Level::Stated(_) | Level::Gradients(..) => [Op::ImageSampleExplicitLod, Op::ImageSampleDrefExplicitLod],
+            Level::Gathered(_) => [Op::ImageGather, Op::ImageDrefGather],
         };
-        if fits { Ok(()) } else { Err(Error::invalid("the coordinates are not those of this kind of image")) }
+        match level {
+            Level::Implicit => {}
+            Level::Biased(bias) => more.push((ImageOperands::BIAS, bias)),
+            Level::Stated(level) => more.push((ImageOperands::LOD, level)),
+            Level::Gradients(along_x, along_y) => {
+                more.extend([along_x, along_y].map(|each| (ImageOperands::GRAD, each)))
+            }
+            Level::Gathered(channel) if reference.is_none() => words.push(self.emitter.id(channel)?),
+            Level::Gathered(channel) if self.emitter.module.is_zero(channel) => {}
+            Level::Gathered(_) => {
+                return Err(Error::unsupported("Vulkan can gather comparisons only of the red channel"));
+            }
+        }
+        words.extend(reference.map(|reference| self.emitter.id(reference)).transpose()?);
+        if let Some(offset) = offset {
+            self.require_if(!offset.is_const(), Capability::ImageGatherExtended)?;
+            more.push((if offset.is_const() { ImageOperands::CONST_OFFSET } else { ImageOperands::OFFSET }, offset));
+        }
+        self.require_if(least_level.is_some(), Capability::MinLod)?;
+        more.extend(least_level.map(|level| (ImageOperands::MIN_LOD, level)));
+        words.extend(more.iter().map(|each| each.0.bits()).reduce(|all, bit| all | bit));
+        for (kind, value) in more {
+            let is_offset = kind.intersects(ImageOperands::OFFSET | ImageOperands::CONST_OFFSET);
+            words.push(if is_offset { self.signed(value)? } else { self.emitter.id(value)? });
+        }
+        Ok(match (reference, level) {
+            (None, _) => self.emitter.emit(plain, four, &words),
+            (Some(_), Level::Gathered(_)) => self.emitter.emit(comparing, four, &words),
+            (Some(_), _) => self.emitter.emit(comparing, channel, &words),
+        })
+    }
+
+    /// The validation layer goes by the sign of an offset's type. A constant has to stay one.
+    fn signed(&mut self, offset: Value) -> Result<Id> {
+        let module = self.emitter.module;
+        let lanes = module.types.lanes(self.emitter.type_of(offset));
+        let writer = &mut self.emitter.writer;
+        let int = writer.ty(Op::TypeInt, &[32, 1]);
+        let ty = lanes.map_or(int, |lanes| writer.ty(Op::TypeVector, &[int, lanes]));
+        let Some(constant) = offset.as_const() else {
+            let offset = self.emitter.value(offset)?;
+            return Ok(bitcast(self.emitter, offset, ty).id);
+        };
+        let members = module.constant_operands(constant);
+        let mut lane = |lane: u32| {
+            let bits = module.as_splat_bits(members.get(lane as usize).copied().unwrap_or(offset));
+            bits.map(|bits| writer.constant(Op::Constant, int, &[bits as u32]))
+        };
+        let words: Option<Words> = (0..lanes.unwrap_or(1)).map(&mut lane).collect();
+        let words = words.ok_or_else(|| Error::invalid("the offset of a sample is undefined"))?;
+        Ok(if lanes.is_some() { writer.constant(Op::ConstantComposite, ty, &words) } else { words[0] })
+    }
+
+    fn level_of_detail(&mut self, handle: Typed) -> Result<Typed> {
+        self.emitter.writer.features.require(Capability::ImageQuery)?;
+        let operands = [self.sampled(handle)?, self.operand(2)?.id];
+        let float = result_type(self.emitter, self.inst)?;
+        let pair = self.emitter.writer.ty(Op::TypeVector, &[float, 2]);
+        // The level that would be read, and then the one before it is clamped.
+        let both = self.emitter.emit(Op::ImageQueryLod, pair, &operands);
+        let lane = 1 - number(self.emitter, self.inst, 3);
+        Ok(self.emitter.emit(Op::CompositeExtract, float, &[both.id, lane]))
     }
 
     fn require_if(&mut self, is_needed: bool, capability: Capability) -> Result<()> {
@@ -124,7 +152,6 @@ impl Access<'_, '_> {
         }
         if is_wide {
             self.emitter.ty(Type::I64)?;
-
             self.emitter.writer.features.require(Int64ImageEXT)?;
         }
         let [for_sampled, for_storage] = match (image.dimension, image.is_array) {
@@ -142,8 +169,9 @@ impl Access<'_, '_> {
             Texel::Float => writer.ty(Op::TypeFloat, &[32]),
             _ => writer.ty(Op::TypeInt, &[if is_wide { 64 } else { 32 }, u32::from(texel == Texel::Signed)]),
         };
-        let operands =
-            [channel, image.dimension as u32, 0, image.is_array.into(), 0, 1 + u32::from(is_storage), image.format];
+        let [depth, arrayed, multisampled, storage] =
+            [image.is_depth, image.is_array, image.is_multisampled, is_storage].map(u32::from);
+        let operands = [channel, image.dimension as u32, depth, arrayed, multisampled, 1 + storage, image.format];
         Ok((writer.ty(Op::TypeImage, &operands), channel))
     }
 

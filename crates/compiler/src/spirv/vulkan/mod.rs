@@ -84,7 +84,8 @@ impl Vulkan {
         if settings.optimizes {
             runner.apply(module, &[passes::SROA, passes::FOLD, passes::CSE, passes::DCE])?;
         }
-        images::settle_texels(module, &mut interface);
+        runner
+            .run(module, "settle-images", |module| shader::settle_images(module, &mut interface, Platform::Vulkan))?;
         let constructs = runner.run(module, "structurize", |module| {
             let structure = |entry: &shader::Entry| {
                 let edit = &mut module.edit(entry.function);
@@ -98,7 +99,8 @@ impl Vulkan {
 
     /// Writes all but the debug info.
     fn emit<'a>(&'a self, module: &'a Module) -> Result<Emitter<'a>> {
-        let mut features = Features::new(Version::LATEST, vec!["+all".to_owned()]);
+        let mut features =
+            Features::new(Version::LATEST, ["+all", "-SPV_NV_compute_shader_derivatives"].map(str::to_owned).into());
         features.require_version(Version::LATEST, "Vulkan 1.3")?;
         features.require(Capability::Shader)?;
         let mut emitter =
@@ -119,7 +121,7 @@ impl Vulkan {
             // The instruction that uses a handle looks it up.
             Handle => Ok(Typed::default()),
             BufferSize | BufferLoad | BufferStore | Atomic | CompareExchange | UpdateCounter | TexelLoad
-            | TexelStore | Sample | ImageSize | ImageLevels => {
+            | TexelStore | Sample | LevelOfDetail | ImageSize | ImageLevels => {
                 let mut descriptors = self.descriptors.borrow_mut();
                 let mut access =
                     descriptors::Access { emitter, interface: &self.interface, descriptors: &mut descriptors, inst };
@@ -130,7 +132,7 @@ impl Vulkan {
             Rsqrt | FloatToHalf | HalfToFloat => math::shader_op(emitter, inst, op),
             IsFirstLane | WaveAny | WaveAll | WaveBallot | WaveCountBits | WavePrefixCountBits | WaveAllEqual
             | WaveReadFirst | WaveRead | WaveReduce | WavePrefix | QuadSwap => waves::emit(emitter, inst, op),
-            GlobalOffset | ConstantSampler | Element | Converge => Err(op.left_over()),
+            GlobalOffset | ConstantSampler | NormalizedSampler | Describe | Element | Converge => Err(op.left_over()),
         }
     }
 }
