@@ -11,6 +11,7 @@ mod atomics;
 mod bitcasts;
 mod booleans;
 mod constants;
+pub(crate) mod formula;
 mod integers;
 mod intrinsics;
 mod limbs;

@@ -9,13 +9,13 @@ use super::{Code, Terms, values};
 
 /// A value that operators can be applied to. `>>`, `/` and `%` take integers as unsigned.
 #[derive(Clone, Copy)]
-pub(in crate::shader) struct Term<'c> {
+pub(crate) struct Term<'c> {
     pub value: Value,
     pub code: Code<'c>,
 }
 
 /// A term, or a number that takes the type of the term that it meets.
-pub(in crate::shader) trait Operand<'c>: Copy {
+pub(crate) trait Operand<'c>: Copy {
     fn beside(self, other: Term<'c>) -> Term<'c>;
 }
 
@@ -217,6 +217,11 @@ impl<'c> Term<'c> {
         self.code.checked(self.pairs_with(other, true), self.shaped(Type::I1), |build| {
             build.fcmp(predicate, self.value, other.value)
         })
+    }
+
+    /// Less, of unsigned integers.
+    pub fn below(self, other: impl Operand<'c>) -> Self {
+        self.icmp(IntPredicate::Ult, other)
     }
 
     pub fn shift_right(self, count: impl Operand<'c>, signed: bool) -> Self {

@@ -8,16 +8,16 @@ use smallvec::SmallVec;
 use throughline_ir::edit::{Builder, Editor, Origin};
 use throughline_ir::*;
 
-use super::ShaderOp;
-pub(super) use term::{Operand, Term};
 
-pub(super) type Terms<'c> = SmallVec<[Term<'c>; 4]>;
+pub(crate) use term::{Operand, Term};
+
+pub(crate) type Terms<'c> = SmallVec<[Term<'c>; 4]>;
 
 /// Where formulas put their code: in place of one call.
-pub(super) struct Site<'e, 'm> {
+pub(crate) struct Site<'e, 'm> {
     edit: RefCell<&'e mut Editor<'m>>,
     call: Inst,
-    /// The block of a loop that is being written.
+    /// The block that is being written, inside of a loop or a branch.
     block: Cell<Option<Block>>,
     fast_math: Flags,
     /// Whether a formula has met a type that it is not for.
@@ -69,14 +69,14 @@ impl Writer for Site<'_, '_> {
 }
 
 /// The call that is being replaced.
-pub(super) struct Call<'c> {
+pub(crate) struct Call<'c> {
     pub code: Code<'c>,
     pub arguments: Terms<'c>,
     pub ty: Type,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Code<'c>(&'c dyn Writer);
+pub(crate) struct Code<'c>(&'c dyn Writer);
 
 impl<'c> Code<'c> {
     pub fn ask<T>(self, step: impl FnOnce(&mut Builder) -> T) -> T {
@@ -91,7 +91,7 @@ impl<'c> Code<'c> {
     }
 
     /// The result of `step` if the types fit. Otherwise any value of type `ty`, and the call is refused.
-    fn checked(self, fits: bool, ty: Type, step: impl FnOnce(&mut Builder) -> Value) -> Term<'c> {
+    pub fn checked(self, fits: bool, ty: Type, step: impl FnOnce(&mut Builder) -> Value) -> Term<'c> {
         if !fits {
             self.0.note_misfit();
         }
@@ -119,13 +119,6 @@ impl<'c> Code<'c> {
         self.int(Type::I32, number)
     }
 
-    pub fn shader(self, op: ShaderOp, ty: Type, operands: &[Term]) -> Term<'c> {
-        let types: SmallVec<[Type; 6]> = operands.iter().map(|operand| operand.ty()).collect();
-        self.checked(self.ask(|build| op.fits(build.module(), ty, &types)), ty, |build| {
-            op.build(build, ty, &values(operands))
-        })
-    }
-
     /// The vector with these lanes, or the only one.
     pub fn vector(self, lanes: &[Term]) -> Term<'c> {
         let scalar = lanes[0].ty();
@@ -146,6 +139,33 @@ impl<'c> Code<'c> {
         self.checked(fits, ty, |build| build.compose(ty, &values(members)))
     }
 
+    /// Lets `branches` write blocks that start at the current one and all lead to a later one, where the code goes on.
+    /// It is given those two.
+    fn detour<T>(self, branches: impl FnOnce(Block, Block) -> T) -> T {
+        let (call, position) = self.0.position();
+        let is_nested = position.get().is_some();
+        let [before, after] = self.ask(|build| {
+            let before = build.block();
+            [before, if is_nested { build.edit.add_block(before) } else { build.edit.split_before(call) }]
+        });
+        position.set(Some(before));
+        let result = branches(before, after);
+        position.set(is_nested.then_some(after));
+        result
+    }
+
+    fn go_on_in(self, block: Block) {
+        self.0.position().1.set(Some(block));
+    }
+
+    /// Ends the current block with a jump, and gives that block.
+    fn jump(self, target: Block) -> Block {
+        self.ask(|build| {
+            build.br(target);
+            build.block()
+        })
+    }
+
     /// Runs `step` on the state for as long as `goes_on` holds, and gives the last state.
     pub fn repeat<const N: usize>(
         self,
@@ -153,31 +173,50 @@ impl<'c> Code<'c> {
         goes_on: impl FnOnce([Term<'c>; N]) -> Term<'c>,
         step: impl FnOnce([Term<'c>; N]) -> [Term<'c>; N],
     ) -> [Term<'c>; N] {
-        let (call, position) = self.0.position();
-        let [before, header, body, after] = self.ask(|build| {
-            let before = build.block();
-            let after = build.edit.split_before(call);
-            let header = build.edit.add_block(before);
-            build.move_to_end(before);
-            build.br(header);
-            [before, header, build.edit.add_block(header), after]
-        });
-        position.set(Some(header));
-        let state = start
-            .map(|first| self.term(|build| build.phi(build.type_of(first.value), &[(first.value, before)]).into()));
-        let condition = goes_on(state);
-        self.ask(|build| build.cond_br(condition.value, body, after));
-        position.set(Some(body));
-        let next = step(state);
-        self.ask(|build| {
-            build.br(header);
-            state.iter().zip(next).for_each(|(phi, next)| build.edit.add_incoming(phi.value.inst(), next.value, body));
-        });
-        position.set(None);
-        state
+        self.detour(|before, after| {
+            let header = self.ask(|build| build.edit.add_block(before));
+            let body = self.ask(|build| build.edit.add_block(header));
+            self.jump(header);
+            self.go_on_in(header);
+            let state = start
+                .map(|first| self.term(|build| build.phi(build.type_of(first.value), &[(first.value, before)]).into()));
+            let condition = goes_on(state);
+            self.ask(|build| build.cond_br(condition.value, body, after));
+            self.go_on_in(body);
+            let next = step(state);
+            let latch = self.jump(header);
+            for (phi, next) in state.iter().zip(next) {
+                self.ask(|build| build.edit.add_incoming(phi.value.inst(), next.value, latch));
+            }
+            state
+        })
+    }
+
+    /// Runs `step` only if `condition` holds. Gives its values, or else `otherwise`.
+    pub fn when<const N: usize>(
+        self,
+        condition: Term<'c>,
+        otherwise: [Term<'c>; N],
+        step: impl FnOnce() -> [Term<'c>; N],
+    ) -> [Term<'c>; N] {
+        if let Some(known) = condition.constant() {
+            return if known != 0 { step() } else { otherwise };
+        }
+        self.detour(|before, after| {
+            let taken = self.ask(|build| build.edit.add_block(before));
+            self.ask(|build| build.cond_br(condition.value, taken, after));
+            self.go_on_in(taken);
+            let results = step();
+            let last = self.jump(after);
+            self.go_on_in(after);
+            std::array::from_fn(|index| {
+                let edges = [(results[index].value, last), (otherwise[index].value, before)];
+                self.term(|build| build.phi(build.type_of(edges[0].0), &edges).into())
+            })
+        })
     }
 }
 
-fn values(terms: &[Term]) -> SmallVec<[Value; 8]> {
+pub(crate) fn values(terms: &[Term]) -> SmallVec<[Value; 8]> {
     terms.iter().map(|term| term.value).collect()
 }

@@ -1,0 +1,16 @@
+//! A shader's own operations, as steps of a [formula](crate::legalize::formula).
+
+use smallvec::SmallVec;
+use throughline_ir::Type;
+
+use super::ShaderOp;
+use crate::legalize::formula::values;
+pub(super) use crate::legalize::formula::{Call, Code, Operand, Site, Term, Terms};
+
+impl<'c> Code<'c> {
+    pub(super) fn shader(self, op: ShaderOp, ty: Type, operands: &[Term]) -> Term<'c> {
+        let types: SmallVec<[Type; 6]> = operands.iter().map(|operand| operand.ty()).collect();
+        let fits = self.ask(|build| op.fits(build.module(), ty, &types));
+        self.checked(fits, ty, |build| op.build(build, ty, &values(operands)))
+    }
+}
