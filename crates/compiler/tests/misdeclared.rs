@@ -52,7 +52,6 @@ fn on_opencl() {
         ("float", "llvm.convert.from.fp16.f32", &[one], SIGNATURE),
         ("i16", "llvm.convert.to.fp16.bf16", &[("bfloat", "1.0")], SIGNATURE),
         ("i32", "llvm.experimental.convergence.entry", &[], SIGNATURE),
-        ("bfloat", "llvm.fma.bf16", &[("bfloat", "1.0"); 3], "`fma` with a result of type `bfloat`"),
     ];
     for &(result, name, arguments, expected) in cases {
         let error = refusal("opencl", result, name, arguments);

@@ -32,6 +32,13 @@ impl BinaryOp {
     }
 }
 
+impl CastOp {
+    /// Whether it gives a float that may only be near its operand.
+    pub fn rounds(self) -> bool {
+        matches!(self, Self::FpTrunc | Self::SiToFp | Self::UiToFp)
+    }
+}
+
 impl IntPredicate {
     /// Whether it holds for integers of this width.
     pub fn evaluate(self, left: u128, right: u128, bits: u32) -> bool {

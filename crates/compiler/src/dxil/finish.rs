@@ -2,7 +2,7 @@
 
 use throughline_ir::edit::{Builder, Editor};
 use throughline_ir::metadata::Attachments;
-use throughline_ir::{Access, Align, BinaryOp, Flags, Inst, Machine, Op, Type, TypeKind, Value};
+use throughline_ir::{Access, Align, BinaryOp, CastOp, Flags, Inst, Machine, Module, Op, Type, TypeKind, Value};
 
 use super::operations::Blank;
 use crate::source::space;
@@ -87,6 +87,7 @@ pub(super) fn instructions(edit: &mut Editor, is_hlsl: bool) {
         }
     }
     let insts: Vec<Inst> = insts.into_iter().filter(|&inst| edit.contains(inst)).collect();
+    let mut precise = None;
     for &inst in &insts {
         define_operands(edit, inst);
         let op = edit[inst].op;
@@ -103,7 +104,9 @@ pub(super) fn instructions(edit: &mut Editor, is_hlsl: bool) {
             _ => Flags::empty(),
         };
         edit.set_flags(inst, flags & known);
-        edit.set_attachments(inst, Attachments::EMPTY);
+        let is_precise = !flags.contains(Flags::FAST) && rounds_without_flags(edit, inst, is_hlsl);
+        let attachments = is_precise.then(|| *precise.get_or_insert_with(|| precise_mark(edit.module)));
+        edit.set_attachments(inst, attachments.unwrap_or(Attachments::EMPTY));
     }
     for inst in insts {
         if Blank::of(edit[inst].op).is_some() {
@@ -111,6 +114,25 @@ pub(super) fn instructions(edit: &mut Editor, is_hlsl: bool) {
             edit.replace(inst, undef);
         }
     }
+}
+
+/// Whether it is float math that cannot have fast-math flags in LLVM 3.7. A driver takes such for fast, unless it is
+/// marked. Not even Clang can flag a conversion from an integer, so HLSL's stay fast.
+fn rounds_without_flags(edit: &Editor, inst: Inst, is_hlsl: bool) -> bool {
+    let is_math = |callee| {
+        let name = &edit.module.strings[edit.module[callee].name];
+        ["dx.op.unary.f", "dx.op.binary.f", "dx.op.tertiary.f"].iter().any(|class| name.starts_with(class.as_bytes()))
+    };
+    match edit[inst].op {
+        Op::Cast(cast) => cast.rounds() && (cast == CastOp::FpTrunc || !is_hlsl),
+        _ => edit.callee(inst).is_some_and(is_math),
+    }
+}
+
+fn precise_mark(module: &mut Module) -> Attachments {
+    let one = module.md_i32(1);
+    let node = module.metadata.tuple(&[one]);
+    module.with_attachment(Attachments::EMPTY, "dx.precise", node)
 }
 
 /// The validator refuses to read `undef`, or to divide by a constant 0. Any value will do for those.

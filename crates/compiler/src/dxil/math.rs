@@ -5,7 +5,7 @@ use std::f64::consts::{FRAC_PI_2, PI};
 use rustc_hash::FxHashMap;
 use throughline_ir::edit::{Builder, Editor};
 use throughline_ir::intrinsic::Intrinsic;
-use throughline_ir::{BinaryOp, CastOp, FloatKind, FloatPredicate, Inst, IntPredicate, Result, Type, TypeKind, Value};
+use throughline_ir::{BinaryOp, CastOp, Flags, FloatKind, FloatPredicate, Inst, Result, Type, TypeKind, Value};
 
 use super::operations::*;
 
@@ -24,6 +24,7 @@ pub(super) fn operation(intrinsic: Intrinsic, ty: TypeKind) -> Option<Operation>
             Ctlz if ty == TypeKind::Int(32) => FIRST_BIT_HIGH,
             _ => return None,
         },
+        (TypeKind::Float(FloatKind::BFloat), _) => return None,
         (TypeKind::Float(_), Fabs) => ABS,
         (TypeKind::Float(_), MaxNum) => FMAX,
         (TypeKind::Float(_), MinNum) => FMIN,
@@ -63,7 +64,11 @@ fn rewrite_intrinsics(
         let Some(callee) = edit.callee(inst).filter(|callee| !is_ours(callee)) else { continue };
         let intrinsic = *known.entry(callee).or_insert_with(|| Intrinsic::of(edit.module, callee));
         let arguments = edit.copy_arguments(inst);
-        if let Some(value) = rewrite(&mut edit.instead_of(inst), inst, intrinsic, &arguments)? {
+        let flags = edit[inst].flags;
+        let build = &mut edit.instead_of(inst);
+        // The steps that stand for a fused operation rely on their order.
+        build.set_fast_math(if intrinsic == Some(Intrinsic::Fma) { Flags::empty() } else { flags });
+        if let Some(value) = rewrite(build, inst, intrinsic, &arguments)? {
             edit.replace(inst, value);
         }
     }
@@ -75,7 +80,6 @@ pub(super) fn expand(edit: &mut Editor) -> Result<()> {
     rewrite_intrinsics(edit, |build, inst, intrinsic, arguments| {
         let kind = build.edit.module.types.float_kind(build.edit[inst].ty);
         Ok(match (intrinsic, kind, arguments) {
-            (Some(Intrinsic::Sqrt), Some(FloatKind::Double), &[x]) => Some(double_root(build, x)),
             (Some(Intrinsic::Fma), Some(FloatKind::Half | FloatKind::Single), &[x, y, z]) => {
                 Some(fused(build, [x, y, z]))
             }
@@ -172,33 +176,4 @@ fn fused(build: &mut Builder, arguments: [Value; 3]) -> Value {
     let odd = convert(build, CastOp::Bitcast, odd, Type::F64);
     let sum = build.select(is_inexact, odd, sum);
     build.cast(CastOp::FpTrunc, sum, ty)
-}
-
-/// The square root of a double, refined from that of a float.
-fn double_root(build: &mut Builder, x: Value) -> Value {
-    let ty = build.type_of(x);
-    let int = build.types().shaped_like(ty, Type::I32);
-    let pair = build.types().literal_struct(&[ty, int], false);
-    let parts = build.intrinsic(Intrinsic::Frexp.name(), &[ty, int], pair, &[x]);
-    let [fraction, exponent] = [0, 1].map(|part| build.extract_value(parts, &[part]));
-    let odd = build.binary_imm(BinaryOp::And, exponent, 1);
-    let is_odd = build.icmp_imm(IntPredicate::Ne, odd, 0);
-    let doubled = build.fadd(fraction, fraction);
-    let square = build.select(is_odd, doubled, fraction);
-
-    let single = convert(build, CastOp::FpTrunc, square, Type::F32);
-    let estimate = call(build, Intrinsic::Sqrt, &[single]);
-    let half = build.float(ty, 0.5);
-    let mut root = build.cast(CastOp::FpExt, estimate, ty);
-    for _ in 0..3 {
-        let negated = build.fneg(root);
-        let residue = call(build, Intrinsic::Fma, &[negated, root, square]);
-        let step = build.fdiv(residue, root);
-        root = call(build, Intrinsic::Fma, &[step, half, root]);
-    }
-    let exponent = build.binary_imm(BinaryOp::AShr, exponent, 1);
-    let root = call(build, Intrinsic::Ldexp, &[root, exponent]);
-    let [is_zero, is_infinite] = [0.0, f64::INFINITY].map(|special| compare(build, FloatPredicate::Oeq, x, special));
-    let is_own_root = build.or(is_zero, is_infinite);
-    build.select(is_own_root, x, root)
 }

@@ -26,7 +26,7 @@ use self::model::{Choice, Features, ShaderModel};
 use self::operations::Declarations;
 use self::resources::Range;
 use self::root_signature::RootSignature;
-use crate::legalize::{Legal, legalize};
+use crate::legalize::{Legal, legalize, remove_bfloat};
 use crate::passes::{Runner, dce};
 use crate::shader::{self, Interface, MemoryRules, Platform};
 use crate::source::Source;
@@ -120,6 +120,7 @@ impl Shader {
             buffer_vectors: true,
             ..MemoryRules::WORDS
         };
+        remove_bfloat(module, &legal, runner)?;
         runner.run(module, "expand-math", |module| math::expand(&mut module.edit(function)))?;
         legalize(module, &legal, runner)?;
         runner.run(module, "lower-pointers", |module| shader::lower_pointers(module, interface, memory))?;

@@ -119,7 +119,12 @@ impl Selector<'_> {
             WavePrefixCountBits => (WAVE_PREFIX_COUNT_BITS, Type::VOID),
             SpecConstant => return Ok(operands[1]),
             Barrier => return Ok(self.barrier(&mut edit.instead_of(inst), operands[0])),
-            Rsqrt | WaveBallot => return Ok(self.with_lanes(&mut edit.instead_of(inst), op, ty, operands[0])),
+            Rsqrt | WaveBallot => {
+                let flags = edit[inst].flags;
+                let build = &mut edit.instead_of(inst);
+                build.set_fast_math(flags);
+                return Ok(self.with_lanes(build, op, ty, operands[0]));
+            }
             WaveAllEqual | WaveReadFirst | WaveRead | WaveReduce | WavePrefix | QuadSwap => {
                 return self.across_lanes(&mut edit.instead_of(inst), op, ty, &operands);
             }
@@ -127,7 +132,7 @@ impl Selector<'_> {
             | TexelStore | ImageSize | ImageLevels | Sample | LevelOfDetail => {
                 return self.resource_operation(edit, inst, op);
             }
-            WaveIndex | WaveCount => return refuse("asking for the index or the number of the sub-groups"),
+            WaveIndex | WaveCount | WaveCluster => return Err(op.left_over()),
             GroupSize | GroupCount => return refuse("asking for the size or the number of the groups"),
             GlobalOffset | ConstantSampler | NormalizedSampler | Describe | Element | Handle | Converge => {
                 return Err(op.left_over());
@@ -138,7 +143,8 @@ impl Selector<'_> {
 
     /// DXIL has the same flags, but wants at least one fence, and only the wider of two.
     fn barrier(&mut self, build: &mut Builder, flags: Value) -> Value {
-        let flags = match immediate(build.module(), flags) {
+        // The lanes of a wave run in step, so they need only the fence.
+        let flags = match immediate(build.module(), flags) & !barrier::WAIT_FOR_WAVE {
             flags if flags & !barrier::WAIT == 0 => flags | barrier::SHARED,
             flags if flags & barrier::DEVICE != 0 => flags & !barrier::GROUP,
             flags => flags,

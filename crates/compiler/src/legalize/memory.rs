@@ -18,7 +18,7 @@ pub(super) fn expand(legal: &Legal, edit: &mut Editor, inst: Inst, intrinsic: In
     let index = index_type(&mut build, call.target);
     // Only where addresses have 64 bits is a 64-bit unit sure to ask nothing more of the device.
     let widest = if index == Type::I64 && legal.widest() >= 64 { 8 } else { 4 };
-    let unit = call.target_align.min(call.source_align).bytes().unwrap_or(1).min(widest);
+    let unit = call.element.unwrap_or(call.target_align.min(call.source_align).bytes().unwrap_or(1).min(widest));
     if let Some(length) = build.module().as_u64(call.length).filter(|length| length / unit <= LONGEST_STRAIGHT_RUN) {
         straight(&mut build, &call, 0, length, unit);
         return edit.erase(inst);
@@ -29,7 +29,8 @@ pub(super) fn expand(legal: &Legal, edit: &mut Editor, inst: Inst, intrinsic: In
         let rest = build.binary_imm(BinaryOp::And, length, unit - 1);
         let zero = build.int(index, 0);
         let rest_start = build.sub(length, rest);
-        let backwards = if intrinsic == Intrinsic::Memmove { is_backwards(build, &call) } else { None };
+        let may_overlap = matches!(intrinsic, Intrinsic::Memmove | Intrinsic::AtomicMemmove);
+        let backwards = if may_overlap { is_backwards(build, &call) } else { None };
         // Going backwards, the bytes past the last whole unit come first.
         let early = backwards.map_or(zero, |backwards| build.select(backwards, rest, zero));
         let late = build.sub(rest, early);

@@ -8,6 +8,7 @@
 
 mod aggregates;
 mod atomics;
+mod bfloat;
 mod bitcasts;
 mod booleans;
 mod constants;
@@ -20,6 +21,7 @@ mod parts;
 mod rewrite;
 mod scalable;
 mod signatures;
+pub(crate) mod soft_float;
 mod storage;
 mod survey;
 mod vectors;
@@ -30,6 +32,7 @@ use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::{GlobalId, Module, Result, RmwOp, TypeKind, limits};
 
 use crate::passes::{Runner, dce, simplify_cfg};
+pub(crate) use intrinsics::expose_math;
 pub(crate) use scalable::refuse_scalable_vectors;
 use survey::{Needs, Survey};
 
@@ -108,6 +111,16 @@ fn remove_unreachable(_: &mut Survey, edit: &mut Editor) -> Result<()> {
 /// Runs each step that the module needs.
 pub(crate) fn legalize(module: &mut Module, legal: &Legal, runner: &mut Runner) -> Result<()> {
     legalize_through(module, legal, runner, &STEPS[STEPS.len() - 1])
+}
+
+/// For a device without `bfloat`, this comes before [`legalize`].
+pub(crate) fn remove_bfloat(module: &mut Module, legal: &Legal, runner: &mut Runner) -> Result<()> {
+    if !bfloat::is_used(module) {
+        return Ok(());
+    }
+    let intrinsics = STEPS.iter().find(|step| step.needs == Needs::INTRINSICS).expect("it is one of the steps");
+    legalize_through(module, legal, runner, intrinsics)?;
+    runner.run(module, "remove-bfloat", bfloat::remove)
 }
 
 /// The step that takes constant expressions out of code.

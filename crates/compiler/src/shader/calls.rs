@@ -1,12 +1,18 @@
 //! Replaces every call that is left after inlining, but for those of LLVM's own intrinsics.
 
-use throughline_ir::edit::Editor;
+use rustc_hash::FxHashMap;
+use throughline_ir::edit::{Editor, Origin};
 use throughline_ir::intrinsic::Intrinsic;
-use throughline_ir::{BinaryOp, Error, Flags, GlobalId, Inst, Module, Op, Ordering, Result, Type};
+use throughline_ir::{BinaryOp, Error, Flags, GlobalId, Inst, Machine, Module, Op, Ordering, Result, Type};
 
-use super::formula::{Call, Site, Term};
-use super::{Interface, Platform, ShaderOp, barrier, library};
-use crate::source::builtins::{Builtin, Builtins, Conversion, Declared, Library, Signature, has_builtin_name};
+use super::formula::{Call, Term};
+use super::library::{self, Context};
+use super::{Interface, Platform, ShaderOp, barrier, rounding};
+use crate::legalize::expose_math;
+use crate::legalize::formula::{self, Outcome};
+use crate::source::builtins::{
+    Builtin, Builtins, Declared, Library, Query, Signature, has_builtin_name, has_builtin_prefix, variables,
+};
 
 pub(super) fn lower_calls(
     module: &mut Module,
@@ -14,8 +20,15 @@ pub(super) fn lower_calls(
     interface: &Interface,
     platform: Platform,
 ) -> Result<()> {
+    let variables = variables::builtin_variables(module);
     for entry in &interface.entries {
+        let context = Context { platform, group_size: entry.workgroup_size };
         let edit = &mut module.edit(entry.function);
+        expose_math(edit);
+        if entry.is_kernel {
+            rounding::of_floats(edit);
+        }
+        lower_variables(edit, &variables, context)?;
         let is_call = |&inst: &Inst| matches!(edit[inst].op, Op::Call { .. } | Op::Fence(..));
         let mut calls = Vec::new();
         // Tokens go first, since other calls look at what has become of them.
@@ -32,8 +45,8 @@ pub(super) fn lower_calls(
         }
         // Backwards, since a formula with a loop splits its block, at the cost of the block's tail.
         for (inst, declared, intrinsic) in calls.into_iter().rev() {
-            if let Some(declared) = declared.filter(|declared| !is_left_to_legalizer(edit, inst, declared.builtin)) {
-                lower_builtin(edit, inst, declared, platform)?;
+            if let Some(declared) = declared {
+                lower_builtin(edit, inst, declared, context)?;
             } else if let Some(function) =
                 intrinsic.and_then(|intrinsic| exact_function(edit, inst, intrinsic, entry.is_kernel))
             {
@@ -43,8 +56,53 @@ pub(super) fn lower_calls(
         if entry.is_kernel {
             lower_remainders(edit);
         }
+        if platform == Platform::Direct3D {
+            number_waves(edit, context);
+        }
+        rounding::of_wide_numbers(edit, platform);
     }
     Ok(())
+}
+
+/// Loads from globals such as `@__spirv_BuiltInWorkgroupId`.
+fn lower_variables(edit: &mut Editor, variables: &FxHashMap<GlobalId, spirv::BuiltIn>, context: Context) -> Result<()> {
+    let mut reads = Vec::new();
+    variables::lower_loads(edit, variables, |build, builtin| {
+        let query = Query::of_variable(builtin)?;
+        let ty = variables::type_of(build, builtin);
+        // Any operation without operands can hold the place.
+        let stand_in = ShaderOp::LocalIndex.build(build, ty, &[]);
+        reads.push((stand_in.inst(), query));
+        Some(stand_in)
+    })?;
+    for (inst, query) in reads {
+        if formula::replace(edit, inst, Flags::empty(), |call| Some(library::query(call, context, query)))
+            != Outcome::Replaced
+        {
+            return Err(Error::internal("a builtin variable does not have the type of its query"));
+        }
+    }
+    Ok(())
+}
+
+/// DXIL has no index and no count of waves. Working them out takes all of the group, so it is done once, at the start.
+fn number_waves(edit: &mut Editor, context: Context) {
+    for op in [ShaderOp::WaveIndex, ShaderOp::WaveCount] {
+        let uses: Vec<Inst> =
+            edit.scan().filter(|(_, data)| ShaderOp::of(data.op) == Some(op)).map(|(inst, _)| inst).collect();
+        if uses.is_empty() {
+            continue;
+        }
+        let stand_in = op.build(&mut edit.at_entry(Origin::Prologue), Type::I32, &[]);
+        let is_slot = |&inst: &Inst| matches!(edit[inst].op, Op::Alloca { .. }) && edit.operand(inst, 0).is_const();
+        for slot in edit.insts(edit.entry()).filter(is_slot).collect::<Vec<_>>() {
+            edit.move_before(slot, stand_in.inst());
+        }
+        uses.into_iter().for_each(|inst| edit.replace(inst, stand_in));
+        formula::replace(edit, stand_in.inst(), Flags::empty(), |call| {
+            Some(library::number_waves(call.code, context, op))
+        });
+    }
 }
 
 /// Why a function without a body cannot be called.
@@ -52,6 +110,8 @@ fn refusal_of(module: &Module, function: GlobalId, platform: Platform) -> Error 
     let name = Signature::of(module, function).name;
     if has_builtin_name(module, function) {
         misfit(module, function)
+    } else if has_builtin_prefix(&name) {
+        Error::unsupported(format!("the builtin `{name}` is not supported on {}", platform.name()))
     } else if name.starts_with("llvm.") {
         Error::unsupported(format!("the intrinsic `{name}` is not supported on {}", platform.name()))
     } else {
@@ -70,12 +130,11 @@ fn misfit(module: &Module, function: GlobalId) -> Error {
 
 /// `frem` is exact, and a device's own remainder is not.
 fn lower_remainders(edit: &mut Editor) {
-    let is_remainder =
-        |&inst: &Inst| edit[inst].op == Op::Binary(BinaryOp::FRem) && is_plain(edit.module, edit[inst].ty);
+    let is_remainder = |&inst: &Inst| {
+        edit[inst].op == Op::Binary(BinaryOp::FRem) && edit.module.types.scalar_bits(edit[inst].ty) <= Some(64)
+    };
     for inst in edit.all_insts().filter(is_remainder).collect::<Vec<_>>().into_iter().rev() {
-        let site = Site::new(edit, inst, Flags::empty());
-        let exact = library::lower_function(&site.call(), Library::fmod).map(|term| term.value);
-        exact.into_iter().for_each(|exact| edit.replace(inst, exact));
+        formula::replace(edit, inst, Flags::empty(), |call| library::lower_function(call, Library::fmod));
     }
 }
 
@@ -114,12 +173,6 @@ pub(super) fn is_plain(module: &Module, ty: Type) -> bool {
         )
 }
 
-/// A constrained conversion that rounds to nearest is a plain one.
-fn is_left_to_legalizer(edit: &Editor, call: Inst, builtin: Builtin) -> bool {
-    let Builtin::ConvertAsTold { from_unsigned } = builtin else { return false };
-    Conversion::as_told(edit.module, edit.arguments(call)[1], from_unsigned).is_none()
-}
-
 /// The library's function for an intrinsic that the device cannot be left to do. It has none of these for `double`,
 /// and leaves the special cases of some undefined, which only a shader can afford.
 fn exact_function(edit: &Editor, call: Inst, intrinsic: Intrinsic, is_kernel: bool) -> Option<Library> {
@@ -149,7 +202,7 @@ fn exact_function(edit: &Editor, call: Inst, intrinsic: Intrinsic, is_kernel: bo
     (is_needed && is_plain(edit.module, edit[call].ty)).then_some(function)
 }
 
-fn lower_builtin(edit: &mut Editor, inst: Inst, declared: &Declared, platform: Platform) -> Result<()> {
+fn lower_builtin(edit: &mut Editor, inst: Inst, declared: &Declared, context: Context) -> Result<()> {
     if let Builtin::Collective(..) = declared.builtin {
         converge(edit, inst);
     }
@@ -158,10 +211,10 @@ fn lower_builtin(edit: &mut Editor, inst: Inst, declared: &Declared, platform: P
     let mut types = edit.arguments(inst).iter().map(|&argument| edit.type_of(argument));
     let has_plain_types = types.all(|ty| is_plain(edit.module, ty) || ty == Type::METADATA);
     drop(types);
-    if has_plain_types && replace_call(edit, inst, fast_math, |call| library::lower(call, declared))? {
+    if has_plain_types && replace_call(edit, inst, fast_math, |call| library::lower(call, declared, context))? {
         return Ok(());
     }
-    let message = format!("the builtin `{}` is not supported on {}", declared.signature.name, platform.name());
+    let message = format!("the builtin `{}` is not supported on {}", declared.signature.name, context.platform.name());
     Err(edit.unsupported(inst, message))
 }
 
@@ -172,18 +225,15 @@ pub(super) fn replace_call(
     fast_math: Flags,
     formula: impl for<'c> FnOnce(&Call<'c>) -> Result<Option<Term<'c>>>,
 ) -> Result<bool> {
-    let ty = edit[inst].ty;
-    let site = Site::new(edit, inst, fast_math);
-    let result =
-        formula(&site.call())?.map(|term| (term.value, !site.is_misfit() && (ty == Type::VOID || term.ty() == ty)));
-    match result {
-        Some((_, false)) => {
+    let mut failure = None;
+    match formula::replace(edit, inst, fast_math, |call| {
+        formula(call).map_err(|error| failure = Some(error)).ok().flatten()
+    }) {
+        Outcome::Replaced => Ok(true),
+        Outcome::Declined => failure.map_or(Ok(false), Err),
+        Outcome::Misfit => {
             let callee = edit.callee(inst).expect("it is a call of a declared function");
-            return Err(edit.locate(inst, misfit(edit.module, callee)));
+            Err(edit.locate(inst, misfit(edit.module, callee)))
         }
-        Some(_) if ty == Type::VOID => edit.erase(inst),
-        Some((value, _)) => edit.replace(inst, value),
-        None => {}
     }
-    Ok(result.is_some())
 }

@@ -5,7 +5,7 @@ use throughline_ir::Type;
 
 use super::ShaderOp;
 use crate::legalize::formula::values;
-pub(super) use crate::legalize::formula::{Call, Code, Operand, Site, Term, Terms};
+pub(super) use crate::legalize::formula::{Call, Code, Operand, Term, Terms};
 
 impl<'c> Code<'c> {
     pub(super) fn shader(self, op: ShaderOp, ty: Type, operands: &[Term]) -> Term<'c> {

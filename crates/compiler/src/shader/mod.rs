@@ -15,6 +15,7 @@ mod interface;
 mod library;
 mod memory;
 mod op;
+mod rounding;
 mod slots;
 
 use throughline_ir::{Module, Result, RmwOp, TypeKind};

@@ -113,6 +113,8 @@ operations! {
         /// `scalar, #Reduction`. A prefix leaves this lane out.
         WaveReduce,
         WavePrefix,
+        /// `scalar, #Reduction, #size`: a reduction within each cluster. Only Vulkan has it.
+        WaveCluster,
         /// `scalar, #direction`: 0 across x, 1 across y, 2 diagonal.
         QuadSwap,
     }
@@ -156,7 +158,9 @@ impl ShaderOp {
             (WaveCountBits | WavePrefixCountBits, [Type::I1]) => ty == Type::I32,
             (WaveBallot, [Type::I1]) => true,
             (WaveAllEqual, [value]) => types.scalar_bits(*value).is_some(),
-            (WaveReadFirst, [_]) | (WaveRead | WaveReduce | WavePrefix | QuadSwap, [_, Type::I32]) => is_scalar,
+            (WaveReadFirst, [_])
+            | (WaveCluster, [_, _, _])
+            | (WaveRead | WaveReduce | WavePrefix | QuadSwap, [_, Type::I32]) => is_scalar,
             // The operands of these come from no call.
             (GlobalId | LocalId | GroupId | GroupSize | GroupCount | GlobalOffset | Barrier, _) => true,
             (LocalIndex | LaneIndex | LaneCount | WaveIndex | WaveCount, _) => true,
@@ -179,4 +183,6 @@ pub(crate) mod barrier {
     pub const GROUP: u32 = 4;
     /// Orders the group's shared memory.
     pub const SHARED: u32 = 8;
+    /// Waits for the lanes of the wave.
+    pub const WAIT_FOR_WAVE: u32 = 16;
 }

@@ -36,5 +36,6 @@ pub(crate) fn settle(module: &mut Module, triple: Triple, choice: Choice) -> Res
     triple.assume_layout(module);
     let entry_points = entry_points::settle(module, choice)?;
     space::refuse_unknown(module, triple.family)?;
+    builtins::runtime::rewrite_calls(module)?;
     Ok(Source { entry_points, builtins: Builtins::of(module) })
 }

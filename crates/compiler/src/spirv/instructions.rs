@@ -33,7 +33,18 @@ impl Emitter<'_> {
             (ir::Op::Store(access), &[value, pointer]) => self.store(inst, value, pointer, access),
             (ir::Op::Binary(op), &[left, right]) => self.binary(op, data, left, right),
             (ir::Op::Gep(source), [base, indexes @ ..]) => self.gep(source, data.flags, *base, indexes),
-            (ir::Op::Cast(op), &[value]) => self.cast(op, value, data.ty),
+            (ir::Op::Cast(op), &[value]) => {
+                let result = self.cast(op, value, data.ty)?;
+                // A driver takes a conversion there and back for none at all, unless it has this.
+                if self.is_shader
+                    && op.rounds()
+                    && !data.flags.contains(Flags::REASSOC)
+                    && self.module.types.scalar(self.type_of(value)) != Type::I1
+                {
+                    self.writer.decorate(result.id, Decoration::NoContraction, &[]);
+                }
+                Ok(result)
+            }
             (ir::Op::ICmp(predicate), &[left, right]) => self.compare_ints(predicate, left, right, data.ty),
             (ir::Op::FCmp(predicate), &[left, right]) => self.compare_floats(predicate, left, right, data.ty),
             (ir::Op::Select, &[condition, if_true, if_false]) => self.select(condition, if_true, if_false, data.ty),

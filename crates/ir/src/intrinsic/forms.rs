@@ -12,11 +12,37 @@ const I16: Kind = Kind::new(|_, ty, _| ty == Type::I16);
 const IEEE_FLOAT: Kind = Kind::new(|_, ty, _| matches!(ty, Type::F16 | Type::F32 | Type::F64));
 const TOKEN: Kind = Kind::new(|_, ty, _| ty == Type::TOKEN);
 
+const METADATA: Kind = Kind::new(|_, ty, _| ty == Type::METADATA);
+/// The main type: a vector of integers.
+const INT_VECTOR: Kind = Kind::main(|module, ty, _| VECTOR.fits(module, ty, ty) && INTS.fits(module, ty, ty));
+/// The main type: a vector of `i1`.
+const MASK: Kind = Kind::main(|module, ty, _| VECTOR.fits(module, ty, ty) && BOOLS.fits(module, ty, ty));
+/// The main type: a vector of pointers.
+const ADDRESSES: Kind = Kind::main(|module, ty, _| VECTOR.fits(module, ty, ty) && POINTERS.fits(module, ty, ty));
+/// The main type: one integer.
+const ONE_INT: Kind = Kind::main(|module, ty, _| INT.fits(module, ty, ty));
+const ANY_MASK: Kind = Kind::new(|module, ty, _| MASK.fits(module, ty, ty));
+/// Numbers or pointers, which have a size.
+const STORABLE: Kind = Kind::new(|module, ty, _| NUMBERS.fits(module, ty, ty) || POINTERS.fits(module, ty, ty));
+/// Vectors of the main type's lanes, each as long as the others, that together are as long as it.
+const STRANDS: Kind = Kind::new(|module, ty, main| match module.types.fields(ty) {
+    Some(all @ &[first, ..]) => are_strands(module, all, main) && first != main,
+    _ => false,
+});
+
+fn are_strands(module: &Module, strands: &[Type], whole: Type) -> bool {
+    let lanes = |ty: Type| module.types.lanes(ty).map(|lanes| lanes as usize);
+    strands.iter().all(|&strand| {
+        SOME_LANES.fits(module, strand, whole) && lanes(strand).map(|lanes| lanes * strands.len()) == lanes(whole)
+    })
+}
+
 impl Intrinsic {
     /// Whether a function of this type can be the intrinsic.
     pub fn can_have(self, module: &Module, signature: Type) -> bool {
         let given: SmallVec<[Type; 8]> = module.types.parts(signature).collect();
         has_form(module, &given, self.forms())
+            && (self != Self::Interleave || are_strands(module, &given[1..], given[0]))
     }
 
     fn forms(self) -> Forms {
@@ -36,10 +62,16 @@ impl Intrinsic {
             Ctpop | BitReverse | Bswap => &[&[INTS, INTS]],
             SCmp | UCmp => &[&[INT_LANES, INTS, INTS]],
             Fshl | Fshr => &[&[INTS, INTS, INTS, INTS]],
+            SMulFix | UMulFix | SMulFixSat | UMulFixSat | SDivFix | UDivFix | SDivFixSat | UDivFixSat => {
+                &[&[INTS, INTS, INTS, WORD]]
+            }
+            FpTruncRound => &[&[FLOAT_LANES, FLOATS, METADATA]],
+            FromSmallFloat => &[&[FLOAT_LANES, INTS, METADATA]],
+            ToSmallFloat => &[&[INT_LANES, FLOATS, METADATA, METADATA, BOOL]],
             _ if self.takes_floats() => &[&[FLOATS, FLOATS]],
             _ if self.is_elementwise() => &[&[INTS, INTS, INTS]],
             Frexp => &[&[WITH_EXPONENT, FLOATS]],
-            Modf | SinCos => &[&[PAIR, FLOATS]],
+            Modf | SinCos | SinCosPi => &[&[PAIR, FLOATS]],
             SAddOverflow | UAddOverflow | SSubOverflow | USubOverflow | SMulOverflow | UMulOverflow => {
                 &[&[WITH_FLAG, INTS, INTS]]
             }
@@ -51,6 +83,30 @@ impl Intrinsic {
             VectorExtract => &[&[VECTOR, SOME_LANES, INT]],
             VectorInsert => &[&[VECTOR, VECTOR, SOME_LANES, INT]],
             MatrixMultiply => &[&[VECTOR, SOME_LANES, SOME_LANES, INT, INT, INT]],
+            VectorSplice | SpliceLeft | SpliceRight => &[&[VECTOR, VECTOR, VECTOR, WORD]],
+            Interleave => &[&[VECTOR, SOME_LANES, SOME_LANES, REST]],
+            Deinterleave => &[&[STRANDS, VECTOR]],
+            PartialReduce => &[&[NUMBERS, NUMBERS, SOME_LANES]],
+            StepVector => &[&[INT_VECTOR]],
+            Compress => &[&[VECTOR, VECTOR, BOOL_LANES, VECTOR]],
+            Match => &[&[BOOL_LANES, INT_VECTOR, SOME_LANES, BOOL_LANES]],
+            FirstSetLane => &[&[INT, INT_VECTOR, BOOL]],
+            LastActive => &[&[LANE, VECTOR, BOOL_LANES, LANE]],
+            ActiveLaneMask => &[&[ANY_MASK, ONE_INT, ONE_INT]],
+            VectorLength => &[&[WORD, INT, WORD, BOOL]],
+            WriteAfterReadMask | ReadAfterWriteMask => &[&[MASK, POINTER, POINTER, INT], &[MASK, INT, INT, INT]],
+            MaskedSDiv | MaskedUDiv | MaskedSRem | MaskedURem => &[&[INTS, INTS, INTS, BOOL_LANES]],
+            ExpandLoad => &[&[VECTOR, POINTER, BOOL_LANES, VECTOR]],
+            CompressStore => &[&[VOID, VECTOR, POINTER, BOOL_LANES]],
+            HistogramAdd | HistogramUAddSat | HistogramUMin | HistogramUMax => &[&[VOID, ADDRESSES, INT, BOOL_LANES]],
+            MatrixLoad => &[&[VECTOR, POINTER, INT, BOOL, WORD, WORD]],
+            MatrixStore => &[&[VOID, VECTOR, POINTER, INT, BOOL, WORD, WORD]],
+            MemsetPattern => &[&[VOID, POINTER, STORABLE, INT, BOOL]],
+            AtomicMemcpy | AtomicMemmove => &[&[VOID, POINTER, POINTER, INT, WORD]],
+            AtomicMemset => &[&[VOID, POINTER, BYTE, INT, WORD]],
+            LoadRelative => &[&[POINTERS, POINTERS, INT]],
+            GetRounding | ReadCounter => &[&[INT]],
+            Allow | AllowSanitizer => &[&[BOOL, REST]],
             MatrixTranspose => &[&[VECTOR, VECTOR, INT, INT]],
             MaskedLoad => &[&[VECTOR, POINTER, INT, BOOL_LANES, VECTOR], &[VECTOR, POINTER, BOOL_LANES, VECTOR]],
             MaskedStore => &[&[VOID, VECTOR, POINTER, INT, BOOL_LANES], &[VOID, VECTOR, POINTER, BOOL_LANES]],

@@ -54,21 +54,25 @@ pub struct MemoryCall {
     pub is_fill: bool,
     /// It may not be removed or merged.
     pub volatile: bool,
+    /// The bytes that each access must move, if the elements are atomic.
+    pub element: Option<u64>,
 }
 
 impl MemoryCall {
     /// Takes apart a call of `intrinsic`, in the form of any LLVM.
     pub fn read(module: &Module, body: &Body, call: Inst, intrinsic: Intrinsic) -> Self {
         let arguments = body.arguments(call);
-        let is_fill = intrinsic == Intrinsic::Memset;
+        let is_fill = matches!(intrinsic, Intrinsic::Memset | Intrinsic::AtomicMemset);
+        let is_atomic = !matches!(intrinsic, Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset);
+        let element = module.as_u64(arguments[3]).filter(|&bytes| is_atomic && matches!(bytes, 1 | 2 | 4 | 8));
         // Before LLVM 7, an argument gives one alignment for both sides.
         let shared = module.as_u64(arguments[3]).filter(|_| arguments.len() == 5).map_or(Align::ONE, Align::new);
         let [target_align, source_align] =
             [0, usize::from(!is_fill)].map(|position| argument_align(module, body, call, position).max(shared));
-        let volatile = !module.is_zero(arguments[arguments.len() - 1]);
+        let volatile = !is_atomic && !module.is_zero(arguments[arguments.len() - 1]);
         let target = arguments[0];
         let source = arguments[1];
         let length = arguments[2];
-        Self { target, source, length, target_align, source_align, is_fill, volatile }
+        Self { target, source, length, target_align, source_align, is_fill, volatile, element }
     }
 }

@@ -68,12 +68,16 @@ intrinsics! {
     IntLanes {
     Ctlz = "ctlz", Cttz = "cttz", Ctpop = "ctpop", BitReverse = "bitreverse", Bswap = "bswap",
     SMin = "smin", SMax = "smax", UMin = "umin", UMax = "umax", Abs = "abs", SCmp = "scmp", UCmp = "ucmp",
-    Fshl = "fshl", Fshr = "fshr", Clmul = "clmul",
+    Fshl = "fshl", Fshr = "fshr", Clmul = "clmul", Pext = "pext", Pdep = "pdep",
+    SMulFix = "smul.fix", UMulFix = "umul.fix", SMulFixSat = "smul.fix.sat", UMulFixSat = "umul.fix.sat",
+    SDivFix = "sdiv.fix", UDivFix = "udiv.fix", SDivFixSat = "sdiv.fix.sat", UDivFixSat = "udiv.fix.sat",
     SAddSat = "sadd.sat", UAddSat = "uadd.sat", SSubSat = "ssub.sat", USubSat = "usub.sat",
     SShlSat = "sshl.sat", UShlSat = "ushl.sat", }
     Pure {
 
-    Frexp = "frexp", Modf = "modf", SinCos = "sincos",
+    Frexp = "frexp", Modf = "modf", SinCos = "sincos", SinCosPi = "sincospi",
+    FpTruncRound = "fptrunc.round",
+    FromSmallFloat = "convert.from.arbitrary.fp", ToSmallFloat = "convert.to.arbitrary.fp",
     SAddOverflow = "sadd.with.overflow", UAddOverflow = "uadd.with.overflow",
     SSubOverflow = "ssub.with.overflow", USubOverflow = "usub.with.overflow",
     SMulOverflow = "smul.with.overflow", UMulOverflow = "umul.with.overflow",
@@ -97,12 +101,45 @@ intrinsics! {
     VectorReverse = "vector.reverse" | "experimental.vector.reverse",
     VectorExtract = "vector.extract" | "experimental.vector.extract",
     VectorInsert = "vector.insert" | "experimental.vector.insert",
+    VectorSplice = "vector.splice" | "experimental.vector.splice",
+    SpliceLeft = "vector.splice.left", SpliceRight = "vector.splice.right",
+    Interleave = "vector.interleave2" | "experimental.vector.interleave2" | "vector.interleave3" | "vector.interleave4"
+        | "vector.interleave5" | "vector.interleave6" | "vector.interleave7" | "vector.interleave8",
+    Deinterleave = "vector.deinterleave2" | "experimental.vector.deinterleave2" | "vector.deinterleave3"
+        | "vector.deinterleave4" | "vector.deinterleave5" | "vector.deinterleave6" | "vector.deinterleave7"
+        | "vector.deinterleave8",
+    PartialReduce = "vector.partial.reduce.add" | "experimental.vector.partial.reduce.add" | "vector.partial.reduce.fadd",
+    StepVector = "stepvector" | "experimental.stepvector",
+    Compress = "experimental.vector.compress", Match = "experimental.vector.match",
+    FirstSetLane = "experimental.cttz.elts", LastActive = "experimental.vector.extract.last.active",
+    ActiveLaneMask = "get.active.lane.mask", VectorLength = "experimental.get.vector.length",
+    WriteAfterReadMask = "loop.dependence.war.mask", ReadAfterWriteMask = "loop.dependence.raw.mask",
     MatrixMultiply = "matrix.multiply", MatrixTranspose = "matrix.transpose",
     PtrMask = "ptrmask", ObjectSize = "objectsize", IsConstant = "is.constant",
     }
     Other {
     /// Any of the family. The rest of its name says which operation it is.
     Constrained = "experimental.constrained",
+    /// Any of the family, whose operations have a mask and a length.
+    Predicated = "vp" | "experimental.vp",
+    /// Any of Intel's family, whose calls state how accurate they must be.
+    WithAccuracy = "fpbuiltin",
+    MaskedSDiv = "masked.sdiv", MaskedUDiv = "masked.udiv", MaskedSRem = "masked.srem", MaskedURem = "masked.urem",
+    ExpandLoad = "masked.expandload", CompressStore = "masked.compressstore",
+    HistogramAdd = "experimental.vector.histogram.add", HistogramUAddSat = "experimental.vector.histogram.uadd.sat",
+    HistogramUMin = "experimental.vector.histogram.umin", HistogramUMax = "experimental.vector.histogram.umax",
+    MatrixLoad = "matrix.column.major.load", MatrixStore = "matrix.column.major.store",
+    MemsetPattern = "experimental.memset.pattern",
+    AtomicMemcpy = "memcpy.element.unordered.atomic", AtomicMemmove = "memmove.element.unordered.atomic",
+    AtomicMemset = "memset.element.unordered.atomic",
+    LoadRelative = "load.relative",
+    GetRounding = "get.rounding" | "flt.rounds",
+    /// It may give either answer, and true is the one that skips no check.
+    Allow = "allow.runtime.check" | "allow.ubsan.check" | "experimental.widenable.condition" | "public.type.test",
+    /// Whether a sanitizer is at work.
+    AllowSanitizer = "allow.sanitize",
+    /// A target without such a counter gives 0.
+    ReadCounter = "readcyclecounter" | "readsteadycounter",
     MaskedLoad = "masked.load", MaskedStore = "masked.store",
     MaskedGather = "masked.gather", MaskedScatter = "masked.scatter",
 
@@ -122,7 +159,8 @@ intrinsics! {
     /// Also `expect.with.probability`.
     Expect = "expect",
     Annotation = "annotation", PtrAnnotation = "ptr.annotation", ArithmeticFence = "arithmetic.fence",
-    Copy = "ssa.copy" | "launder.invariant.group" | "strip.invariant.group" | "threadlocal.address",
+    Copy = "ssa.copy" | "launder.invariant.group" | "strip.invariant.group" | "threadlocal.address"
+        | "preserve.static.offset",
 
     }
     Hint {
@@ -131,7 +169,8 @@ intrinsics! {
     Assume = "assume", Prefetch = "prefetch", VarAnnotation = "var.annotation",
     NoAliasScope = "experimental.noalias.scope.decl",
     DoNothing = "donothing" | "sideeffect" | "fake.use" | "pseudoprobe" | "codeview.annotation"
-        | "instrprof.increment" | "instrprof.value.profile",
+        | "pcmarker" | "reloc.none"
+        | "reset.fpenv" | "reset.fpmode" | "instrprof.increment" | "instrprof.value.profile",
     }
 }
 
@@ -139,13 +178,9 @@ impl Intrinsic {
     /// The intrinsic with this full name, such as `llvm.fabs.v4f32`.
     pub fn from_name(name: &str) -> Option<Self> {
         let name = name.strip_prefix("llvm.")?;
-        // These only look like overloads of shorter names.
-        if name.starts_with("memset.pattern") || name.contains(".element.unordered.") || name.contains(".last.active") {
-            return None;
-        }
-        // No stem is the start of another, and none has more than five parts.
+        // One stem may be the start of another, so the longest decides. None has more than five parts.
         let ends = name.match_indices('.').map(|(end, _)| end).chain([name.len()]);
-        ends.take(5).find_map(|end| Self::from_stem(&name[..end]))
+        ends.take(5).filter_map(|end| Self::from_stem(&name[..end])).last()
     }
 
     /// The intrinsic that this function is.
@@ -208,7 +243,10 @@ mod tests {
         assert_eq!(Intrinsic::from_name("llvm.trap"), Some(Intrinsic::Trap));
         assert_eq!(Intrinsic::from_name("llvm.memcpy.inline.p1.p1.i64"), Some(Intrinsic::Memcpy));
         assert_eq!(Intrinsic::from_name("llvm.experimental.vector.reduce.v2.fadd.f32"), Some(Intrinsic::ReduceFAdd));
-        assert_eq!(Intrinsic::from_name("llvm.memcpy.element.unordered.atomic.p0.p0.i32"), None);
+        assert_eq!(
+            Intrinsic::from_name("llvm.memcpy.element.unordered.atomic.p0.p0.i32"),
+            Some(Intrinsic::AtomicMemcpy)
+        );
         assert_eq!(Intrinsic::from_name("llvm.spv.thread.id"), None);
     }
 }

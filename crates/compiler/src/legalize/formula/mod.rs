@@ -1,5 +1,6 @@
 //! Writes code as formulas. The same formula serves scalars and vectors, of any width.
 
+mod float_bits;
 mod term;
 
 use std::cell::{Cell, RefCell};
@@ -7,7 +8,6 @@ use std::cell::{Cell, RefCell};
 use smallvec::SmallVec;
 use throughline_ir::edit::{Builder, Editor, Origin};
 use throughline_ir::*;
-
 
 pub(crate) use term::{Operand, Term};
 
@@ -36,8 +36,37 @@ impl<'e, 'm> Site<'e, 'm> {
     pub fn call(&self) -> Call<'_> {
         let edit = self.edit.borrow();
         let arguments = edit.arguments(self.call).iter().map(|&value| Term { value, code: Code(self) }).collect();
-        Call { code: Code(self), arguments, ty: edit[self.call].ty }
+        Call { code: Code(self), inst: self.call, arguments, ty: edit[self.call].ty }
     }
+}
+
+/// Whether a formula took the place of an instruction.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    Replaced,
+    /// It gave no result.
+    Declined,
+    /// It met types that it is not for.
+    Misfit,
+}
+
+/// Puts the result of `formula` in the place of `inst`. Its float operations get the flags `fast_math`.
+pub(crate) fn replace(
+    edit: &mut Editor,
+    inst: Inst,
+    fast_math: Flags,
+    formula: impl for<'c> FnOnce(&Call<'c>) -> Option<Term<'c>>,
+) -> Outcome {
+    let ty = edit[inst].ty;
+    let site = Site::new(edit, inst, fast_math);
+    let Some((value, given)) = formula(&site.call()).map(|term| (term.value, term.ty())) else {
+        return Outcome::Declined;
+    };
+    if site.is_misfit() || (ty != Type::VOID && given != ty) {
+        return Outcome::Misfit;
+    }
+    super::rewrite::finish(edit, inst, (ty != Type::VOID).then_some(value));
+    Outcome::Replaced
 }
 
 /// A [`Site`] without its lifetimes.
@@ -71,6 +100,7 @@ impl Writer for Site<'_, '_> {
 /// The call that is being replaced.
 pub(crate) struct Call<'c> {
     pub code: Code<'c>,
+    pub inst: Inst,
     pub arguments: Terms<'c>,
     pub ty: Type,
 }
@@ -190,6 +220,13 @@ impl<'c> Code<'c> {
             }
             state
         })
+    }
+
+    pub fn only_if(self, condition: Term<'c>, step: impl FnOnce()) {
+        self.when(condition, [], || {
+            step();
+            []
+        });
     }
 
     /// Runs `step` only if `condition` holds. Gives its values, or else `otherwise`.

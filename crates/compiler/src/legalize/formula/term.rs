@@ -145,6 +145,14 @@ impl<'c> Term<'c> {
         self.code.ask(|build| build.module().as_u64(self.value))
     }
 
+    /// The string in an operand that is metadata.
+    pub fn text(self) -> Option<String> {
+        self.code.ask(|build| match build.module().constant(self.value)? {
+            Constant::Metadata(md) => Some(String::from_utf8_lossy(build.module().md_bytes(md)).into_owned()),
+            _ => None,
+        })
+    }
+
     /// `other` with the type or the shape of this term.
     pub fn like(self, other: impl Operand<'c>) -> Self {
         other.beside(self)

@@ -57,6 +57,13 @@ fn with(build: &mut Builder, op: BinaryOp, value: Value, number: f64) -> Value {
     build.binary(op, value, number)
 }
 
+/// Whether a device that lacks this for a float of 16 bits does it in `float`.
+pub(super) fn is_done_in_float(intrinsic: Intrinsic) -> bool {
+    matches!(intrinsic, Sqrt | Sin | Cos | Tan | Asin | Acos | Atan | Atan2 | Sinh | Cosh | Tanh)
+        || matches!(intrinsic, Pow | Powi | Exp | Exp2 | Exp10 | Log | Log2 | Log10 | Ldexp)
+        || matches!(intrinsic, Floor | Ceil | Trunc | Rint | NearbyInt | Round | RoundEven)
+}
+
 pub(super) fn expand(
     legal: &Legal,
     build: &mut Builder,
@@ -75,12 +82,10 @@ pub(super) fn expand(
     let kind = build.types().float_kind(float).filter(|kind| kind.bits() <= 64)?;
     let format = Format::of(build, float);
     let keeps = |intrinsic| (legal.intrinsic)(intrinsic, TypeKind::Float(kind));
-    let promotes = matches!(intrinsic, Sqrt | Sin | Cos | Tan | Asin | Acos | Atan | Atan2 | Sinh | Cosh | Tanh)
-        || matches!(intrinsic, Pow | Powi | Exp | Exp2 | Exp10 | Log | Log2 | Log10 | Ldexp)
-        || matches!(intrinsic, Floor | Ceil | Trunc | Rint | NearbyInt | Round | RoundEven);
+
     Some(match intrinsic {
         // A float has more than twice the digits of a half or a bfloat, so rounding twice does no harm.
-        _ if kind.bits() == 16 && promotes => {
+        _ if kind.bits() == 16 && is_done_in_float(intrinsic) => {
             let single = build.types().shaped_like(float, Type::F32);
             let widen =
                 |&value: &Value| if build.type_of(value) == float { build.cast(FpExt, value, single) } else { value };

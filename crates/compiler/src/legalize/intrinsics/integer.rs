@@ -70,6 +70,9 @@ pub(super) fn expand(
         {
             widened(build, intrinsic, a, legal.width_for(bits.max(32)))
         }
+        Ctlz | Cttz | Ctpop if bits == 64 && (legal.intrinsic)(intrinsic, TypeKind::Int(32)) => {
+            in_halves(build, intrinsic, a, 32)
+        }
         Ctpop => count_ones(build, a),
         Ctlz => {
             let smeared = (0..bits.ilog2()).fold(a, |value, power| {

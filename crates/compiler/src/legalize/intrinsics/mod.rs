@@ -1,16 +1,22 @@
 //! Expands the intrinsics that a target lacks, in plain IR or in simpler intrinsics.
 
+mod accesses;
+mod bits;
+mod families;
 pub(super) mod float;
 mod integer;
+mod lanes;
 mod vector;
 
-use smallvec::SmallVec;
 use throughline_ir::edit::{Builder, Editor};
 use throughline_ir::intrinsic::Intrinsic::{self, *};
+use throughline_ir::intrinsic::MemoryCall;
 use throughline_ir::*;
 
+use super::formula::{self, Call, Outcome, Term};
 use super::memory;
-use super::rewrite::{Values, finish, for_each, int_like, replace_by_blocks};
+use super::rewrite::{finish, for_each, int_like, replace_by_blocks};
+use super::soft_float::{self, Mode};
 use super::survey::{Needs, Survey};
 use crate::passes::convergence;
 
@@ -22,7 +28,13 @@ pub(super) fn run(survey: &mut Survey, edit: &mut Editor) -> Result<()> {
 
         match intrinsic {
             Memcpy | Memmove | Memset => memory::expand(&survey.legal, edit, inst, intrinsic),
-            MaskedLoad | MaskedStore | MaskedGather | MaskedScatter => vector::masked(edit, inst, intrinsic),
+            AtomicMemcpy | AtomicMemmove | AtomicMemset => {
+                if MemoryCall::read(edit.module, edit, inst, intrinsic).element.is_none() {
+                    return Err(edit.unsupported(inst, "atomic elements of this size are not supported"));
+                }
+                memory::expand(&survey.legal, edit, inst, intrinsic);
+            }
+            _ if formula::replace(edit, inst, flags, |call| by_formula(call, intrinsic)) != Outcome::Declined => {}
             Powi => replace_by_blocks(edit, inst, |build| Some(float::power(build, arguments[0], arguments[1]))),
             Trap => trap(edit, inst),
             _ if intrinsic.is_convergence_token() => convergence::drop_token(edit, inst),
@@ -35,11 +47,13 @@ pub(super) fn run(survey: &mut Survey, edit: &mut Editor) -> Result<()> {
                 build.set_fast_math(flags);
                 let value = match intrinsic {
                     _ if intrinsic.returns_first_argument() => Some(arguments[0]),
-                    IsConstant => Some(build.int(ty, 0)),
+                    IsConstant | AllowSanitizer | ReadCounter => Some(build.int(ty, 0)),
+                    // To nearest is the mode with the number 1.
+                    Allow | GetRounding => Some(build.int(ty, 1)),
                     // The size is unknown, which is 0 as a lower bound and -1 as an upper one.
                     ObjectSize => Some(build.int(ty, -i32::from(build.edit.module.is_zero(arguments[1])))),
                     PtrMask => Some(mask_pointer(build, arguments[0], arguments[1])),
-                    Constrained => unconstrain(build, inst, &arguments),
+
                     _ => integer::expand(&survey.legal, build, intrinsic, ty, &arguments)
                         .or_else(|| float::expand(&survey.legal, build, intrinsic, ty, &arguments))
                         .or_else(|| vector::expand(build, intrinsic, ty, &arguments)),
@@ -74,36 +88,42 @@ fn mask_pointer(build: &mut Builder, pointer: Value, mask: Value) -> Value {
     build.bitcast(moved, ty)
 }
 
-/// The plain form of a constrained operation. `None` if it asks for a rounding other than the default.
-fn unconstrain(build: &mut Builder, inst: Inst, arguments: &[Value]) -> Option<Value> {
-    let module = &*build.edit.module;
-    let ty = build.edit[inst].ty;
-    let name = module.name_of(build.edit.callee(inst)?).into_owned();
-    let name = name.split('.').nth(3)?;
-    let word = |&argument: &Value| match module.constant(argument)? {
-        Constant::Metadata(md) => std::str::from_utf8(module.md_bytes(md)).ok(),
-        _ => None,
-    };
-    let mut words = arguments.iter().filter_map(word);
-    if words.clone().any(|word| word.starts_with("round.") && !matches!(word, "round.tonearest" | "round.dynamic")) {
-        return None;
-    }
-    let values: Values = arguments.iter().copied().take_while(|argument| word(argument).is_none()).collect();
-    let op = match (name, values.len()) {
-        ("fcmp" | "fcmps", 2) => Some(Op::FCmp(FloatPredicate::from_name(words.next()?)?)),
-        (_, 2) => BinaryOp::from_name(name).map(Op::Binary),
-        (_, 1) => CastOp::from_name(name).map(Op::Cast),
-        (_, 0) => return None,
-        _ => None,
-    };
-    Some(match op {
-        Some(op) => build.value(op, ty, &values),
-        None => {
-            let params: SmallVec<[Type; 3]> = values.iter().map(|&value| build.type_of(value)).collect();
-            let plain = Intrinsic::from_name(&format!("llvm.{name}"))?;
-            let signature = build.types().function(ty, &params, false);
-            (plain.is_elementwise() && plain.can_have(build.module(), signature))
-                .then(|| plain.call(build, ty, &values))?
+fn by_formula<'c>(call: &Call<'c>, intrinsic: Intrinsic) -> Option<Term<'c>> {
+    match (intrinsic, &call.arguments[..]) {
+        (Constrained | FpTruncRound, _) => families::constrained(call, intrinsic),
+        (Predicated, _) => families::predicated(call),
+        (FromSmallFloat, _) => families::from_small_float(call),
+        (ToSmallFloat, _) => families::to_small_float(call),
+        // The sum of a product and a third number can need more digits than a `float` has.
+        (Fma, &[x, y, z]) if x.float_kind() == Some(FloatKind::BFloat) => {
+            Some(soft_float::fused([x, y, z], Mode::NearestEven))
         }
-    })
+        _ => lanes::expand(call, intrinsic)
+            .or_else(|| accesses::expand(call, intrinsic))
+            .or_else(|| bits::expand(call, intrinsic)),
+    }
+}
+
+/// Expands the calls that stand for calls of math functions, for a target that has to see those before it legalises.
+pub(crate) fn expose_math(edit: &mut Editor) {
+    let hides_math = |edit: &Editor, inst: Inst| {
+        let intrinsic = Intrinsic::of(edit.module, edit.callee(inst)?)?;
+        let is_bfloat = edit.module.types.float_kind(edit[inst].ty) == Some(FloatKind::BFloat);
+        let hides = matches!(intrinsic, Constrained | FpTruncRound | Predicated | SinCos);
+        (hides || (is_bfloat && float::is_done_in_float(intrinsic))).then_some(intrinsic)
+    };
+    let mut pending: Vec<Inst> = edit.all_insts().filter(|&inst| hides_math(edit, inst).is_some()).collect();
+    while let Some(inst) = pending.pop() {
+        let Some(intrinsic) = hides_math(edit, inst) else { continue };
+        let known = edit.inst_bound();
+        let InstData { ty, flags, .. } = edit[inst];
+        if formula::replace(edit, inst, flags, |call| by_formula(call, intrinsic)) == Outcome::Declined {
+            let arguments = edit.copy_arguments(inst);
+            let build = &mut edit.instead_of(inst);
+            build.set_fast_math(flags);
+            let value = float::expand(&super::Legal::SCALAR, build, intrinsic, ty, &arguments);
+            value.into_iter().for_each(|value| edit.replace(inst, value));
+        }
+        pending.extend((known..edit.inst_bound()).map(Inst::new));
+    }
 }

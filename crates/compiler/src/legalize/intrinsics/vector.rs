@@ -1,11 +1,11 @@
-//! The intrinsics that work across lanes: reductions, rearrangements, matrices and masked accesses.
+//! The intrinsics that work across lanes: reductions, rearrangements and matrices.
 
-use throughline_ir::edit::{Builder, Editor};
+use throughline_ir::edit::Builder;
 use throughline_ir::intrinsic::Intrinsic::{self, *};
-use throughline_ir::intrinsic::argument_align;
+
 use throughline_ir::*;
 
-use crate::legalize::rewrite::{Values, members, part_of_access, replace_by_blocks, when};
+use crate::legalize::rewrite::{Values, members};
 
 /// A product of matrices may take this many multiplications.
 const LARGEST_PRODUCT: u64 = 1 << 16;
@@ -69,9 +69,9 @@ fn multiply(build: &mut Builder, ty: Type, left: Value, right: Value, rows: usiz
     build.compose(ty, &lanes)
 }
 
-/// Combines the lanes in order, as the float reductions must.
-fn reduce(build: &mut Builder, intrinsic: Intrinsic, ty: Type, arguments: &[Value]) -> Option<Value> {
-    let step = match intrinsic {
+/// The instruction, or else the intrinsic, with which a reduction combines two lanes.
+pub(super) fn reduction_step(intrinsic: Intrinsic) -> Option<Result<BinaryOp, Intrinsic>> {
+    Some(match intrinsic {
         ReduceAdd => Ok(BinaryOp::Add),
         ReduceMul => Ok(BinaryOp::Mul),
         ReduceAnd => Ok(BinaryOp::And),
@@ -88,49 +88,15 @@ fn reduce(build: &mut Builder, intrinsic: Intrinsic, ty: Type, arguments: &[Valu
         ReduceFMinimum => Err(Minimum),
         ReduceFMaximum => Err(Maximum),
         _ => return None,
-    };
+    })
+}
+
+/// Combines the lanes in order, as the float reductions must.
+fn reduce(build: &mut Builder, intrinsic: Intrinsic, ty: Type, arguments: &[Value]) -> Option<Value> {
+    let step = reduction_step(intrinsic)?;
     let lanes: Values = arguments.iter().flat_map(|&argument| members(build, argument)).collect();
     lanes.into_iter().reduce(|total, lane| match step {
         Ok(op) => build.binary(op, total, lane),
         Err(intrinsic) => intrinsic.call(build, ty, &[total, lane]),
     })
-}
-
-/// Accesses each lane under a branch of its own.
-pub(super) fn masked(edit: &mut Editor, inst: Inst, intrinsic: Intrinsic) {
-    let ty = edit[inst].ty;
-    let mut arguments = edit.copy_arguments(inst);
-    let stores = matches!(intrinsic, MaskedStore | MaskedScatter);
-    let position = usize::from(stores);
-    // Until LLVM 22, the alignment is an argument.
-    let stated =
-        (arguments.len() == 4).then(|| arguments.remove(position + 1)).and_then(|align| edit.module.as_u64(align));
-    let access =
-        Access::aligned(stated.map_or(argument_align(edit.module, edit, inst, position), Align::new).max(Align::ONE));
-    let address = arguments[position];
-    let mask = arguments[position + 1];
-    let data = arguments[if stores { 0 } else { 2 }];
-    replace_by_blocks(edit, inst, |build| {
-        let mut lanes = members(build, data);
-        for (lane, index) in lanes.iter_mut().zip(0u32..) {
-            let enabled = build.member(mask, index);
-            let element = build.type_of(*lane);
-            let given = *lane;
-            let result = when(build, enabled, &[given], |build| {
-                let (pointer, access) = match intrinsic {
-                    MaskedGather | MaskedScatter => (build.member(address, index), access),
-                    _ => {
-                        part_of_access(build, address, access, build.edit.module.store_size(element) * u64::from(index))
-                    }
-                };
-                if stores {
-                    build.store(given, pointer, access);
-                    return Values::new();
-                }
-                Values::from_slice(&[build.load(element, pointer, access)])
-            });
-            *lane = result.first().copied().unwrap_or(given);
-        }
-        (!stores).then(|| build.compose(ty, &lanes))
-    });
 }

@@ -5,8 +5,8 @@ use throughline_ir::{Access, Align, Op, Ordering, RmwOp, Type};
 use crate::shader::formula::{Call, Term};
 use crate::source::builtins::{Atomic, Order};
 
-fn is_word(value: &Term) -> bool {
-    matches!(value.ty(), Type::I32 | Type::I64 | Type::F32 | Type::F64)
+fn can_be_atomic(value: &Term) -> bool {
+    matches!(value.ty(), Type::I16 | Type::F16 | Type::I32 | Type::I64 | Type::F32 | Type::F64)
 }
 
 fn access(value: Term, ordering: Ordering) -> Access {
@@ -15,7 +15,9 @@ fn access(value: Term, ordering: Ordering) -> Access {
 
 /// It gives the old value.
 fn update<'c>(op: RmwOp, pointer: Term<'c>, value: Term<'c>, ordering: Ordering) -> Option<Term<'c>> {
-    is_word(&value).then_some(())?;
+    let fits =
+        op == RmwOp::Xchg || value.is_float() == matches!(op, RmwOp::FAdd | RmwOp::FSub | RmwOp::FMin | RmwOp::FMax);
+    (can_be_atomic(&value) && fits && pointer.is_pointer()).then_some(())?;
     let op = Op::AtomicRmw(op, access(value, ordering));
     let ty = value.ty();
     Some(pointer.code.term(|build| {
@@ -25,7 +27,7 @@ fn update<'c>(op: RmwOp, pointer: Term<'c>, value: Term<'c>, ordering: Ordering)
 }
 
 fn compare_exchange<'c>(pointer: Term<'c>, expected: Term<'c>, new: Term<'c>, ordering: Ordering) -> Option<Term<'c>> {
-    if !is_word(&new) || expected.ty() != new.ty() {
+    if !can_be_atomic(&new) || !pointer.is_pointer() || expected.ty() != new.ty() {
         return None;
     }
     let op = Op::CmpXchg { access: access(new, ordering), failure: Ordering::Monotonic, weak: false };
@@ -57,7 +59,10 @@ pub(super) fn lower<'c>(call: &Call<'c>, operation: Atomic, order: Order) -> Opt
     match operation {
         Atomic::Init => Some(pointer.store(value, value.width() as u64 / 8)),
         Atomic::Load => {
-            let access = access(Some(code.zero(call.ty)).filter(is_word)?, ordering(1));
+            let access = access(
+                Some(code.zero(call.ty)).filter(|zero| can_be_atomic(zero) && pointer.is_pointer())?,
+                ordering(1),
+            );
             Some(code.term(|build| build.load(call.ty, pointer.value, access)))
         }
         Atomic::Store => update(RmwOp::Xchg, pointer, value, ordering(2)),

@@ -24,17 +24,19 @@ fn fences(flags: Term, resources: u32) -> u32 {
 #[deny(clippy::wildcard_enum_match_arm)]
 pub(super) fn lower<'c>(call: &Call<'c>, kind: Barrier) -> Option<Term<'c>> {
     let flags = match kind {
-        Barrier::Wait(Group::Workgroup) => {
+        // A work-item that waits has arrived, so the whole barrier can stand where the second half does.
+        Barrier::Wait(_) | Barrier::SplitWait => {
             let has_scope = call.arguments.len() > 1;
-            barrier::WAIT | fences(call.arguments[0], if has_scope { barrier::DEVICE } else { barrier::GROUP })
+            let is_of_wave = matches!(kind, Barrier::Wait(Group::Subgroup | Group::ActiveLanes));
+            let waits = if is_of_wave { barrier::WAIT_FOR_WAVE } else { barrier::WAIT };
+            waits | fences(call.arguments[0], if has_scope { barrier::DEVICE } else { barrier::GROUP })
         }
-        Barrier::Fence(_) | Barrier::FenceAsTold => fences(call.arguments[0], barrier::DEVICE),
+        Barrier::Fence(_) | Barrier::FenceAsTold | Barrier::SplitArrive => fences(call.arguments[0], barrier::DEVICE),
         Barrier::Fixed { waits, shared, device } => {
             (u32::from(waits) * barrier::WAIT)
                 | (u32::from(shared) * barrier::SHARED)
                 | (u32::from(device) * barrier::DEVICE)
         }
-        Barrier::Wait(Group::Subgroup | Group::ActiveLanes) | Barrier::SplitArrive | Barrier::SplitWait => return None,
     };
     // A fence for no kind of memory does nothing.
     Some(if flags == 0 { call.arguments[0] } else { sync(call.code, flags) })

@@ -3,6 +3,7 @@
 use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::{CastOp, IntPredicate, Type};
 
+use crate::legalize::soft_float::{self, Mode};
 use crate::shader::formula::{Call, Term};
 use crate::source::builtins::{Conversion, Rounding};
 
@@ -15,8 +16,14 @@ pub(super) fn lower<'c>(call: &Call<'c>, conversion: Conversion) -> Option<Term<
         return None;
     }
     Some(match (x.is_float(), model.is_float()) {
-        (true, true) => narrow_float(x, call.ty, rounding.filter(|_| model.width() < x.width())),
-        (false, true) => to_float(x, signed, model, rounding),
+        (true, true) => match directed(rounding).filter(|_| model.width() < x.width()) {
+            Some(mode) => soft_float::convert(x, call.ty, mode),
+            None => x.refloat(call.ty),
+        },
+        (false, true) => match directed(rounding).filter(|_| x.width() > model.fraction_bits()) {
+            Some(mode) => soft_float::from_integer(x, signed, call.ty, mode),
+            None => x.cast(if signed { CastOp::SiToFp } else { CastOp::UiToFp }, call.ty),
+        },
         (true, false) => {
             let whole = match rounding {
                 Some(Rounding::NearestEven) => x.rint(),
@@ -54,29 +61,13 @@ fn rounds_away(rounding: Option<Rounding>, is_negative: Term) -> Option<Term> {
     }
 }
 
-fn narrow_float(x: Term, ty: Type, rounding: Option<Rounding>) -> Term {
-    let near = x.refloat(ty);
-    let Some(away) = rounding.and_then(|_| rounds_away(rounding, x.has_sign())) else { return near };
-    let back = near.refloat(x.ty()).abs();
-    let bits = near.bits();
-    bits.unless(away & back.lt(x.abs()), bits + 1).unless(!away & back.gt(x.abs()), bits - 1).bitcast(ty)
-}
-
-fn to_float<'c>(x: Term<'c>, signed: bool, model: Term<'c>, rounding: Option<Rounding>) -> Term<'c> {
-    let ty = model.ty();
-    let precision = model.fraction_bits() + 1;
-    if rounding.is_none_or(|rounding| rounding == Rounding::NearestEven) || x.width() <= precision {
-        return x.cast(if signed { CastOp::SiToFp } else { CastOp::UiToFp }, ty);
+fn directed(rounding: Option<Rounding>) -> Option<Mode> {
+    match rounding? {
+        Rounding::NearestEven => None,
+        Rounding::TowardZero => Some(Mode::TowardZero),
+        Rounding::Up => Some(Mode::Up),
+        Rounding::Down => Some(Mode::Down),
     }
-    let is_negative = if signed { x.lt(0) } else { x.code.int(x.shaped(Type::I1), 0) };
-    let magnitude = x.unless(is_negative, -x);
-    let finite = if model.width() == 16 { magnitude.with(Intrinsic::UMin, 65504) } else { magnitude };
-    let spare = (finite.like(x.width() - precision) - finite.total(Intrinsic::Ctlz)).max(0);
-    let kept = (finite >> spare) << spare;
-    let bits = kept.cast(CastOp::UiToFp, ty).bits();
-    let grows = rounds_away(rounding, is_negative).map_or(is_negative.like(0), |away| away & kept.differs(magnitude));
-    let result = bits.unless(grows, bits + 1).bitcast(ty);
-    result.unless(is_negative, -result)
 }
 
 /// The float with the value of the half whose bits are in an `i32`.
@@ -93,7 +84,7 @@ pub(super) fn from_half(bits: Term) -> Term {
 pub(super) fn to_half(x: Term, rounding: Option<Rounding>) -> Term {
     let bits = if x.is_double() {
         // A last bit that is set when anything was cut off keeps the second rounding right.
-        let cut = narrow_float(x, x.shaped(Type::F32), Some(Rounding::TowardZero));
+        let cut = soft_float::convert(x, x.shaped(Type::F32), Mode::TowardZero);
         cut.bits() | cut.refloat(x.ty()).differs(x).resize(x.shaped(Type::I32), false)
     } else {
         x.bits()

@@ -1,55 +1,11 @@
 //! Float functions with exact results, worked out on the bits.
 
 use throughline_ir::intrinsic::Intrinsic;
-use throughline_ir::{CastOp, IntPredicate, Type};
+use throughline_ir::{CastOp, Type};
 
 use crate::shader::formula::{Operand, Term};
 
 impl<'c> Term<'c> {
-    /// The bits of a float's significand that are stored.
-    pub fn fraction_bits(self) -> i128 {
-        self.float_kind().map_or(0, |kind| kind.fraction_bits().into())
-    }
-
-    fn bias(self) -> i128 {
-        // What is no float is refused, and only has to get that far.
-        (1 << (self.width() - self.fraction_bits() - 2).max(0)) - 1
-    }
-
-    fn magnitude_bits(self) -> Self {
-        self.bits() & ((1 << (self.width() - 1)) - 1)
-    }
-
-    fn infinity_bits(self) -> i128 {
-        (2 * self.bias() + 1) << self.fraction_bits()
-    }
-
-    // A driver may assume that no float is a NaN or infinite, but it cannot assume that of integers.
-    pub fn is_nan(self) -> Self {
-        self.magnitude_bits().gt(self.infinity_bits())
-    }
-
-    pub fn is_infinite(self) -> Self {
-        self.magnitude_bits().equals(self.infinity_bits())
-    }
-
-    pub fn is_finite(self) -> Self {
-        self.magnitude_bits().lt(self.infinity_bits())
-    }
-
-    pub fn is_normal(self) -> Self {
-        let least = 1 << self.fraction_bits();
-        (self.magnitude_bits() - least).icmp(IntPredicate::Ult, self.infinity_bits() - least)
-    }
-
-    pub fn is_zero(self) -> Self {
-        self.magnitude_bits().equals(0)
-    }
-
-    pub fn has_sign(self) -> Self {
-        self.bits().lt(0)
-    }
-
     pub fn copysign(self, sign: impl Operand<'c>) -> Self {
         self.with(Intrinsic::CopySign, sign)
     }

@@ -1,9 +1,10 @@
 //! The integer and relational functions.
 
-use throughline_ir::{FloatPredicate, IntPredicate};
+use throughline_ir::intrinsic::Intrinsic;
+use throughline_ir::{FloatPredicate, IntPredicate, Type};
 
-use crate::shader::formula::{Call, Term};
-use crate::source::builtins::FloatTest;
+use crate::shader::formula::{Call, Term, Terms};
+use crate::source::builtins::{Bits, FloatTest};
 
 pub(super) fn saturating_mad<'c>([x, y, z]: [Term<'c>; 3], signed: bool) -> Term<'c> {
     let low = x * y + z;
@@ -64,4 +65,44 @@ pub(super) fn compare<'c>(call: &Call<'c>, predicate: FloatPredicate) -> Term<'c
         _ => x.fcmp(predicate, y),
     });
     as_result(call, holds)
+}
+
+/// With a sum to add to, only that addition saturates.
+pub(super) fn dot<'c>(call: &Call<'c>, signed: [bool; 2], is_packed: bool) -> Option<Term<'c>> {
+    let [left, right] = [0, 1].map(|side| {
+        let factor = call.arguments[side];
+        let byte = |at: i128| (factor << (24 - 8 * at)).shift_right(24, signed[side]);
+        let lanes: Terms =
+            if is_packed || factor.ty() == Type::I32 { (0..4).map(byte).collect() } else { factor.lanes() };
+        lanes.into_iter().map(|lane| lane.resize(call.ty, signed[side])).collect::<Terms>()
+    });
+    (left.len() == right.len()).then_some(())?;
+    let sum = left.into_iter().zip(right).map(|(x, y)| x * y).reduce(|a, b| a + b)?;
+    let add = if signed.contains(&true) { Intrinsic::SAddSat } else { Intrinsic::UAddSat };
+    Some(call.arguments.get(2).map_or(sum, |&earlier| sum.with(add, earlier)))
+}
+
+#[deny(clippy::wildcard_enum_match_arm)]
+pub(super) fn bits<'c>(call: &Call<'c>, function: Bits) -> Term<'c> {
+    let base = call.arguments[0];
+    // A field may be as wide as its base, or be empty and start at its end. No shift may go that far.
+    let field = |position: usize| {
+        let [offset, count] =
+            [position, position + 1].map(|at| base.like(call.arguments[at].resize(base.lane(0).ty(), false)));
+        let last = base.width() - 1;
+        (offset & last, ((base.like(1) << (count & last)) - 1).unless(count.gt(last), -1))
+    };
+    match function {
+        Bits::Reverse => base.intrinsic(Intrinsic::BitReverse, &[]),
+        Bits::Insert => {
+            let (offset, mask) = field(2);
+            (base & !(mask << offset)) | ((call.arguments[1] & mask) << offset)
+        }
+        Bits::Extract { signed } => {
+            let (offset, mask) = field(1);
+            let bits = (base >> offset) & mask;
+            let sign = mask ^ (mask >> 1);
+            if signed { (bits ^ sign) - sign } else { bits }
+        }
+    }
 }

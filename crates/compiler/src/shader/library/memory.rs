@@ -57,7 +57,7 @@ pub(super) fn access_vector<'c>(call: &Call<'c>, access: VectorAccess) -> Option
 /// Each work-item copies its share. `stride` is for the side that is not local memory.
 fn copy<'c>(signature: &Signature, to: Term<'c>, from: Term<'c>, count: Term<'c>, stride: Term<'c>) -> Option<()> {
     let code = to.code;
-    let pointee = signature.params.first()?;
+    let pointee = signature.params.iter().find(|param| param.pointers == 1)?;
     let scalar = match pointee.scalar {
         Scalar::Signed(bits) | Scalar::Unsigned(bits) => code.ask(|build| build.types().int(bits)),
         Scalar::Float(bits) => [Type::F16, Type::F32, Type::F64][bits as usize / 32],

@@ -27,8 +27,8 @@ pub(super) fn lower<'c>(call: &Call<'c>, function: Shading) -> Option<Term<'c>> 
     let [x, y, z] = call.with(|operands| operands);
     Some(match function {
         Shading::Like(function) => super::functions::lower(call, function)?,
-        Shading::AllSet => is_set(x).reduce(|a, b| a & b),
-        Shading::AnySet => is_set(x).reduce(|a, b| a | b),
+        Shading::AllSet => is_set(x).reduce(|a, b| a & b).resize(call.ty, false),
+        Shading::AnySet => is_set(x).reduce(|a, b| a | b).resize(call.ty, false),
         Shading::Sign => {
             let zero = code.zero(x.ty());
             x.gt(zero).resize(call.ty, false) - x.lt(zero).resize(call.ty, false)
@@ -42,6 +42,15 @@ pub(super) fn lower<'c>(call: &Call<'c>, function: Shading) -> Option<Term<'c>> 
             let (left, right) = call.arguments.split_at(call.arguments.len() / 2);
             left.iter().chain(right).all(|lane| lane.ty() == call.ty && lane.lane_count() == 1).then_some(())?;
             dot(code.vector(left), code.vector(right))
+        }
+        Shading::HalfDotAdd => {
+            let (sum, lanes) = if x.lane_count() == 1 {
+                (x, call.arguments[1..].into())
+            } else {
+                (z, [x.lanes(), y.lanes()].concat())
+            };
+            let [a, b, c, d] = <[Term; 4]>::try_from(lanes).ok()?.map(|half| half.refloat(call.ty));
+            sum + (a * c + b * d)
         }
         Shading::PackedDot { signed } => {
             let byte = |word: Term<'c>, at: i128| (word << (24 - 8 * at)).shift_right(24, signed);

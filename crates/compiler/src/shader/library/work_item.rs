@@ -2,11 +2,12 @@
 
 use throughline_ir::Type;
 
-use crate::shader::ShaderOp;
+use super::{Context, ballot};
 use crate::shader::formula::{Call, Code, Term};
+use crate::shader::{Platform, ShaderOp};
 use crate::source::builtins::Query;
 
-fn along(code: Code, op: ShaderOp, axis: u32) -> Term {
+pub(super) fn along(code: Code, op: ShaderOp, axis: u32) -> Term {
     code.shader(op, Type::I32, &[code.i32(axis)])
 }
 
@@ -26,11 +27,14 @@ fn by_axis<'c>(call: &Call<'c>, beyond: u32, on_axis: impl Fn(u32) -> Term<'c>) 
 }
 
 #[deny(clippy::wildcard_enum_match_arm)]
-pub(super) fn lower<'c>(call: &Call<'c>, query: Query) -> Option<Term<'c>> {
+pub(in crate::shader) fn lower<'c>(call: &Call<'c>, context: Context, query: Query) -> Term<'c> {
     use ShaderOp::*;
     let code = call.code;
     let plain = |op: ShaderOp| code.shader(op, Type::I32, &[]);
     let global_size = |axis| along(code, GroupSize, axis) * along(code, GroupCount, axis);
+    // Direct3D's drivers deal out a row of work-items in order, so only other shapes have to be counted.
+    let is_row = context.platform == Platform::Direct3D && matches!(context.group_size, Some([_, 1, 1]));
+    let wave_index = || if is_row { plain(LocalIndex) / plain(LaneCount) } else { plain(WaveIndex) };
     let number = match query {
         Query::GlobalId => by_axis(call, 0, |axis| along(code, GlobalId, axis) + along(code, GlobalOffset, axis)),
         Query::LocalId => by_axis(call, 0, |axis| along(code, LocalId, axis)),
@@ -47,10 +51,13 @@ pub(super) fn lower<'c>(call: &Call<'c>, query: Query) -> Option<Term<'c>> {
         }
         Query::Lane => plain(LaneIndex),
         Query::FullSubgroupSize => plain(LaneCount),
-        Query::SubgroupId => plain(WaveIndex),
+        Query::SubgroupId => wave_index(),
+        Query::SubgroupCount | Query::EnqueuedSubgroupCount if is_row => {
+            (group_volume(code) - 1) / plain(LaneCount) + 1
+        }
         Query::SubgroupCount | Query::EnqueuedSubgroupCount => plain(WaveCount),
-        Query::SubgroupSize => plain(LaneCount).min(group_volume(code) - plain(WaveIndex) * plain(LaneCount)),
-        Query::LaneMask(_) => return None,
+        Query::SubgroupSize => plain(LaneCount).min(group_volume(code) - wave_index() * plain(LaneCount)),
+        Query::LaneMask(order) => ballot::mask(code, order),
     };
-    Some(number.resize(call.ty, false))
+    number.resize(call.ty, false)
 }

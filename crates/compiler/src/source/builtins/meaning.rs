@@ -358,6 +358,8 @@ pub(crate) enum Shading {
     Dot,
     /// The lanes of one vector, and then those of the other.
     DotOfLanes,
+    /// A `float` and two pairs of halves. Before LLVM 21 the pairs are vectors, and come first.
+    HalfDotAdd,
     /// `sum, left, right`, each of four bytes.
     PackedDot {
         signed: bool,

@@ -3,13 +3,17 @@
 //! [`Builtin`] says what an operation means, and a table for each language says how it is spelled. Each target
 //! matches on the enum with no wildcard, so a builtin cannot be missing from one of them unnoticed.
 
+mod compiler_rt;
 mod hlsl;
+mod instructions;
 mod mangling;
 mod meaning;
 mod names;
 mod opencl;
+pub(super) mod runtime;
 mod spirv;
 mod table;
+pub(crate) mod variables;
 
 use throughline_ir::entity::SideTable;
 use throughline_ir::{GlobalId, Module};
@@ -56,6 +60,13 @@ fn find(module: &Module, function: GlobalId, signature: &Signature, is_lenient: 
 /// Whether a function would be a builtin if it had other operands.
 pub(crate) fn has_builtin_name(module: &Module, function: GlobalId) -> bool {
     find(module, function, &Signature::of(module, function), true).is_some()
+}
+
+/// Whether a name that no table has is still plainly that of a builtin, such as a vendor's.
+pub(crate) fn has_builtin_prefix(name: &str) -> bool {
+    let prefixes =
+        ["__spirv_", "sub_group_", "work_group_", "async_work_group_", "intel_", "amd_", "arm_", "qcom_", "img_"];
+    prefixes.iter().any(|prefix| name.starts_with(prefix))
 }
 
 #[cfg(test)]

@@ -13,6 +13,9 @@ pub(super) fn find(prototype: Prototype) -> Option<Builtin> {
     if let Some(operation) = name.strip_prefix("llvm.experimental.constrained.") {
         return prototype.look_up(CONSTRAINED, operation.split('.').next()?);
     }
+    if name.starts_with("llvm.fptrunc.round.") {
+        return Some(Builtin::ConvertAsTold { from_unsigned: false });
+    }
     // A plain name may be a function that has not been linked in yet. These are reserved.
     if !(prototype.signature.is_mangled || name.starts_with("__") || name == "printf") {
         return None;

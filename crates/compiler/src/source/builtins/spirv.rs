@@ -33,6 +33,10 @@ const VARIABLES: [(Query, BuiltIn); 22] = [
 ];
 
 impl Query {
+    pub fn of_variable(variable: BuiltIn) -> Option<Self> {
+        VARIABLES.iter().find(|row| row.1 == variable).map(|row| row.0)
+    }
+
     /// The variable that holds the answer in a SPIR-V kernel.
     pub fn variable(self) -> BuiltIn {
         VARIABLES.iter().find(|row| row.0 == self).expect("each query has a row").1
@@ -47,8 +51,7 @@ pub(crate) fn variable_named(name: &str) -> Option<BuiltIn> {
 pub(super) fn find(prototype: Prototype) -> Option<Builtin> {
     let name = prototype.signature.name.strip_prefix("__spirv_")?;
     if let Some(variable) = variable_named(&prototype.signature.name).filter(|_| prototype.params.len() <= 1) {
-        let query = VARIABLES.iter().find(|row| row.1 == variable);
-        return Some(query.map_or(Builtin::Variable(variable), |row| Builtin::Query(row.0)));
+        return Some(Query::of_variable(variable).map_or(Builtin::Variable(variable), Builtin::Query));
     }
     if let Some(name) = name.strip_prefix("ocl_") {
         let function = library_function(name.split_once("_R").map_or(name, |(name, _)| name))?;

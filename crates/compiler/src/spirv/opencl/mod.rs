@@ -26,7 +26,7 @@ use super::{DebugSettings, Emitter, Features, Hooks, Id, Layout, Typed, Version,
 use crate::source::{EntryPoint, Handle, Source, space};
 pub(crate) use intrinsics::LEGAL;
 
-use crate::legalize::legalize;
+use crate::legalize::{legalize, remove_bfloat};
 use crate::passes::Runner;
 
 pub(crate) struct Settings<'a> {
@@ -72,7 +72,11 @@ pub(crate) fn compile(
     let mut handles = HandleTypes::default();
     runner
         .run(module, "lower-opencl-builtins", |module| builtins::lower(module, &builtins, &features, &mut handles))?;
-    legalize(module, &intrinsics::legal(&features), runner)?;
+    let legal = intrinsics::legal(&features);
+    if !features.can_have(Capability::BFloat16TypeKHR) {
+        remove_bfloat(module, &legal, runner)?;
+    }
+    legalize(module, &legal, runner)?;
     runner.run(module, "prepare-kernels", |module| prepare::run(module, &mut kernels))?;
     // From here on, pointers are cast where they are used, so the module would no longer verify.
     pointees::assign(module, &mut handles);

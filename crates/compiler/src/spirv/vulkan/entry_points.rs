@@ -40,6 +40,12 @@ pub(super) fn declare(emitter: &mut Emitter, entry: &Entry) -> Result<()> {
         if entry.is_kernel && emitter.writer.features.has(capability) {
             emitter.writer.features.require(Capability::SignedZeroInfNanPreserve)?;
             emitter.writer.modes.push(Op::ExecutionMode, &[id, ExecutionMode::SignedZeroInfNanPreserve as u32, width]);
+            // Otherwise a conversion to `half` may round towards zero, as AMD's fastest does. A device may want
+            // one mode for all widths.
+            if emitter.writer.features.has(Capability::Float16) {
+                emitter.writer.features.require(Capability::RoundingModeRTE)?;
+                emitter.writer.modes.push(Op::ExecutionMode, &[id, ExecutionMode::RoundingModeRTE as u32, width]);
+            }
         }
     }
     if let Some(quads) = entry.quads {
@@ -116,8 +122,9 @@ fn synchronise(emitter: &mut Emitter, flags: u32) -> Typed {
     memory.set(MemorySemantics::WORKGROUP_MEMORY, flags & barrier::SHARED != 0);
     memory.set(MemorySemantics::ACQUIRE_RELEASE, !memory.is_empty());
     let scope = if flags & barrier::DEVICE != 0 { Scope::Device } else { Scope::Workgroup };
-    let operands = [Scope::Workgroup as u32, scope as u32, memory.bits()].map(|word| emitter.writer.word(word));
-    match flags & barrier::WAIT {
+    let waiting = if flags & barrier::WAIT_FOR_WAVE != 0 { Scope::Subgroup } else { Scope::Workgroup };
+    let operands = [waiting as u32, scope as u32, memory.bits()].map(|word| emitter.writer.word(word));
+    match flags & (barrier::WAIT | barrier::WAIT_FOR_WAVE) {
         0 => emitter.writer.code.push(Op::MemoryBarrier, &operands[1..]),
         _ => emitter.writer.code.push(Op::ControlBarrier, &operands),
     }

@@ -1,8 +1,8 @@
 //! LLVM's intrinsics as `GLSL.std.450`. The legaliser expands those that are not here.
 
-use spirv::{GlslStd450Op as Glsl, Op};
+use spirv::{Decoration, GlslStd450Op as Glsl, Op};
 use throughline_ir::intrinsic::Intrinsic;
-use throughline_ir::{FloatKind, Inst, Result, Type, TypeKind};
+use throughline_ir::{Flags, FloatKind, Inst, Result, Type, TypeKind};
 
 use super::{operand, result_type};
 use crate::shader::ShaderOp;
@@ -86,6 +86,10 @@ pub(super) fn intrinsic(emitter: &mut Emitter, inst: Inst, intrinsic: Intrinsic)
     let operands = arguments[..count].iter().map(|&argument| emitter.id(argument)).collect::<Result<Words>>()?;
     let ty = emitter.value_type(result)?;
     let value = glsl(emitter, op, ty, &operands);
+    // A driver may split or regroup what lacks this.
+    if intrinsic == Intrinsic::Fma && !body[inst].flags.contains(Flags::REASSOC) {
+        emitter.writer.decorate(value.id, Decoration::NoContraction, &[]);
+    }
     // Those that find a bit give its position, or -1 if there is none.
     Ok(Some(match intrinsic {
         Intrinsic::Ctlz => {

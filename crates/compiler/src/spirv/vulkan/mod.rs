@@ -19,7 +19,7 @@ use throughline_ir::trace::Trace;
 use throughline_ir::{Block, Error, GlobalId, Inst, Machine, Module, Result, Space, Type};
 
 use super::{DebugSettings, Emitter, Features, Hooks, Id, Layout, Merge, Typed, Version, Writer, debug};
-use crate::legalize::{Legal, legalize};
+use crate::legalize::{Legal, legalize, remove_bfloat};
 use crate::passes::{self, Runner};
 use crate::shader::flow::{self, Construct};
 use crate::shader::{self, Interface, MemoryRules, Platform, ShaderOp};
@@ -79,6 +79,7 @@ struct Vulkan {
 impl Vulkan {
     fn lower(module: &mut Module, source: Source, settings: shader::Settings, runner: &mut Runner) -> Result<Self> {
         let mut interface = shader::prepare(module, source, settings, Platform::Vulkan, runner)?;
+        remove_bfloat(module, &LEGAL, runner)?;
         legalize(module, &LEGAL, runner)?;
         runner.run(module, "lower-pointers", |module| shader::lower_pointers(module, &mut interface, MEMORY))?;
         if settings.optimizes {
@@ -131,7 +132,9 @@ impl Vulkan {
             | WaveCount | SpecConstant | Barrier => entry_points::emit(emitter, inst, op),
             Rsqrt | FloatToHalf | HalfToFloat => math::shader_op(emitter, inst, op),
             IsFirstLane | WaveAny | WaveAll | WaveBallot | WaveCountBits | WavePrefixCountBits | WaveAllEqual
-            | WaveReadFirst | WaveRead | WaveReduce | WavePrefix | QuadSwap => waves::emit(emitter, inst, op),
+            | WaveReadFirst | WaveRead | WaveReduce | WavePrefix | WaveCluster | QuadSwap => {
+                waves::emit(emitter, inst, op)
+            }
             GlobalOffset | ConstantSampler | NormalizedSampler | Describe | Element | Converge => Err(op.left_over()),
         }
     }

@@ -32,6 +32,16 @@ pub(super) fn emit(emitter: &mut Emitter, inst: Inst, op: ShaderOp) -> Result<Ty
             let ballot = emitter.emit(Op::GroupNonUniformBallot, four, &[words[0], is_set]);
             return Ok(emitter.emit(Op::GroupNonUniformBallotBitCount, ty, &[words[0], over, ballot.id]));
         }
+        ShaderOp::WaveCluster => {
+            emitter.writer.features.require(Capability::GroupNonUniformClustered)?;
+            let opcode = reduction(emitter, Reduction::ALL[number(emitter, inst, 1) as usize], body[inst].ty)?;
+            words.extend([
+                GroupOperation::ClusteredReduce as u32,
+                operand(emitter, inst, 0)?.id,
+                operand(emitter, inst, 2)?.id,
+            ]);
+            return Ok(emitter.emit(opcode, ty, &words));
+        }
         ShaderOp::WaveReduce | ShaderOp::WavePrefix => {
             emitter.writer.features.require(GroupNonUniformArithmetic)?;
             let opcode = reduction(emitter, Reduction::ALL[number(emitter, inst, 1) as usize], body[inst].ty)?;

@@ -1,19 +1,38 @@
 //! `convert_*`, with its rounding and saturation.
 
-use spirv::Op as Spirv;
-use throughline_ir::{CastOp, Result, Type, Value};
+use spirv::{Capability, Op as Spirv};
+use throughline_ir::{CastOp, FloatKind, Result, Type, TypeKind, Value};
 
 use super::Call;
 use crate::source::builtins::Conversion;
 use crate::spirv::machine::Instruction;
 
-/// `None` if it rounds as a plain conversion does, which is what the legaliser makes of it.
+/// `None` leaves it to the legaliser: it rounds as a plain conversion does, or has a type that OpenCL C lacks.
 pub(super) fn as_told(call: &mut Call, from_unsigned: bool) -> Result<Option<Value>> {
     let conversion = Conversion::as_told(call.build.edit.module, call.arguments[1], from_unsigned);
+    let is_native = |ty: Type| {
+        let lane = call.types().scalar(ty);
+        matches!(lane, Type::I8 | Type::I16 | Type::I32 | Type::I64 | Type::F16 | Type::F32 | Type::F64)
+            && matches!(call.types().lanes(ty), None | Some(2..=4 | 8 | 16))
+    };
+    let conversion = conversion.filter(|_| is_native(call.result) && is_native(call.type_of(call.arguments[0])));
     conversion.map(|conversion| convert(call, conversion)).transpose()
 }
 
 pub(super) fn bfloat(call: &mut Call, to_bits: bool) -> Value {
+    let value = call.arguments[0];
+    let [from, to] = [call.type_of(value), call.result];
+    let [floats, bits] = if to_bits { [from, to] } else { [to, from] };
+    let has_types =
+        call.types().scalar(floats) == Type::F32 && call.build.types().shaped_like(floats, Type::I16) == bits;
+    if has_types && !call.features.can_have(Capability::BFloat16ConversionINTEL) {
+        let lane = call.build.types().intern(TypeKind::Float(FloatKind::BFloat));
+        let narrow = call.build.types().shaped_like(bits, lane);
+        let [first, second] =
+            if to_bits { [CastOp::FpTrunc, CastOp::Bitcast] } else { [CastOp::Bitcast, CastOp::FpExt] };
+        let halfway = call.build.cast(first, value, narrow);
+        return call.build.cast(second, halfway, to);
+    }
     let op = if to_bits { Spirv::ConvertFToBF16INTEL } else { Spirv::ConvertBF16ToFINTEL };
     call.core(op, call.result, &[call.arguments[0]])
 }

@@ -21,7 +21,7 @@ use throughline_ir::edit::{Builder, Operands};
 use throughline_ir::*;
 
 use super::handles::HandleTypes;
-use crate::source::builtins::{Builtin, Builtins, Declared, MangledType, Scalar, Signature};
+use crate::source::builtins::{Builtin, Builtins, Declared, MangledType, Scalar, Signature, variables};
 use crate::source::{Handle, space, stated_handle};
 use crate::spirv::Features;
 use crate::spirv::machine::Instruction;
@@ -52,11 +52,11 @@ pub(super) fn lower(
     features: &Features,
     handles: &mut HandleTypes,
 ) -> Result<()> {
-    let variables = work_items::builtin_variables(module);
+    let variables = variables::builtin_variables(module);
     let mut calls = Vec::new();
     for function in module.defined_functions() {
         let mut edit = module.edit(function);
-        work_items::lower_loads(&mut edit, &variables)?;
+        variables::lower_loads(&mut edit, &variables, |build, builtin| Some(work_items::read(build, builtin)))?;
         calls.clear();
         calls.extend(edit.scan().filter_map(|(inst, _)| {
             let callee = edit.callee(inst)?;

@@ -1,39 +1,17 @@
 //! The work-item functions, and the builtin variables behind them.
 
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 use spirv::BuiltIn;
-use throughline_ir::analysis::GepStep;
-use throughline_ir::edit::{Builder, Editor};
+use throughline_ir::edit::Builder;
 use throughline_ir::*;
 
 use super::Call;
-use crate::source::builtins::variable_named;
-use crate::source::space;
+use crate::source::builtins::variables::{fit, type_of};
 use crate::spirv::machine::Instruction;
 
-/// Reads all of a builtin, in the one type that OpenCL gives it.
-fn read(build: &mut Builder, builtin: BuiltIn) -> Value {
-    use BuiltIn::*;
-    let bits = build.module().layout.pointer_bits(space::GLOBAL);
-    let size = build.types().int(bits);
-    let ty = match builtin {
-        GlobalInvocationId | LocalInvocationId | WorkgroupId | GlobalOffset => build.types().vector(size, 3),
-        GlobalSize | WorkgroupSize | NumWorkgroups | EnqueuedWorkgroupSize => build.types().vector(size, 3),
-        GlobalLinearId | LocalInvocationIndex => size,
-        SubgroupEqMask | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask => {
-            build.types().vector(Type::I32, 4)
-        }
-        _ => Type::I32,
-    };
+/// Reads all of a builtin.
+pub(super) fn read(build: &mut Builder, builtin: BuiltIn) -> Value {
+    let ty = type_of(build, builtin);
     build.inst(Instruction::Read(builtin).op(), ty, &[]).into()
-}
-
-/// `value` as an integer of type `ty`, if the two have the same shape.
-fn fit(build: &mut Builder, value: Value, ty: Type) -> Option<Value> {
-    let from = build.type_of(value);
-    let types = &build.edit.module.types;
-    (types.int_bits(ty).is_some() && types.lanes(from) == types.lanes(ty)).then(|| build.resize(value, ty, false))
 }
 
 pub(super) fn lower(call: &mut Call, builtin: BuiltIn) -> Result<Value> {
@@ -53,86 +31,4 @@ pub(super) fn lower(call: &mut Call, builtin: BuiltIn) -> Result<Value> {
         value = build.select(exists, along, beyond);
     }
     fit(&mut call.build, value, call.result).ok_or_else(|| call.misfit())
-}
-
-/// The globals such as `@__spirv_BuiltInWorkgroupId`.
-pub(super) fn builtin_variables(module: &Module) -> FxHashMap<GlobalId, BuiltIn> {
-    let variables = module.globals().iter().filter(|&&id| module[id].is_variable());
-    variables.filter_map(|&id| Some((id, variable_named(&module.name_of(id))?))).collect()
-}
-
-/// The global that an address is made from, and the steps from there. Real addresses of builtins
-/// take two or three.
-fn trace(edit: &Editor, mut address: Value) -> Option<(GlobalId, SmallVec<[GepStep; 4]>)> {
-    let mut steps = SmallVec::new();
-    for _ in 0..16 {
-        let (op, operands) = match (address.as_inst(), edit.module.constant(address)) {
-            (Some(inst), _) => (edit[inst].op, edit.operands(inst)),
-            (_, Some(Constant::Expr { op, operands, .. })) => (op, &edit.module.value_lists[operands]),
-            _ => return edit.module.as_global(address).map(|global| (global, steps)),
-        };
-        match op {
-            Op::Gep(source) => steps.extend(edit.module.gep_steps(source, &operands[1..])),
-            Op::Cast(CastOp::Bitcast | CastOp::AddrSpaceCast) => {}
-            _ => return None,
-        }
-        address = operands[0];
-    }
-    None
-}
-
-/// Turns each load from one of `variables` into a read of its builtin.
-pub(super) fn lower_loads(edit: &mut Editor, variables: &FxHashMap<GlobalId, BuiltIn>) -> Result<()> {
-    if variables.is_empty() {
-        return Ok(());
-    }
-    let mut addresses = Vec::new();
-    for inst in edit.all_insts().collect::<Vec<_>>() {
-        let address = match edit[inst].op {
-            Op::Load(_) => edit.operand(inst, 0),
-            Op::Gep(_) | Op::Cast(_) => inst.into(),
-            _ => continue,
-        };
-        let Some((global, steps)) = trace(edit, address).filter(|found| variables.contains_key(&found.0)) else {
-            continue;
-        };
-        if address == inst.into() {
-            addresses.push(inst);
-            continue;
-        }
-        let ty = edit[inst].ty;
-        let value = load(&mut edit.instead_of(inst), variables[&global], &steps, ty);
-        let value = value.ok_or_else(|| {
-            edit.unsupported(inst, format!("this load from `{}` is not supported", edit.module.name_of(global)))
-        })?;
-        edit.replace(inst, value);
-    }
-    for inst in addresses.into_iter().rev() {
-        if !edit.is_used(inst) {
-            edit.erase(inst);
-        }
-    }
-    Ok(())
-}
-
-fn load(build: &mut Builder, builtin: BuiltIn, steps: &[GepStep], ty: Type) -> Option<Value> {
-    let whole = read(build, builtin);
-    let whole_type = build.type_of(whole);
-    let lane_bytes = build.module().store_size(ty).max(1);
-    if build.types().lanes(whole_type).is_none() || build.types().lanes(ty).is_some() {
-        return fit(build, whole, ty).filter(|_| steps.iter().all(|&step| step == GepStep::Bytes(0)));
-    }
-    let mut lane = build.i32(0);
-    for &step in steps {
-        let more = match step {
-            GepStep::Bytes(bytes) if (bytes as u64).is_multiple_of(lane_bytes) => {
-                build.int(Type::I32, bytes / lane_bytes as i64)
-            }
-            GepStep::Scaled { index, stride } if stride == lane_bytes => build.resize(index, Type::I32, true),
-            _ => return None,
-        };
-        lane = build.add(lane, more);
-    }
-    let value = build.extract_element(whole, lane);
-    fit(build, value, ty)
 }
