@@ -85,12 +85,18 @@ impl Selector<'_> {
         let build = &mut edit.instead_of(inst);
         Ok(match (op, shape) {
             (ShaderOp::BufferLoad, Shape::Constants { .. }) => self.constant_load(build, ty, handle, operands[1]),
-            (ShaderOp::BufferLoad | ShaderOp::TexelLoad, _) => {
+            (ShaderOp::BufferLoad | ShaderOp::TexelLoad | ShaderOp::IsMapped, _) => {
                 let has_many_channels = matches!(shape, Shape::Typed { channels: 2.., .. });
                 if has_many_channels && class == Class::Uav {
                     self.features |= Features::TYPED_LOAD_FORMATS;
                 }
-                self.load(build, shape, ty, handle, operands[1])
+                match op {
+                    ShaderOp::IsMapped => self.is_mapped(build, shape, handle, operands[1]),
+                    _ => {
+                        let (operation, arguments) = self.load(build, shape, ty, handle, operands[1]);
+                        self.read(build, operation, ty, &arguments)
+                    }
+                }
             }
             (ShaderOp::BufferStore | ShaderOp::TexelStore, _) => {
                 self.store(build, shape, handle, operands[1], operands[2])
@@ -164,7 +170,8 @@ impl Selector<'_> {
         is_raw.then(|| build.i32(size))
     }
 
-    fn load(&mut self, build: &mut Builder, shape: Shape, ty: Type, handle: Value, place: Value) -> Value {
+    /// The operation that loads a value, and its arguments.
+    fn load(&self, build: &mut Builder, shape: Shape, ty: Type, handle: Value, place: Value) -> (Operation, Operands) {
         let scalar = build.types().scalar(ty);
         let lanes = build.types().lanes(ty).unwrap_or(1);
         let mut arguments: Operands = std::iter::once(handle).chain(coordinates(build, shape, place)).collect();
@@ -172,16 +179,28 @@ impl Selector<'_> {
             arguments.extend([lane_mask(build, lanes), align]);
             RAW_LOAD
         });
-        self.read(build, op, ty, &arguments)
+        (op, arguments)
+    }
+
+    fn is_mapped(&mut self, build: &mut Builder, shape: Shape, handle: Value, place: Value) -> Value {
+        let scalar = if let Shape::Typed { channel, .. } = shape { channel } else { Type::I32 };
+        let (op, arguments) = self.load(build, shape, scalar, handle, place);
+        let loaded = self.read_all(build, op, scalar, &arguments);
+        let status = build.extract_value(loaded, &[4]);
+        self.declarations.call(build, IS_MAPPED, Type::I32, Type::I1, &[status])
+    }
+
+    fn read_all(&mut self, build: &mut Builder, op: Operation, scalar: Type, arguments: &[Value]) -> Value {
+        let record =
+            self.declarations.record(build.module(), "ResRet", scalar, &[scalar, scalar, scalar, scalar, Type::I32]);
+        self.declarations.call(build, op, scalar, record, arguments)
     }
 
     /// An operation that gives four lanes and a status. `ty` has the lanes that are wanted.
     pub(super) fn read(&mut self, build: &mut Builder, op: Operation, ty: Type, arguments: &[Value]) -> Value {
         let scalar = build.types().scalar(ty);
         let lanes = build.types().lanes(ty).unwrap_or(1);
-        let record =
-            self.declarations.record(build.module(), "ResRet", scalar, &[scalar, scalar, scalar, scalar, Type::I32]);
-        let loaded = self.declarations.call(build, op, scalar, record, arguments);
+        let loaded = self.read_all(build, op, scalar, arguments);
         let lanes: SmallVec<[Value; 4]> = (0..lanes).map(|lane| build.extract_value(loaded, &[lane])).collect();
         build.compose(ty, &lanes)
     }

@@ -132,6 +132,7 @@ impl Features {
                     _ if name.starts_with(b"dx.op.sample") && clamps_level(module, body.operands(inst)) => {
                         Self::TILED_RESOURCES
                     }
+                    _ if name.starts_with(b"dx.op.checkAccessFullyMapped") => Self::TILED_RESOURCES,
                     _ if name == b"dx.op.tertiary.f64" => {
                         let is_fused = module.as_u64(body.operand(inst, 1)) == Some(super::operations::FMA.code.into());
                         if is_fused { Self::DOUBLE_EXTENSIONS } else { Self::empty() }

@@ -28,6 +28,7 @@ macro_rules! operations {
 operations! {
     "unary" PURE: ABS = 6, COS = 12, SIN = 13, TAN = 14, ACOS = 15, ASIN = 16, ATAN = 17, COSH = 18, SINH = 19, TANH = 20,
         EXP2 = 21, LOG2 = 23, SQRT = 24, RSQRT = 25, ROUND_EVEN = 26, FLOOR = 27, CEIL = 28, TRUNC = 29, REVERSE_BITS = 30;
+    "unary" PURE: COARSE_X = 83, COARSE_Y = 84, FINE_X = 85, FINE_Y = 86;
     "unaryBits" PURE: COUNT_BITS = 31, FIRST_BIT_LOW = 32, FIRST_BIT_HIGH = 33;
     "binary" PURE: FMAX = 35, FMIN = 36, SMAX = 37, SMIN = 38, UMAX = 39, UMIN = 40;
     "tertiary" PURE: FMAD = 46, FMA = 47;
@@ -60,6 +61,7 @@ operations! {
     "bufferLoad" READS: BUFFER_LOAD = 68;
     "bufferStore" ANY: BUFFER_STORE = 69;
     "bufferUpdateCounter" ANY: UPDATE_COUNTER = 70;
+    "checkAccessFullyMapped" READS: IS_MAPPED = 71;
     "getDimensions" READS: DIMENSIONS = 72;
     "atomicBinOp" ANY: ATOMIC = 78;
     "atomicCompareExchange" ANY: COMPARE_EXCHANGE = 79;

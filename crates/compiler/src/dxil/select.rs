@@ -117,6 +117,10 @@ impl Selector<'_> {
             WaveAll => (WAVE_ALL, Type::VOID),
             WaveCountBits => (WAVE_COUNT_BITS, Type::VOID),
             WavePrefixCountBits => (WAVE_PREFIX_COUNT_BITS, Type::VOID),
+            Derivative => {
+                let operation = [COARSE_X, COARSE_Y, FINE_X, FINE_Y][immediate(edit.module, operands[1]) as usize];
+                return Ok(self.declarations.apply(&mut edit.instead_of(inst), operation, &operands[..1]));
+            }
             SpecConstant => return Ok(operands[1]),
             Barrier => return Ok(self.barrier(&mut edit.instead_of(inst), operands[0])),
             Rsqrt | WaveBallot => {
@@ -129,7 +133,7 @@ impl Selector<'_> {
                 return self.across_lanes(&mut edit.instead_of(inst), op, ty, &operands);
             }
             BufferLoad | BufferStore | BufferSize | Atomic | CompareExchange | UpdateCounter | TexelLoad
-            | TexelStore | ImageSize | ImageLevels | Sample | LevelOfDetail => {
+            | TexelStore | ImageSize | ImageLevels | Sample | LevelOfDetail | IsMapped => {
                 return self.resource_operation(edit, inst, op);
             }
             WaveIndex | WaveCount | WaveCluster => return Err(op.left_over()),

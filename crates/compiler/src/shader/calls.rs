@@ -11,17 +11,17 @@ use super::{Interface, Platform, ShaderOp, barrier, rounding};
 use crate::legalize::expose_math;
 use crate::legalize::formula::{self, Outcome};
 use crate::source::builtins::{
-    Builtin, Builtins, Declared, Library, Query, Signature, has_builtin_name, has_builtin_prefix, variables,
+    Builtin, Builtins, Declared, Library, Query, Shading, Signature, has_builtin_name, has_builtin_prefix, variables,
 };
 
 pub(super) fn lower_calls(
     module: &mut Module,
     builtins: &Builtins,
-    interface: &Interface,
+    interface: &mut Interface,
     platform: Platform,
 ) -> Result<()> {
     let variables = variables::builtin_variables(module);
-    for entry in &interface.entries {
+    for entry in &mut interface.entries {
         let context = Context { platform, group_size: entry.workgroup_size };
         let edit = &mut module.edit(entry.function);
         expose_math(edit);
@@ -46,6 +46,9 @@ pub(super) fn lower_calls(
         // Backwards, since a formula with a loop splits its block, at the cost of the block's tail.
         for (inst, declared, intrinsic) in calls.into_iter().rev() {
             if let Some(declared) = declared {
+                if let Builtin::Shading(Shading::Derivative(_) | Shading::FilterWidth) = declared.builtin {
+                    entry.take_derivatives(edit, inst)?;
+                }
                 lower_builtin(edit, inst, declared, context)?;
             } else if let Some(function) =
                 intrinsic.and_then(|intrinsic| exact_function(edit, inst, intrinsic, entry.is_kernel))

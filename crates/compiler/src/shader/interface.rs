@@ -1,8 +1,8 @@
 //! What a host must know of a shader: its entry points, and the resources and arguments of each.
 
 use rustc_hash::FxHashMap;
-use throughline_ir::edit::Builder;
-use throughline_ir::{GlobalId, Type, Value};
+use throughline_ir::edit::{Builder, Editor};
+use throughline_ir::{GlobalId, Inst, Result, Type, Value};
 
 use super::ShaderOp;
 use crate::source::{self, EntryPoint, Texel};
@@ -104,6 +104,22 @@ impl From<EntryPoint> for Entry {
             descriptions: Vec::new(),
             quads: None,
         }
+    }
+}
+
+impl Entry {
+    /// Groups the work-items into quads for `inst`, as shader model 6.6 does.
+    pub(super) fn take_derivatives(&mut self, edit: &Editor, inst: Inst) -> Result<()> {
+        self.quads = Some(match self.workgroup_size {
+            Some([x, 1, 1]) if x % 4 == 0 => Quads::InRows,
+            Some([x, y, _]) if x % 2 == 0 && y % 2 == 0 => Quads::InSquares,
+            _ => {
+                let message =
+                    "derivatives need a group that is one row of a multiple of 4, or of even width and height";
+                return Err(edit.invalid(inst, message));
+            }
+        });
+        Ok(())
     }
 }
 

@@ -95,7 +95,7 @@ pub(crate) fn prepare(
         first_values::clear_shared_variables(module, &functions);
         bindings::bind_resources(module, &builtins, &mut interface, platform)?;
         images::lower_image_calls(module, &builtins, &interface, platform)?;
-        calls::lower_calls(module, &builtins, &interface, platform)
+        calls::lower_calls(module, &builtins, &mut interface, platform)
     })?;
     runner.run(module, "pass-arguments", |module| {
         arguments::pass_arguments(module, &mut interface, platform, settings.has_global_offset)

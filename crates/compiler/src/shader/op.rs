@@ -96,6 +96,11 @@ operations! {
         /// `handle, sampler, coordinates, #is clamped`: the mip level that the quad's coordinates ask for.
         LevelOfDetail,
 
+        /// `handle, byte offset or index of a texel`: whether a tiled buffer has memory there. Only DXIL has it.
+        IsMapped,
+
+        /// `float, #Derivative`
+        Derivative,
         IsFirstLane,
         /// `i1`
         WaveAny,
@@ -156,7 +161,8 @@ impl ShaderOp {
             (Rsqrt, [Type::F16 | Type::F32]) | (FloatToHalf, [Type::F32]) | (HalfToFloat, [Type::I32]) => true,
             (IsFirstLane, []) | (WaveAny | WaveAll, [Type::I1]) => ty == Type::I1,
             (WaveCountBits | WavePrefixCountBits, [Type::I1]) => ty == Type::I32,
-            (WaveBallot, [Type::I1]) => true,
+            (WaveBallot, [Type::I1]) | (Derivative, [Type::F32, _]) => true,
+            (IsMapped, [handle, Type::I32]) => is_handle(handle),
             (WaveAllEqual, [value]) => types.scalar_bits(*value).is_some(),
             (WaveReadFirst, [_])
             | (WaveCluster, [_, _, _])

@@ -5,7 +5,7 @@ use throughline_ir::edit::Editor;
 use throughline_ir::{Inst, Machine, Module, Result, Type, Value};
 
 use super::{Level, Sampling};
-use crate::shader::{Dimension, Image, Interface, Platform, Quads, Resource, ResourceKind, ShaderOp, immediate};
+use crate::shader::{Dimension, Image, Interface, Platform, Resource, ResourceKind, ShaderOp, immediate};
 use crate::source::Texel;
 
 /// What both platforms allow as the constant offset of a sample.
@@ -91,7 +91,7 @@ impl Settler<'_> {
             Sample => self.sample(edit, inst, image)?,
             LevelOfDetail => {
                 self.use_sampler(edit, inst, false)?;
-                self.take_derivatives(edit, inst)?;
+                self.interface.entries[self.entry].take_derivatives(edit, inst)?;
             }
             _ => {}
         }
@@ -131,7 +131,7 @@ impl Settler<'_> {
             }
         }
         if sampling.takes_derivatives() {
-            self.take_derivatives(edit, inst)?;
+            self.interface.entries[self.entry].take_derivatives(edit, inst)?;
         }
         if sampling.reference.is_some() {
             self.image(resource_at(edit, inst, 0)).is_depth = true;
@@ -151,21 +151,6 @@ impl Settler<'_> {
         if *compares != does_compare {
             return Err(edit.unsupported(inst, "a sampler that compares cannot be used without a comparison too"));
         }
-        Ok(())
-    }
-
-    fn take_derivatives(&mut self, edit: &Editor, inst: Inst) -> Result<()> {
-        let entry = &mut self.interface.entries[self.entry];
-        // As in shader model 6.6.
-        entry.quads = Some(match entry.workgroup_size {
-            Some([x, 1, 1]) if x % 4 == 0 => Quads::InRows,
-            Some([x, y, _]) if x % 2 == 0 && y % 2 == 0 => Quads::InSquares,
-            _ => {
-                let message =
-                    "derivatives need a group that is one row of a multiple of 4, or of even width and height";
-                return Err(edit.invalid(inst, message));
-            }
-        });
         Ok(())
     }
 

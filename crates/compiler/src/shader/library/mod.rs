@@ -74,7 +74,7 @@ pub(super) fn lower<'c>(call: &Call<'c>, declared: &Declared, context: Context) 
         Builtin::Memory(function) => memory::lower(call, function, &declared.signature),
         // `images` has taken every call that it has a formula for.
         Builtin::Image(_) => None,
-        Builtin::Resource(function) => resource::lower(call, function),
+        Builtin::Resource(function) => resource::lower(call, function, context.platform),
         Builtin::Instruction { op, .. } => {
             let is_constant = op == spirv::Op::SpecConstant && call.arguments.iter().all(|term| term.value.is_const());
             is_constant.then(|| call.code.shader(ShaderOp::SpecConstant, call.ty, &call.arguments))

@@ -1,14 +1,14 @@
 //! What a shader does with the resources that it binds itself.
 
-use throughline_ir::Type;
+use throughline_ir::{Inst, Op, Type};
 
 use crate::shader::bindings::kind_of;
 use crate::shader::formula::{Call, Term};
-use crate::shader::{Dimension, Image, Level, ResourceKind, Sampling, ShaderOp};
+use crate::shader::{Dimension, Image, Level, Platform, ResourceKind, Sampling, ShaderOp};
 use crate::source::builtins::{ResourceFunction, SampledLevel};
 
 #[deny(clippy::wildcard_enum_match_arm)]
-pub(super) fn lower<'c>(call: &Call<'c>, function: ResourceFunction) -> Option<Term<'c>> {
+pub(super) fn lower<'c>(call: &Call<'c>, function: ResourceFunction, platform: Platform) -> Option<Term<'c>> {
     let code = call.code;
     let given = &call.arguments;
     let handle = given[0];
@@ -26,9 +26,18 @@ pub(super) fn lower<'c>(call: &Call<'c>, function: ResourceFunction) -> Option<T
         ResourceFunction::NonUniformIndex => given[0],
         ResourceFunction::ElementPointer => element(call.ty, given[1])?,
         ResourceFunction::BasePointer => element(call.ty, code.i32(0))?,
-        ResourceFunction::LoadTyped if code.ask(|build| build.types().is_aggregate(call.ty)) => return None,
-        ResourceFunction::LoadTyped => element(Type::PTR, given[1])?.load(call.ty, 4),
-        ResourceFunction::StoreTyped => element(Type::PTR, given[1])?.store(given[2], 4),
+        ResourceFunction::Load => load(call, kind?, platform)?,
+        ResourceFunction::Store => {
+            let (&value, place) = given.split_last()?;
+            address(kind?, place).store(value, UNKNOWN_ALIGNMENT)
+        }
+        ResourceFunction::LoadRow => {
+            let bytes = code.ask(|build| build.types().array(Type::I8, 16));
+            let fits =
+                code.ask(|build| build.types().fields(call.ty).is_some() && build.module().size_of(call.ty) == 16);
+            let is_constants = matches!(kind, Some(ResourceKind::Uniform { .. }));
+            element(Type::PTR, code.i32(0)).filter(|_| fits && is_constants)?.at(bytes, given[1]).load(call.ty, 16)
+        }
         ResourceFunction::UpdateCounter => {
             let step = given[1].constant().map(|step| step as i8).filter(|step| step.unsigned_abs() == 1)?;
             code.shader(ShaderOp::UpdateCounter, call.ty, &[handle, code.int(Type::I32, step)])
@@ -58,6 +67,48 @@ pub(super) fn lower<'c>(call: &Call<'c>, function: ResourceFunction) -> Option<T
             code.shader(ShaderOp::LevelOfDetail, Type::F32, &[handle, given[1], at, code.i32(is_clamped.into())])
         }
     })
+}
+
+/// The lowering of pointers knows that a shader's scalars are aligned.
+const UNKNOWN_ALIGNMENT: u64 = 1;
+
+/// The bytes from an element's start to a member. A buffer of bytes has only an index, and the rest is undefined.
+fn member_offset<'c>(kind: ResourceKind, place: &[Term<'c>]) -> Option<Term<'c>> {
+    place.get(2).copied().filter(|_| matches!(kind, ResourceKind::Buffer { stride: 2.., .. }))
+}
+
+/// `place` is `handle, index, byte offset?`.
+fn address<'c>(kind: ResourceKind, place: &[Term<'c>]) -> Term<'c> {
+    let element = place[0].code.shader(ShaderOp::Element, Type::PTR, &place[..2]);
+    member_offset(kind, place).map_or(element, |offset| element.at(Type::I8, offset))
+}
+
+fn load<'c>(call: &Call<'c>, kind: ResourceKind, platform: Platform) -> Option<Term<'c>> {
+    let code = call.code;
+    let given = &call.arguments[..];
+    let with_status = code.ask(|build| match build.edit.module.types.fields(call.ty) {
+        Some(&[ty, Type::I1]) => Some(ty),
+        _ => None,
+    });
+    let Some(ty) = with_status else { return Some(address(kind, given).load(call.ty, UNKNOWN_ALIGNMENT)) };
+    let is_status_used = code.ask(|build| {
+        let edit = &*build.edit;
+        let takes_value =
+            |user: Inst| matches!(edit[user].op, Op::ExtractValue(path) if edit.module.paths[path][0] == 0);
+        !edit.uses(call.inst).all(|used| takes_value(used.user))
+    });
+    let ask = |place| code.shader(ShaderOp::IsMapped, Type::I1, &[given[0], place]);
+    let is_mapped = match kind {
+        _ if !is_status_used => code.int(Type::I1, 1),
+        _ if platform == Platform::Vulkan => return None,
+        ResourceKind::Buffer { stride, .. } => {
+            let start = given[1] * i128::from(stride);
+            ask(member_offset(kind, given).map_or(start, |offset| start + offset))
+        }
+        ResourceKind::Image(image) if image.dimension == Dimension::Buffer => ask(given[1]),
+        _ => return None,
+    };
+    Some(code.compose(call.ty, &[address(kind, given).load(ty, UNKNOWN_ALIGNMENT), is_mapped]))
 }
 
 fn sample<'c>(call: &Call<'c>, image: Image, level: SampledLevel, compares: bool, lanes: u32) -> Option<Term<'c>> {

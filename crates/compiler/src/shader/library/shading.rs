@@ -7,7 +7,7 @@ use super::geometry::dot;
 use super::math::rsqrt;
 use crate::shader::ShaderOp;
 use crate::shader::formula::{Call, Term};
-use crate::source::builtins::Shading;
+use crate::source::builtins::{Derivative, Shading};
 
 fn is_set(x: Term) -> Term {
     if x.is_float() { x.differs(0.0) } else { x.differs(0) }
@@ -19,6 +19,13 @@ fn to_half(x: Term) -> Term {
 
 fn from_half(x: Term) -> Term {
     x.map_lanes(|x| x.code.shader(ShaderOp::HalfToFloat, Type::F32, &[x]))
+}
+
+/// Vulkan has these only for 32 bits.
+fn derivative(x: Term, kind: Derivative) -> Option<Term> {
+    let code = x.code;
+    let of_lane = |lane| code.shader(ShaderOp::Derivative, Type::F32, &[lane, code.i32(kind as u32)]);
+    (x.width() <= 32).then(|| x.refloat(x.shaped(Type::F32)).map_lanes(of_lane).refloat(x.ty()))
 }
 
 #[deny(clippy::wildcard_enum_match_arm)]
@@ -81,6 +88,8 @@ pub(super) fn lower<'c>(call: &Call<'c>, function: Shading) -> Option<Term<'c>> 
             let join = |(low, high)| code.vector(&[low, high]).bitcast(Type::F64);
             code.vector(&x.lanes().into_iter().zip(y.lanes()).map(join).collect::<Vec<_>>())
         }
+        Shading::Derivative(kind) => derivative(x, kind)?,
+        Shading::FilterWidth => derivative(x, Derivative::CoarseX)?.abs() + derivative(x, Derivative::CoarseY)?.abs(),
         Shading::SplitDouble => {
             let words = code.ask(|build| build.types().vector(Type::I32, 2));
             code.compose(call.ty, &[0, 1].map(|half| x.map_lanes(|x| x.bitcast(words).lane(half))))

@@ -165,6 +165,11 @@ const COMMON: &[Row] = rows! {
     "unpackhalf2x16" (Ints) => math(Shading::UnpackHalves);
     "asdouble" (Ints, Ints) => math(Shading::JoinDouble);
     "splitdouble" (Floats) => math(Shading::SplitDouble);
+    "ddx" | "ddx.coarse" (Floats) => math(Shading::Derivative(Derivative::CoarseX));
+    "ddy" | "ddy.coarse" (Floats) => math(Shading::Derivative(Derivative::CoarseY));
+    "ddx.fine" (Floats) => math(Shading::Derivative(Derivative::FineX));
+    "ddy.fine" (Floats) => math(Shading::Derivative(Derivative::FineY));
+    "fwidth" (Floats) => math(Shading::FilterWidth);
 
     "resource.handlefrombinding" (Ints, Ints, Ints, Ints, Rest) => resource(ResourceFunction::Bind { is_implicit: false });
     "resource.handlefromimplicitbinding" (Ints, Ints, Ints, Ints, Rest) => resource(ResourceFunction::Bind { is_implicit: true });
@@ -174,8 +179,12 @@ const COMMON: &[Row] = rows! {
     "resource.nonuniformindex" (Ints) => resource(ResourceFunction::NonUniformIndex);
     "resource.getpointer" (Handle, Ints) => resource(ResourceFunction::ElementPointer);
     "resource.getbasepointer" (Handle) => resource(ResourceFunction::BasePointer);
-    "resource.load.typedbuffer" (Handle, Ints) => resource(ResourceFunction::LoadTyped);
-    "resource.store.typedbuffer" (Handle, Ints, Numbers) => resource(ResourceFunction::StoreTyped);
+    "resource.load.typedbuffer" (Handle, Ints) => resource(ResourceFunction::Load);
+    "resource.load.rawbuffer" (Handle, Ints, Ints) => resource(ResourceFunction::Load);
+    "resource.store.typedbuffer" (Handle, Ints, Numbers) => resource(ResourceFunction::Store);
+    "resource.store.rawbuffer" (Handle, Ints, Ints, Any) => resource(ResourceFunction::Store);
+    "resource.load.cbufferrow.2" | "resource.load.cbufferrow.4" | "resource.load.cbufferrow.8" (Handle, Ints) =>
+        resource(ResourceFunction::LoadRow);
     "resource.updatecounter" (Handle, Ints) => resource(ResourceFunction::UpdateCounter);
     "resource.getdimensions.x" | "resource.getdimensions.xy" | "resource.getdimensions.xyz" (Handle) =>
         resource(ResourceFunction::Size);

@@ -303,8 +303,12 @@ pub(crate) enum ResourceFunction {
     NonUniformIndex,
     ElementPointer,
     BasePointer,
-    LoadTyped,
-    StoreTyped,
+    /// `buffer, index, byte offset?`. DXIL's gives a pair: the value, and whether its memory is mapped.
+    Load,
+    /// `buffer, index, byte offset?, value`
+    Store,
+    /// `constant buffer, row`: a struct of the 16 bytes there.
+    LoadRow,
     UpdateCounter,
     Size,
     /// `handle, level`, or only the handle of a texture with several samples, which it counts instead.
@@ -380,4 +384,16 @@ pub(crate) enum Shading {
     UnpackHalves,
     JoinDouble,
     SplitDouble,
+    Derivative(Derivative),
+    /// The sum of the magnitudes of both derivatives.
+    FilterWidth,
+}
+
+/// A difference between the neighbours in a quad. A coarse one may be the same for all four.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Derivative {
+    CoarseX,
+    CoarseY,
+    FineX,
+    FineY,
 }

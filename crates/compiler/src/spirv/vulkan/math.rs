@@ -1,11 +1,11 @@
 //! LLVM's intrinsics as `GLSL.std.450`. The legaliser expands those that are not here.
 
-use spirv::{Decoration, GlslStd450Op as Glsl, Op};
+use spirv::{Capability, Decoration, GlslStd450Op as Glsl, Op};
 use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::{Flags, FloatKind, Inst, Result, Type, TypeKind};
 
 use super::{operand, result_type};
-use crate::shader::ShaderOp;
+use crate::shader::{ShaderOp, immediate};
 use crate::spirv::writer::Words;
 use crate::spirv::{Emitter, Id, Typed};
 
@@ -109,6 +109,12 @@ pub(super) fn shader_op(emitter: &mut Emitter, inst: Inst, op: ShaderOp) -> Resu
     let ty = result_type(emitter, inst)?;
     if op == ShaderOp::Rsqrt {
         return Ok(glsl(emitter, Glsl::InverseSqrt, ty, &[value.id]));
+    }
+    if op == ShaderOp::Derivative {
+        emitter.writer.features.require(Capability::DerivativeControl)?;
+        let kind = immediate(emitter.module, emitter.body().operand(inst, 1));
+        let opcode = [Op::DPdxCoarse, Op::DPdyCoarse, Op::DPdxFine, Op::DPdyFine][kind as usize];
+        return Ok(emitter.emit(opcode, ty, &[value.id]));
     }
     let float = emitter.ty(Type::F32)?;
     let pair = emitter.writer.ty(Op::TypeVector, &[float, 2]);

@@ -130,12 +130,14 @@ impl Vulkan {
             }
             GlobalId | LocalId | GroupId | GroupSize | GroupCount | LocalIndex | LaneIndex | LaneCount | WaveIndex
             | WaveCount | SpecConstant | Barrier => entry_points::emit(emitter, inst, op),
-            Rsqrt | FloatToHalf | HalfToFloat => math::shader_op(emitter, inst, op),
+            Rsqrt | FloatToHalf | HalfToFloat | Derivative => math::shader_op(emitter, inst, op),
             IsFirstLane | WaveAny | WaveAll | WaveBallot | WaveCountBits | WavePrefixCountBits | WaveAllEqual
             | WaveReadFirst | WaveRead | WaveReduce | WavePrefix | WaveCluster | QuadSwap => {
                 waves::emit(emitter, inst, op)
             }
-            GlobalOffset | ConstantSampler | NormalizedSampler | Describe | Element | Converge => Err(op.left_over()),
+            GlobalOffset | ConstantSampler | NormalizedSampler | Describe | Element | Converge | IsMapped => {
+                Err(op.left_over())
+            }
         }
     }
 }
