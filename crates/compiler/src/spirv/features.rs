@@ -68,7 +68,12 @@ impl Features {
     }
 
     pub fn allows(&self, extension: &str) -> bool {
-        let applies = |item: &&String| item.get(1..).is_some_and(|name| name == extension || name == "all");
+        // Toolchains still ask for this one by the name of its draft.
+        let draft =
+            (extension == "SPV_INTEL_global_variable_host_access").then_some("SPV_INTEL_global_variable_decorations");
+        let applies = |item: &&String| {
+            item.get(1..).is_some_and(|name| name == extension || name == "all" || Some(name) == draft)
+        };
         self.policy.iter().rfind(applies).is_some_and(|item| item.starts_with('+'))
     }
 

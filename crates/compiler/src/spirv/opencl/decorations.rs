@@ -3,7 +3,7 @@
 use rspirv::grammar::{LogicalOperand, OperandKind, OperandQuantifier};
 use smallvec::SmallVec;
 use spirv::{Capability, Decoration, FunctionParameterAttribute as Attribute, LinkageType, Op};
-use throughline_ir::{Align, AttributeValue, Error, GlobalId, Linkage, Md, Result, Slot};
+use throughline_ir::{Align, AttributeValue, Error, GlobalId, Linkage, Md, Module, Result, Slot};
 
 use super::vector_compute;
 use crate::source;
@@ -128,11 +128,22 @@ pub(super) fn from_metadata(emitter: &mut Emitter, target: Id, list: Md) -> Resu
     decorations.iter().try_for_each(|&decoration| add_unless_present(emitter, target, decoration, start))
 }
 
+/// The number of a decoration or an execution mode. SYCL still has those of a draft of `SPV_INTEL_global_variable_host_access`
+/// and `SPV_INTEL_global_variable_fpga_decorations`, whose operands are the same.
+fn number_of(module: &Module, kind: OperandKind, elements: &[Md]) -> Option<u32> {
+    Some(match (kind, module.md_u64(*elements.first()?)? as u32) {
+        (OperandKind::Decoration, 6147) => Decoration::HostAccessINTEL as u32,
+        (OperandKind::Decoration, 6148) => Decoration::InitModeALTERA as u32,
+        (OperandKind::Decoration, 6149) => Decoration::ImplementInRegisterMapALTERA as u32,
+        (_, number) => number,
+    })
+}
+
 /// Adds a decoration, unless the same one has been written since the word `start`.
 fn add_unless_present(emitter: &mut Emitter, target: Id, decoration: Md, start: usize) -> Result<()> {
     let elements = emitter.module.metadata.elements(decoration);
     // One from an extension that is not allowed can only be a hint, or the front end would not rely on it.
-    let kind = elements.first().and_then(|&kind| Decoration::from_u32(emitter.module.md_u64(kind)? as u32));
+    let kind = number_of(emitter.module, OperandKind::Decoration, elements).and_then(Decoration::from_u32);
     if kind.is_some_and(|kind| {
         kind as u32 >= 4096 && emitter.writer.features.clone().require_operand(&kind.into()).is_err()
     }) {
@@ -156,7 +167,7 @@ pub(super) fn enumerant_with_operands(
 ) -> Result<(Words, bool)> {
     let module = emitter.module;
     let mut words = Words::from_slice(&[target]);
-    let number = elements.first().and_then(|&number| module.md_u64(number)).map(|number| number as u32);
+    let number = number_of(module, kind, elements);
     let number = number.ok_or_else(|| Error::invalid(format!("metadata for a {kind:?} must start with its number")))?;
     let parameters = grammar::parameters(kind, number);
     let name = format!("{kind:?} {number}");

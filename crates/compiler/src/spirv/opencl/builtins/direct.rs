@@ -1,11 +1,11 @@
 //! Calls that name an instruction themselves, such as `__spirv_GroupIAdd`. The grammar knows them all, so only
 //! those whose operands LLVM spells differently are mentioned here.
 
-use spirv::Op as Spirv;
+use spirv::{MemorySemantics as Semantics, Op as Spirv};
 use throughline_ir::edit::Operands;
 use throughline_ir::{Access, CastOp, Result, Type, Value};
 
-use super::{Call, forms, memory};
+use super::{Call, forms, matrices, memory};
 use crate::source::Handle;
 use crate::source::builtins::Rounding;
 use crate::spirv::grammar::Syntax;
@@ -34,6 +34,13 @@ pub(super) fn lower(call: &mut Call, op: Spirv, rounding: Option<Rounding>, satu
         (Spirv::GroupAsyncCopy, &[group, to, from, count, stride, event]) => {
             memory::copy(call, [group, to, from, count, stride, event], 1)?
         }
+        (Spirv::AccessChain | Spirv::InBoundsAccessChain, &[matrix, index]) => {
+            matrices::element(call, op, matrix, index)?
+        }
+        (Spirv::CooperativeMatrixLengthKHR, &[matrix]) => matrices::length(call, matrix)?,
+        (Spirv::CooperativeMatrixMulAddKHR, &[left, right, addend, options]) => {
+            matrices::multiply_add(call, [left, right, addend], options)?
+        }
         _ if (Spirv::ConvertFToU..=Spirv::FConvert).contains(&op) => {
             call.machine(Instruction::Pure { op, rounding, saturates }, result, &operands)
         }
@@ -47,12 +54,45 @@ pub(super) fn lower(call: &mut Call, op: Spirv, rounding: Option<Rounding>, satu
             call.as_result(truth)?
         }
         _ => {
+            if let (Spirv::AtomicCompareExchange | Spirv::AtomicCompareExchangeWeak, [_, _, success, failure, ..]) =
+                (op, &mut operands[..])
+            {
+                fit_orders(call, success, failure);
+            }
             type_pointers(call, op, syntax.name, result, &mut operands)?;
-            let result = result_type(call, op, result, &operands)?;
+            let result = result_type(call, op, result)?;
             call.core(op, result, &operands)
         }
     };
     Ok(destination.map_or(value, |destination| call.build.store(value, destination, Access::default()).into()))
+}
+
+/// SYCL passes one order for both outcomes. In SPIR-V an exchange that fails cannot release, since it writes nothing,
+/// and one that succeeds must order at least as much.
+fn fit_orders(call: &mut Call, success: &mut Value, failure: &mut Value) {
+    const NONE: Semantics = Semantics::empty();
+    const ORDERS: Semantics = Semantics::ACQUIRE
+        .union(Semantics::RELEASE)
+        .union(Semantics::ACQUIRE_RELEASE)
+        .union(Semantics::SEQUENTIALLY_CONSISTENT);
+    let semantics = |value: Value| {
+        call.constant(value)
+            .filter(|_| call.type_of(value) == Type::I32)
+            .map(|bits| Semantics::from_bits_retain(bits as u32))
+    };
+    let (Some(on_success), Some(on_failure)) = (semantics(*success), semantics(*failure)) else { return };
+    let failing = match on_failure & ORDERS {
+        Semantics::ACQUIRE_RELEASE => Semantics::ACQUIRE,
+        Semantics::RELEASE => NONE,
+        order => order,
+    };
+    let succeeding = match (on_success & ORDERS, failing) {
+        (Semantics::RELEASE, Semantics::ACQUIRE) => Semantics::ACQUIRE_RELEASE,
+        (NONE, _) | (_, Semantics::SEQUENTIALLY_CONSISTENT) => failing,
+        (order, _) => order,
+    };
+    *success = call.build.i32(((on_success - ORDERS) | succeeding).bits());
+    *failure = call.build.i32(((on_failure - ORDERS) | failing).bits());
 }
 
 /// Gives each pointer among `operands` the pointee that the instruction wants.
@@ -94,29 +134,14 @@ fn type_pointers(call: &mut Call, op: Spirv, name: &str, result: Type, operands:
 }
 
 /// The type of a result that LLVM spells as a plain pointer.
-fn result_type(call: &mut Call, op: Spirv, result: Type, operands: &[Value]) -> Result<Type> {
-    let is_element = matches!(op, Spirv::AccessChain | Spirv::InBoundsAccessChain);
-    let Some(space) = call.types().space(result).filter(|_| is_element || call.types().pointee(result).is_none())
-    else {
+fn result_type(call: &mut Call, op: Spirv, result: Type) -> Result<Type> {
+    if call.types().space(result).is_none() || call.types().pointee(result).is_some() {
         return Ok(result);
-    };
+    }
     let handle = match op {
         Spirv::ConstantSampler => "ocl_sampler",
         Spirv::CreateUserEvent => "ocl_clkevent",
         Spirv::GetDefaultQueue => "ocl_queue",
-        // An element of a cooperative matrix.
-        _ if is_element => {
-            let edit = &*call.build.edit;
-            let whole = operands.first().and_then(|&base| match edit.op_of(base) {
-                Some(throughline_ir::Op::Alloca { ty, .. }) => Some(ty),
-                _ => edit.module.types.pointee(edit.type_of(base)),
-            });
-            let is_same_space =
-                operands.first().is_some_and(|&base| call.types().space(call.type_of(base)) == Some(space));
-            let element = whole.and_then(|whole| Handle::element_of_matrix(edit.module, whole));
-            let element = element.filter(|_| is_same_space).ok_or_else(|| call.misfit())?;
-            return Ok(call.build.types().pointer(space, Some(element)));
-        }
         _ => return Ok(result),
     };
     call.handle_type(result, handle)

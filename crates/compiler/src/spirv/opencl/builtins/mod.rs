@@ -11,6 +11,7 @@ mod forms;
 mod groups;
 mod images;
 mod library;
+mod matrices;
 mod memory;
 mod relational;
 mod work_items;

@@ -23,6 +23,13 @@ pub fn fits_core(module: &Module, op: Op, given: &[Type], operands: &[Value]) ->
     }
     // Arithmetic on cooperative matrices has the forms that it has on their elements.
     let is_arithmetic = (Op::ConvertFToU..=Op::FDiv).contains(&op);
+    if op == Op::Bitcast
+        && let &[to, from] = given
+        && let [Some(Handle::Matrix(to, shape)), Some(Handle::Matrix(from, other))] =
+            [to, from].map(|ty| Handle::of(module, ty))
+    {
+        return shape == other && module.bits_of(to) == module.bits_of(from);
+    }
     if is_arithmetic && given.iter().all(|ty| matrix(ty).is_some()) {
         return fits_core(module, op, &given.iter().filter_map(matrix).collect::<Vec<_>>(), operands);
     }
@@ -36,7 +43,7 @@ fn core_forms(op: Op) -> Option<Forms> {
     Some(match op {
         // The emitter checks the operands of constants, and `fits_core` those of a composite.
         SpecConstant | SpecConstantComposite | CompositeConstruct => &[&[REST]],
-        // `direct` has checked that this is an element of a cooperative matrix.
+        // `matrices` has checked that this is an element of a cooperative matrix.
         AccessChain | InBoundsAccessChain => &[&[POINTER, POINTER, INT]],
         CooperativeMatrixLoadKHR => &[&[MATRIX, POINTER, WORD, REST]],
         CooperativeMatrixStoreKHR => &[&[VOID, POINTER, MATRIX, WORD, REST]],
@@ -51,6 +58,9 @@ fn core_forms(op: Op) -> Option<Forms> {
         Bitcast => &[&[NUMBERS, ANY]],
         VectorExtractDynamic => &[&[LANE, VECTOR, INT]],
         VectorInsertDynamic => &[&[VECTOR, VECTOR, LANE, INT]],
+        ConvertHandleToImageINTEL => &[&[IMAGE, SIZE]],
+        ConvertHandleToSamplerINTEL => &[&[SAMPLER, SIZE]],
+        ConvertHandleToSampledImageINTEL => &[&[SAMPLED_IMAGE, SIZE]],
         Image => &[&[IMAGE, SAMPLED_IMAGE]],
         SampledImage => &[&[SAMPLED_IMAGE, IMAGE, SAMPLER]],
         ImageSampleExplicitLod => &[&[NUMBERS, SAMPLED_IMAGE, ANY, WORD, REST]],
