@@ -98,6 +98,21 @@ fn intel_aligns_local_arguments_as_their_types() -> Result<()> {
 }
 
 #[test]
+fn a_local_argument_leaves_the_types_of_the_others() -> Result<()> {
+    let source = "
+        typedef struct { uint first, second; } Pair;
+        kernel void test(global uint *out, local uint4 *rows, Pair pair) {
+          *(local char *)rows = pair.first;
+          barrier(CLK_LOCAL_MEM_FENCE);
+          out[0] = *(local char *)rows + pair.second;
+        }";
+    let mut arguments = [Argument::Buffer(vec![0; 4]), Argument::Local(16), Argument::Value(to_bytes(&[3, 500]))];
+    Kernel::new(source, "-O2")?.launch(Target::OpenCl, 1, &mut arguments)?;
+    assert_eq!(arguments[0], Argument::Buffer(to_bytes(&[503])));
+    Ok(())
+}
+
+#[test]
 fn intel_takes_the_arguments_of_any_kernel() -> Result<()> {
     let folder = tempfile::tempdir()?;
     let source = tools::root().join("tests/opencl/kernel-argument-types.ll");

@@ -2,7 +2,7 @@
 //! The bytes that a host passes stay the same.
 
 use throughline_ir::edit::{Editor, Origin};
-use throughline_ir::{Access, AttributeValue, CastOp, GlobalId, Module, Op, Slot, Type, TypeKind, Value};
+use throughline_ir::{Access, AttributeValue, CastOp, Global, GlobalId, Module, Op, Slot, Type, TypeKind, Value};
 
 use crate::source::{Handle, space};
 
@@ -82,9 +82,12 @@ fn retype_with(
 /// A driver aligns the memory for a `local` argument as its pointee, whatever the decorations say. So this runs once
 /// the pointees are chosen, and replaces those that would give less than the code counts on.
 pub(super) fn align_local_memory(module: &mut Module, kernel: GlobalId) {
+    // Only the signature has the pointees, and not the parameters of the body.
+    let Global { ty: signature, space, .. } = module[kernel];
+    let mut params = module.types.params(signature).to_vec();
     let edit = &mut module.edit(kernel);
-    for position in 0..edit.params.len() {
-        let ty = edit.params[position].ty;
+    for (position, param) in params.iter_mut().enumerate() {
+        let ty = *param;
         let module = &*edit.module;
         if module.types.space(ty) != Some(space::SHARED) || Handle::of(module, ty).is_some() {
             continue;
@@ -102,10 +105,12 @@ pub(super) fn align_local_memory(module: &mut Module, kernel: GlobalId) {
                 GREATEST_ALIGNMENT => types.vector(Type::I64, 16),
                 _ => types.vector(Type::I32, wanted as u32 / 4),
             };
-            let pointer = types.pointer(space::SHARED, Some(pointee));
-            edit.set_param_type(position, pointer);
+            *param = types.pointer(space::SHARED, Some(pointee));
         }
     }
+    let types = &mut edit.module.types;
+    let signature = types.function(types.result(signature), &params, types.is_variadic(signature));
+    edit.module.retype(kernel, signature, space);
 }
 
 fn strictest_shared_access(edit: &Editor) -> u64 {
