@@ -1,6 +1,8 @@
 ; Vulkan lets no unnormalised sampler meet a 3D image, so each of the two that may be chosen gets a normalised twin.
 ; The first texels of the volume hold 1, 13, 25 and 37.
 ; TARGETS: vulkan dxil
+; Scaling the coordinates takes none of the integer steps of a correctly rounded division.
+; CHECK-NOT: OpShiftLeftLogical
 ; ITEMS: 2
 ; EXPECT: 37.0f 31.0f
 target triple = "spir64"

@@ -41,7 +41,8 @@ pub(in crate::shader) fn lower_image_calls(
         let rules = Rules { platform, asks_for_states };
         for (inst, function, image) in calls {
             let Some(image) = image else { continue };
-            replace_call(edit, inst, Flags::empty(), |call| lower(call, function, image, rules))?;
+            // The device's own division is near enough for a coordinate, and an exact one is long.
+            replace_call(edit, inst, Flags::ARCP, |call| lower(call, function, image, rules))?;
         }
     }
     Ok(())
