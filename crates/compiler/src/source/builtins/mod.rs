@@ -4,6 +4,7 @@
 //! matches on the enum with no wildcard, so a builtin cannot be missing from one of them unnoticed.
 
 mod compiler_rt;
+mod devicelib;
 mod hlsl;
 mod instructions;
 mod mangling;

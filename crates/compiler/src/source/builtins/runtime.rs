@@ -10,6 +10,7 @@ use throughline_ir::*;
 
 use super::Library;
 use super::compiler_rt::Helper;
+use super::devicelib::Conversion;
 
 /// What a declared function stands for.
 #[derive(Clone, Copy)]
@@ -18,6 +19,7 @@ enum Meaning {
     /// Its call says how far off the result may be.
     Bounded(Math),
     Helper(Helper),
+    Bfloat(Conversion),
     SinCosPi,
 }
 
@@ -93,7 +95,9 @@ fn meaning_of(module: &Module, function: GlobalId) -> Option<Meaning> {
         };
         math(stem).and_then(fitting).map(Meaning::Math)
     };
-    in_c().or_else(|| Helper::find(module, name, &given).map(Meaning::Helper))
+    in_c()
+        .or_else(|| Helper::find(module, name, &given).map(Meaning::Helper))
+        .or_else(|| Conversion::find(module, name, &given).map(Meaning::Bfloat))
 }
 
 pub(in crate::source) fn rewrite_calls(module: &mut Module) -> Result<()> {
@@ -121,6 +125,7 @@ pub(in crate::source) fn rewrite_calls(module: &mut Module) -> Result<()> {
                     within_bound(build, math, [attributes, build.edit.module[callee].attributes], ty, &arguments)?
                 }
                 Meaning::Helper(helper) => helper.apply(build, ty, &arguments),
+                Meaning::Bfloat(conversion) => conversion.apply(build, &arguments),
                 Meaning::SinCosPi => {
                     let both = [Library::sinpi, Library::cospi].map(|function| by_lanes(build, function, &arguments));
                     build.compose(ty, &both)
