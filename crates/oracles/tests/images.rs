@@ -199,6 +199,25 @@ fn every_kind_of_image_is_measured_read_and_written() -> Result<()> {
 }
 
 #[test]
+fn the_host_tells_the_format_and_checks_the_size() -> Result<()> {
+    let source = "
+        kernel void test(global int *out, read_only image2d_t picture) {
+          out[0] = get_image_channel_order(picture) == CLK_BGRA && get_image_channel_data_type(picture) == CLK_UNORM_INT8;
+          out[1] = 255 * read_imagef(picture, (int2)0).x + 0.5f;
+        }";
+    let kernel = Kernel::new(source, "-O2")?;
+    let of_width = |width: u32| {
+        [Argument::Buffer(vec![0; 8]), Argument::Texels(Format::B8G8R8A8_UNORM, [width, 1, 1], vec![10, 20, 30, 40])]
+    };
+    let mut arguments = of_width(1);
+    kernel.launch(Target::Vulkan, 1, &mut arguments)?;
+    assert_eq!(words(&arguments[0]), [1, 30]);
+    let error = kernel.launch(Target::Vulkan, 1, &mut of_width(2)).unwrap_err();
+    assert!(error.to_string().contains("too few bytes"), "{error}");
+    Ok(())
+}
+
+#[test]
 fn dxil_numbers_each_class_of_register_apart() -> Result<()> {
     let source = "
         #pragma OPENCL EXTENSION cl_khr_gl_msaa_sharing : enable

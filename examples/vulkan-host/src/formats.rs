@@ -13,6 +13,9 @@ pub(crate) struct Texel {
 }
 
 pub(crate) const DEPTH: u32 = 0x10BD;
+const BGRA: u32 = 0x10B6;
+const SRGBA: u32 = 0x10C1;
+const SBGRA: u32 = 0x10C2;
 
 /// `CLK_R`, `CLK_RG` and `CLK_RGBA`, with their numbers of channels.
 const ORDERS: [(u32, usize); 3] = [(0x10B0, 1), (0x10B2, 2), (0x10B5, 4)];
@@ -34,14 +37,17 @@ const TYPES: [(u32, usize, [Format; 3]); 12] = [
 ];
 
 pub(crate) fn texel(format: Format) -> Result<Texel> {
-    let as_depth = |colour| texel(colour).map(|texel| Texel { channel_order: DEPTH, ..texel });
+    let like = |plain, channel_order| texel(plain).map(|texel| Texel { channel_order, ..texel });
     let find = |&(channel_type, bytes, formats): &(u32, usize, [Format; 3])| {
         let (channel_order, channels) = ORDERS[formats.iter().position(|&known| known == format)?];
         Some(Texel { bytes: bytes * channels, channel_order, channel_type })
     };
     match format {
-        Format::D16_UNORM => as_depth(Format::R16_UNORM),
-        Format::D32_SFLOAT => as_depth(Format::R32_SFLOAT),
+        Format::D16_UNORM => like(Format::R16_UNORM, DEPTH),
+        Format::D32_SFLOAT => like(Format::R32_SFLOAT, DEPTH),
+        Format::B8G8R8A8_UNORM => like(Format::R8G8B8A8_UNORM, BGRA),
+        Format::R8G8B8A8_SRGB => like(Format::R8G8B8A8_UNORM, SRGBA),
+        Format::B8G8R8A8_SRGB => like(Format::R8G8B8A8_UNORM, SBGRA),
         _ => TYPES.iter().find_map(find).ok_or_else(|| format!("this host has no images of {format:?}").into()),
     }
 }

@@ -113,6 +113,15 @@ impl Gpu {
         };
         let extent = vk::Extent3D { width: size[0], height: size[1], depth: size[2] };
         let texel = formats::texel(format)?;
+        let needed =
+            size.into_iter().chain([layers]).fold(texel.bytes, |bytes, side| bytes.saturating_mul(side as usize));
+        if needed == 0 || bytes.len() < needed {
+            return Err(format!(
+                "the image at binding {} is empty, or has too few bytes for its size",
+                resource.binding
+            )
+            .into());
+        }
         let aspect = if texel.channel_order == formats::DEPTH {
             vk::ImageAspectFlags::DEPTH
         } else {
