@@ -1,6 +1,6 @@
-; A shader has no pointers to functions.
+; A function that calls itself through a pointer is recursive all the same.
 ; TARGETS: vulkan dxil
-; ERROR: a pointer to the function `apply` is not supported, in function `test`
+; ERROR: the recursive function `apply`
 target triple = "spir64"
 define internal spir_func void @apply(ptr %f) {
   call spir_func void %f(ptr %f)

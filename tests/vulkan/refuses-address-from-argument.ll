@@ -1,6 +1,6 @@
 ; A number that the host passes cannot become a pointer.
 ; TARGETS: vulkan
-; ERROR: a pointer that comes from a number
+; ERROR: --buffer-addresses
 target triple = "spir64-unknown-unknown"
 
 define spir_kernel void @test(i64 %address) {

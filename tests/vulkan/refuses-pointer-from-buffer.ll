@@ -1,6 +1,6 @@
 ; A pointer that is loaded from a buffer is refused.
 ; TARGETS: vulkan
-; ERROR: cannot keep a pointer in a buffer
+; ERROR: --buffer-addresses
 target triple = "spir64-unknown-unknown"
 
 define spir_kernel void @test(ptr addrspace(1) %table) {

@@ -1,6 +1,6 @@
 ; A pointer that is stored in a buffer is refused, with its line.
 ; TARGETS: vulkan
-; ERROR: cannot keep a pointer in a buffer
+; ERROR: --buffer-addresses
 ; ERROR: kernel.cl:7
 target triple = "spir64-unknown-unknown"
 

@@ -58,7 +58,8 @@ void throughline_options_free(throughline_options *options);
  *   "shader-model"    "6.0" to "6.8"
  *   "spirv-version"   "1.0" to "1.6"
  *   "spirv-ext"       "+NAME,-NAME", added to those set before
- *   "global-offset", "embed-source", "reflect", "debug-report"    "true", "false"
+ *   "local-bytes"     "N,N"
+ *   "global-offset", "buffer-addresses", "embed-source", "reflect", "debug-report"    "true", "false"
  *
  * On an error, the options stay as they were. */
 throughline_status throughline_options_set(throughline_options *options, const char *name, const char *value);

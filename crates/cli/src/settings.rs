@@ -37,6 +37,12 @@ pub struct Settings {
     /// Pass the global offset as a hidden argument, on Vulkan and DXIL
     #[arg(long)]
     global_offset: bool,
+    /// Make global pointers 64-bit device addresses, on Vulkan
+    #[arg(long)]
+    buffer_addresses: bool,
+    /// For DXIL, the size of each local argument, then of the shared array that is sized at launch
+    #[arg(long, value_name = "N[,N...]", value_parser = checked("local-bytes"))]
+    local_bytes: Option<String>,
     /// Put the text of the source files in the debug info
     #[arg(long)]
     embed_source: bool,
@@ -59,6 +65,7 @@ impl Settings {
             ("O", self.level.as_slice()),
             ("entry", self.entry.as_slice()),
             ("workgroup-size", self.workgroup_size.as_slice()),
+            ("local-bytes", self.local_bytes.as_slice()),
             ("shader-model", self.shader_model.as_slice()),
             ("spirv-version", self.spirv_version.as_slice()),
             ("spirv-ext", &self.spirv_ext),
@@ -66,6 +73,7 @@ impl Settings {
         let mut options =
             options(given.into_iter().flat_map(|(name, values)| values.iter().map(move |value| (name, value))));
         options.global_offset = self.global_offset;
+        options.buffer_addresses = self.buffer_addresses;
         options.embed_source = self.embed_source;
         options
     }

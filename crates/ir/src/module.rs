@@ -136,6 +136,24 @@ impl Module {
         id
     }
 
+    /// Adds a constant variable that no other module can name.
+    pub fn add_constant(
+        &mut self,
+        name: Str,
+        ty: Type,
+        space: Space,
+        initializer: Option<Value>,
+        align: crate::Align,
+    ) -> GlobalId {
+        let variable = Global::new(crate::GlobalKind::Variable, name, ty, space);
+        let id = self.add_global(variable);
+        self[id].initializer = initializer;
+        self[id].align = align;
+        self[id].is_constant = true;
+        self[id].linkage = crate::Linkage::Internal;
+        id
+    }
+
     /// A global that has been used, with the pointer type `ty`, ahead of its definition.
     pub(crate) fn reserve_global(&mut self, ty: Type) -> GlobalId {
         let id = self.globals.push(Global::new(GlobalKind::Variable, Str::EMPTY, Type::VOID, Space::DEFAULT));

@@ -10,6 +10,8 @@ use crate::tools;
 
 /// The side of the square RGBA float images.
 pub const IMAGE_SIDE: usize = 4;
+/// The size of each `local` argument that a test does not give.
+pub const LOCAL_BYTES: usize = 1024;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Argument {

@@ -24,6 +24,7 @@ pub struct Gpu {
     instance: ash::Instance,
     pub(crate) device: ash::Device,
     pub(crate) memory: vk::PhysicalDeviceMemoryProperties,
+    pub(crate) has_addresses: bool,
     family: u32,
     /// The size that the pipeline must require, if the entry point asks for one.
     subgroup_size: Option<u32>,
@@ -86,6 +87,12 @@ impl Gpu {
 
         let mut features = Features::default();
         launch.features.iter().try_for_each(|name| features.enable(name))?;
+        // A kernel that never follows its addresses needs no feature for them, but the host does.
+        let has_addresses =
+            !launch.addressed.is_empty() || launch.features.iter().any(|name| name == "bufferDeviceAddress");
+        if has_addresses {
+            features.enable("bufferDeviceAddress")?;
+        }
         let extensions: Vec<_> = features.extensions.iter().map(|name| name.as_ptr()).collect();
         let mut features = features.chain();
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
@@ -95,7 +102,16 @@ impl Gpu {
             .push_next(&mut features);
         let device = unsafe { instance.create_device(physical, &info, None) }?;
         let memory = unsafe { instance.get_physical_device_memory_properties(physical) };
-        Ok(Self { _loader: loader, instance, device, memory, family, subgroup_size, cleanups: Vec::new() })
+        Ok(Self {
+            _loader: loader,
+            instance,
+            device,
+            memory,
+            has_addresses,
+            family,
+            subgroup_size,
+            cleanups: Vec::new(),
+        })
     }
 
     pub(crate) fn on_drop(&mut self, cleanup: impl FnOnce(&ash::Device) + 'static) {
@@ -110,6 +126,7 @@ impl Gpu {
 
     /// Runs a SPIR-V module, and copies every buffer and image back into `launch`.
     pub fn run(mut self, module: &[u8], launch: &mut Launch) -> Result<()> {
+        let addressed = self.create_addressed(launch)?;
         let mut bound = Vec::<Bound>::new();
         let mut pushed = &[][..];
         for (resource, data) in launch.entry.resources.iter().zip(&launch.data) {
@@ -150,6 +167,9 @@ impl Gpu {
             if let (Data::Bytes(bytes) | Data::Texels { bytes, .. }, Some(mapped)) = (data, object.mapped) {
                 unsafe { mapped.copy_to(bytes.as_mut_ptr(), bytes.len()) };
             }
+        }
+        for (mapped, buffer) in addressed.iter().filter_map(|object| object.mapped).zip(&mut launch.addressed) {
+            unsafe { mapped.copy_to(buffer.bytes.as_mut_ptr(), buffer.bytes.len()) };
         }
         Ok(())
     }

@@ -37,6 +37,22 @@ pub struct Launch {
     /// For each resource, its data: several if it is an array.
     pub(crate) data: Vec<Vec<Data>>,
     pub(crate) constants: Vec<(u32, Vec<u8>)>,
+    /// The buffers that are reached by their device addresses.
+    pub(crate) addressed: Vec<Addressed>,
+}
+
+pub(crate) struct Addressed {
+    argument: Option<usize>,
+    pub bytes: Vec<u8>,
+    /// Where its address goes, once it has one.
+    pub pointers: Vec<(Holder, usize)>,
+}
+
+/// What holds a pointer, by its position among the resources or among the addressed buffers.
+#[derive(Clone, Copy)]
+pub(crate) enum Holder {
+    Resource(usize),
+    Addressed(usize),
 }
 
 impl Launch {
@@ -49,6 +65,11 @@ impl Launch {
         let entry = found.ok_or_else(|| format!("there is no entry point `{entry}`"))?;
         let first_data = |resource: &Resource| match (resource.kind, resource.state) {
             (Kind::UniformBuffer | Kind::PushConstants, _) => vec![Data::Bytes(vec![0; resource.size])],
+            _ if resource.purpose == "globals" => {
+                let mut bytes = resource.initial.clone();
+                bytes.resize(resource.size, 0);
+                vec![Data::Bytes(bytes)]
+            }
             (_, state) => state.map(Data::Sampler).into_iter().collect(),
         };
         Ok(Self {
@@ -58,6 +79,7 @@ impl Launch {
             features: reflection.features,
             groups: [1; 3],
             constants: Vec::new(),
+            addressed: Vec::new(),
         })
     }
 
@@ -79,7 +101,11 @@ impl Launch {
     pub fn set_argument(&mut self, position: usize, data: Data) -> Result<()> {
         match (self.entry.arguments.get(position).copied(), data) {
             (Some(Argument::Local { size_constant }), Data::Local(bytes)) => {
-                self.set_constant(size_constant, &bytes.to_le_bytes())
+                size_constant.into_iter().for_each(|id| self.set_constant(id, &bytes.to_le_bytes()))
+            }
+            (Some(Argument::Address { resource, offset }), Data::Bytes(bytes)) => {
+                let pointers = vec![(Holder::Resource(resource), offset)];
+                self.addressed.push(Addressed { argument: Some(position), bytes, pointers });
             }
             (Some(Argument::Value { resource, offset, size, .. }), Data::Bytes(value)) if value.len() == size => {
                 if let [Data::Bytes(block)] = &mut self.data[resource][..] {
@@ -98,6 +124,48 @@ impl Launch {
             _ => return Err(format!("this data does not suit argument {position}").into()),
         }
         Ok(())
+    }
+
+    /// Makes a buffer of `bytes`, and puts its address at `offset` in an argument: a buffer or a value that is set.
+    pub fn set_pointer(&mut self, position: usize, offset: usize, bytes: Vec<u8>) -> Result<()> {
+        let pointer = match (self.entry.arguments.get(position), self.addressed_argument(position)) {
+            (Some(&Argument::Value { resource, offset: start, size, .. }), _) if offset + 8 <= size => {
+                (Holder::Resource(resource), start + offset)
+            }
+            (_, Some(index)) if offset + 8 <= self.addressed[index].bytes.len() => (Holder::Addressed(index), offset),
+            _ => return Err(format!("argument {position} has no room for a pointer at offset {offset}").into()),
+        };
+        self.addressed.push(Addressed { argument: None, bytes, pointers: vec![pointer] });
+        Ok(())
+    }
+
+    fn addressed_argument(&self, position: usize) -> Option<usize> {
+        self.addressed.iter().rposition(|buffer| buffer.argument == Some(position))
+    }
+
+    /// Writes the address of each addressed buffer wherever it is wanted.
+    pub(crate) fn place_addresses(&mut self, addresses: &[u64]) {
+        for (index, address) in addresses.iter().enumerate() {
+            for (holder, offset) in self.addressed[index].pointers.clone() {
+                let bytes = match holder {
+                    Holder::Addressed(index) => &mut self.addressed[index].bytes,
+                    Holder::Resource(index) => match &mut self.data[index][..] {
+                        [Data::Bytes(block)] => block,
+                        _ => continue,
+                    },
+                };
+                bytes[offset..offset + 8].copy_from_slice(&address.to_le_bytes());
+            }
+        }
+    }
+
+    /// The bytes of a variable in global memory, to set before the run or to read after it.
+    pub fn variable(&mut self, name: &str) -> Option<&mut [u8]> {
+        self.resources().find_map(|(resource, data)| {
+            let variable = resource.variables.iter().find(|variable| variable.name == name)?;
+            let [Data::Bytes(bytes)] = &mut data[..] else { return None };
+            bytes.get_mut(variable.offset..variable.offset + variable.size)
+        })
     }
 
     /// Sets the hidden values that tell of an argument. Says whether there are any.
@@ -123,8 +191,10 @@ impl Launch {
 
     /// The bytes of a buffer or an image that is an argument.
     pub fn argument(&self, position: usize) -> Option<&[u8]> {
-        let Argument::Bound { resource, .. } = *self.entry.arguments.get(position)? else { return None };
-        self.data[resource].first()?.bytes()
+        match *self.entry.arguments.get(position)? {
+            Argument::Bound { resource, .. } => self.data[resource].first()?.bytes(),
+            _ => Some(&self.addressed[self.addressed_argument(position)?].bytes),
+        }
     }
 
     pub fn entry(&self) -> &EntryPoint {

@@ -4,7 +4,7 @@ use ash::vk;
 
 use crate::gpu::Gpu;
 use crate::reflection::{Addressing, Filter, Kind, Resource, SamplerState};
-use crate::{Data, Result, formats};
+use crate::{Data, Launch, Result, formats};
 
 /// What one descriptor refers to. The handles that it does not need are null.
 #[derive(Default)]
@@ -64,13 +64,30 @@ impl Gpu {
         }
     }
 
+    /// Makes the buffers that have no descriptor, and fills them once their addresses are known.
+    pub(crate) fn create_addressed(&mut self, launch: &mut Launch) -> Result<Vec<Object>> {
+        let objects: Vec<Object> = launch.addressed.iter().map(|it| self.buffer(&it.bytes)).collect::<Result<_>>()?;
+        let address = |object: &Object| unsafe {
+            self.device.get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(object.buffer))
+        };
+        launch.place_addresses(&objects.iter().map(address).collect::<Vec<_>>());
+        for (mapped, buffer) in objects.iter().filter_map(|object| object.mapped).zip(&launch.addressed) {
+            unsafe { mapped.copy_from(buffer.bytes.as_ptr(), buffer.bytes.len()) };
+        }
+        Ok(objects)
+    }
+
     fn allocate(&mut self, needs: vk::MemoryRequirements, flags: vk::MemoryPropertyFlags) -> Result<vk::DeviceMemory> {
         let suits = |&index: &u32| {
             needs.memory_type_bits >> index & 1 != 0
                 && self.memory.memory_types[index as usize].property_flags.contains(flags)
         };
         let index = (0..self.memory.memory_type_count).find(suits).ok_or("the device has no suitable memory")?;
-        let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index);
+        let mut info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index);
+        let mut addressable = vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
+        if self.has_addresses {
+            info = info.push_next(&mut addressable);
+        }
         let memory = unsafe { self.device.allocate_memory(&info, None) }?;
         self.on_drop(move |device| unsafe { device.free_memory(memory, None) });
         Ok(memory)
@@ -83,7 +100,8 @@ impl Gpu {
             | Usage::STORAGE_TEXEL_BUFFER
             | Usage::UNIFORM_TEXEL_BUFFER
             | Usage::TRANSFER_SRC
-            | Usage::TRANSFER_DST;
+            | Usage::TRANSFER_DST
+            | if self.has_addresses { Usage::SHADER_DEVICE_ADDRESS } else { Usage::empty() };
         let buffer = unsafe {
             self.device.create_buffer(&vk::BufferCreateInfo::default().size(bytes.len() as u64).usage(usage), None)
         }?;

@@ -40,10 +40,7 @@ pub struct Constant {
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Argument {
     #[serde(rename = "buffer", alias = "image", alias = "sampler")]
-    Bound {
-        resource: usize,
-        state_constant: Option<u32>,
-    },
+    Bound { resource: usize, state_constant: Option<u32> },
     /// One that is hidden may tell of another argument, by its position.
     Value {
         resource: usize,
@@ -53,9 +50,10 @@ pub enum Argument {
         channel_data_type_of: Option<usize>,
         state_of: Option<usize>,
     },
-    Local {
-        size_constant: u32,
-    },
+    /// A buffer that has no descriptor: its device address is passed as a value is.
+    Address { resource: usize, offset: usize },
+    /// Without a constant, its size was fixed when it was compiled.
+    Local { size_constant: Option<u32> },
 }
 
 #[derive(Clone, Default, Deserialize)]
@@ -75,6 +73,18 @@ pub struct Resource {
     pub multisampled: bool,
     pub comparison: bool,
     pub state: Option<SamplerState>,
+    /// These three are for the buffer of the module's variables.
+    pub purpose: String,
+    #[serde(with = "hex")]
+    pub initial: Vec<u8>,
+    pub variables: Vec<Variable>,
+}
+
+#[derive(Clone, Deserialize)]
+pub struct Variable {
+    pub name: String,
+    pub offset: usize,
+    pub size: usize,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]

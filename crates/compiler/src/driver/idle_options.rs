@@ -21,6 +21,8 @@ pub(super) fn warnings(options: &Options, target: Target, entry_points: &[EntryP
         ("--spirv-ext", !options.spirv_extensions.is_empty() && elsewhere(Target::OpenCl)),
         ("--shader-model", options.shader_model.is_some() && elsewhere(Target::Dxil)),
         ("--global-offset", options.global_offset && target == Target::OpenCl),
+        ("--buffer-addresses", options.buffer_addresses && elsewhere(Target::Vulkan)),
+        ("--local-bytes", !options.local_bytes.is_empty() && elsewhere(Target::Dxil)),
         ("`contraction`", options.contraction != Contraction::AsMarked && elsewhere(Target::OpenCl)),
         ("`imported_intrinsics`", !options.imported_intrinsics.is_empty() && elsewhere(Target::OpenCl)),
         ("`keep_auxiliary_data`", options.keep_auxiliary_data && elsewhere(Target::OpenCl)),

@@ -81,6 +81,11 @@ pub struct Options {
     pub workgroup_size: Option<[u32; 3]>,
     /// Gives kernels on Vulkan and DXIL a hidden argument for the global offset, which is otherwise 0.
     pub global_offset: bool,
+    /// On Vulkan, makes a kernel's global pointers 64-bit device addresses, which buffers and structs can hold.
+    pub buffer_addresses: bool,
+    /// For DXIL, the size of each of a kernel's arguments in local memory, and then of the array that is sized at
+    /// launch. A size that nothing needs is ignored.
+    pub local_bytes: Vec<u32>,
     /// The shader model for DXIL, such as `(6, 6)`. By default, the lowest that the code needs.
     pub shader_model: Option<(u8, u8)>,
     /// The highest version of SPIR-V for OpenCL, such as `(1, 2)`. The output has the lowest that
@@ -136,6 +141,11 @@ fn workgroup_size(text: &str) -> Result<[u32; 3], InvalidOption> {
         .ok_or_else(|| InvalidOption("three positive numbers, such as 64,1,1".to_owned()))
 }
 
+fn sizes(text: &str) -> Result<Vec<u32>, InvalidOption> {
+    let sizes: Result<Vec<u32>, _> = text.split(',').map(|size| size.trim().parse()).collect();
+    sizes.map_err(|_| InvalidOption("sizes in bytes, such as 1024,256".to_owned()))
+}
+
 fn extension(item: &str) -> Result<String, InvalidOption> {
     match item.strip_prefix(['+', '-']) {
         Some(name) if name == "all" || name.starts_with("SPV_") => Ok(item.to_owned()),
@@ -175,7 +185,9 @@ impl Options {
             "spirv-ext" => {
                 self.spirv_extensions.append(&mut value.split(',').map(extension).collect::<Result<_, _>>()?)
             }
+            "local-bytes" => self.local_bytes = sizes(value)?,
             "global-offset" => self.global_offset = switch()?,
+            "buffer-addresses" => self.buffer_addresses = switch()?,
             "embed-source" => self.embed_source = switch()?,
             "reflect" => self.reflect = switch()?,
             "debug-report" => self.debug_report = switch()?,

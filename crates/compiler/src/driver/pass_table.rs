@@ -25,6 +25,7 @@ const PASSES: &[Pass] = &[
     passes::CSE,
     passes::SIMPLIFY_CFG,
     passes::DCE,
+    passes::DEFINE_FROZEN,
     passes::STATEFUL,
     passes::LOWER_COMPUTE_INPUTS,
     passes::REPAIR_DEBUG_INFO,
@@ -95,7 +96,8 @@ fn prepare_shader(module: &mut Module, runner: &mut Runner) -> Result<Interface>
         ));
     }
     legalize::refuse_scalable_vectors(module)?;
-    let source = source::settle(module, Triple::of(module), Choice::default())?;
+    let mut source = source::settle(module, Triple::of(module), Choice::default())?;
+    passes::normalize::run(module, &mut source, passes::normalize::Native::default(), runner)?;
     shader::prepare(module, source, shader::Settings::default(), Platform::Vulkan, runner)
 }
 

@@ -7,6 +7,7 @@ use throughline_ir::trace::Trace;
 use super::diagnostic::{Diagnostic, Error};
 use super::options::{Contraction, DebugInfo, Emit, Options, Target};
 use super::{Output, idle_options};
+use crate::passes::normalize::{self, Native};
 use crate::passes::{self, Pass, Runner};
 use crate::report::{Intake, reflection};
 use crate::source::{self, Choice, Family, Source, Triple};
@@ -47,10 +48,13 @@ pub(super) fn run(module: &mut Module, options: &Options, trace: Option<&mut Tra
     let mut trace = trace.or(options.debug_report.then_some(&mut own_trace));
 
     let choice = Choice { name: options.entry.as_deref(), workgroup_size: options.workgroup_size };
-    let source = source::settle(module, triple, choice)?;
+    let mut source = source::settle(module, triple, choice)?;
     let mut runner = Runner::default();
     runner.warnings = idle_options::warnings(options, target, &source.entry_points);
     runner.apply(module, debug_info_passes(options.debug_info))?;
+    let native = if target == Target::OpenCl { opencl::native(&options.spirv_extensions) } else { Native::default() };
+    normalize::run(module, &mut source, native, &mut runner)?;
+    legalize::pass_launch_array(module, &source.entry_points, &mut runner)?;
     if options.optimize {
         runner.apply(module, &[passes::OPTIMIZE])?;
     }
@@ -151,8 +155,13 @@ fn for_dxil(
     Ok(Output { bytes: compiled.bytes, reflection, ..Output::default() })
 }
 
-fn shader_settings(options: &Options) -> shader::Settings {
-    shader::Settings { optimizes: options.optimize, has_global_offset: options.global_offset }
+fn shader_settings(options: &Options) -> shader::Settings<'_> {
+    shader::Settings {
+        optimizes: options.optimize,
+        has_global_offset: options.global_offset,
+        has_buffer_addresses: options.buffer_addresses,
+        local_bytes: &options.local_bytes,
+    }
 }
 
 fn spirv_debug_settings(options: &Options) -> spirv::DebugSettings {

@@ -35,8 +35,8 @@ use crate::source::Source;
 const LEGAL: Legal = Legal { intrinsic: |intrinsic, ty| math::operation(intrinsic, ty).is_some(), ..shader::LEGAL };
 
 #[derive(Clone, Copy)]
-pub(crate) struct Settings {
-    pub shader: shader::Settings,
+pub(crate) struct Settings<'a> {
+    pub shader: shader::Settings<'a>,
     /// Without one, the lowest that the code needs.
     pub model: Option<(u8, u8)>,
     pub embeds_source: bool,

@@ -48,7 +48,7 @@ pub(super) fn run(survey: &mut Survey, edit: &mut Editor) -> Result<()> {
                     let old = build.inst(Op::AtomicRmw(RmwOp::Xchg, cell.access), cell.word, &[cell.pointer, new]);
                     Some(cell.read(build, old.into()))
                 }
-                Op::AtomicRmw(op, _) => Some(cell.update(build, |build, old| apply(build, op, old, operands[1]))),
+                Op::AtomicRmw(op, _) => Some(cell.update(build, |build, old| updated(build, op, old, operands[1]))),
                 Op::CmpXchg { .. } => {
                     let old = cell.update(build, |build, old| {
                         let matches = build.icmp(Eq, old, operands[1]);
@@ -168,7 +168,8 @@ fn to_bits(build: &mut Builder, value: Value) -> Value {
     build.cast(cast, value, ty)
 }
 
-fn apply(build: &mut Builder, op: RmwOp, old: Value, operand: Value) -> Value {
+/// What an atomic update leaves in memory.
+pub(crate) fn updated(build: &mut Builder, op: RmwOp, old: Value, operand: Value) -> Value {
     let ty = build.type_of(old);
     let intrinsic = match op {
         RmwOp::Xchg => return operand,

@@ -15,6 +15,7 @@ mod constants;
 pub(crate) mod formula;
 mod integers;
 mod intrinsics;
+mod launch_array;
 mod limbs;
 mod memory;
 mod parts;
@@ -33,6 +34,8 @@ use throughline_ir::{GlobalId, Module, Result, RmwOp, TypeKind, limits};
 
 use crate::passes::{Runner, dce, simplify_cfg};
 pub(crate) use intrinsics::expose_math;
+pub(crate) use atomics::updated;
+pub(crate) use launch_array::pass_launch_array;
 pub(crate) use scalable::refuse_scalable_vectors;
 use survey::{Needs, Survey};
 
@@ -46,6 +49,9 @@ pub(crate) struct Legal {
     pub aggregates: bool,
     /// Whether `llvm.memcpy` stays.
     pub memcpy: bool,
+    /// Whether memory is laid out by its types' natural alignments, whatever the module's data layout says.
+    pub natural_layout: bool,
+
     /// Whether an intrinsic stays, given the scalar type of its first argument. One that has no
     /// exact expansion stays in any case, for the back end to refuse.
     pub intrinsic: fn(Intrinsic, TypeKind) -> bool,
@@ -60,6 +66,8 @@ impl Legal {
         vector_lengths: &[],
         aggregates: false,
         memcpy: false,
+        natural_layout: false,
+
         intrinsic: |_, _| false,
         atomic: |_, _| false,
     };
@@ -124,7 +132,7 @@ pub(crate) fn remove_bfloat(module: &mut Module, legal: &Legal, runner: &mut Run
 }
 
 /// The step that takes constant expressions out of code.
-pub(crate) fn constants_step() -> &'static Step {
+fn constants_step() -> &'static Step {
     STEPS.iter().find(|step| step.needs == Needs::CONSTANTS).expect("it is one of the steps")
 }
 

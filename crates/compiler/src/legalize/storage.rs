@@ -51,6 +51,42 @@ pub(super) fn has_odd_shape(types: &Types, ty: Type) -> bool {
     }
 }
 
+/// SPIR's layout, in which a number or a vector is aligned to its size, rounded up to a power of two.
+#[derive(Default)]
+pub(super) struct NaturalLayout(FxHashMap<Type, u64>);
+
+impl NaturalLayout {
+    /// Whether the module gives the type another size, or its fields other places.
+    pub fn differs(&mut self, module: &Module, ty: Type) -> bool {
+        let Some(fields) = module.types.fields(ty) else {
+            let is_number = module.types.scalar_bits(ty).is_some();
+            return is_number && module.size_of(ty) != module.store_size(ty).next_power_of_two();
+        };
+        let mut end = 0u64;
+        for (&field, index) in fields.iter().zip(0..) {
+            let align = if module.types.is_packed(ty) { 1 } else { self.align_of(module, field) };
+            let start = module.member_offset(ty, index);
+            if end.checked_next_multiple_of(align) != Some(start) {
+                return true;
+            }
+            end = start.saturating_add(module.size_of(field));
+        }
+        end.checked_next_multiple_of(self.align_of(module, ty)) != Some(module.size_of(ty))
+    }
+
+    fn align_of(&mut self, module: &Module, ty: Type) -> u64 {
+        if !module.types.is_aggregate(ty) {
+            return module.store_size(ty).next_power_of_two();
+        }
+        if let Some(&known) = self.0.get(&ty) {
+            return known;
+        }
+        let parts = module.types.parts(ty).filter(|_| !module.types.is_packed(ty));
+        let align = parts.map(|part| self.align_of(module, part)).fold(1, u64::max);
+        *self.0.entry(ty).or_insert(align)
+    }
+}
+
 fn is_odd(survey: &mut Survey, module: &Module, ty: Type) -> bool {
     survey.ty(module, ty).contains(Needs::STORAGE)
 }

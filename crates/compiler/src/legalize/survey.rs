@@ -33,13 +33,14 @@ pub(super) struct Survey {
     types: SideTable<Type, Option<Needs>>,
     expressions: SideTable<Const, Option<bool>>,
     intrinsics: SideTable<GlobalId, Option<Option<Intrinsic>>>,
+    natural: storage::NaturalLayout,
     cfg: Cfg,
 }
 
 impl Survey {
     pub fn new(legal: Legal) -> Self {
-        let (types, expressions, intrinsics, cfg) = Default::default();
-        Self { legal, bound: 0, types, expressions, intrinsics, cfg }
+        let (types, expressions, intrinsics, natural, cfg) = Default::default();
+        Self { legal, bound: 0, types, expressions, intrinsics, natural, cfg }
     }
 
     /// What a value of this type needs. `BOOLEANS` says that it holds an `i1`, `SIGNATURES` that it
@@ -56,7 +57,8 @@ impl Survey {
     fn examine(&mut self, module: &Module, ty: Type) -> Needs {
         let when = |holds: bool, needs: Needs| if holds { needs } else { Needs::empty() };
         let types = &module.types;
-        let storage = when(storage::has_odd_shape(types, ty), Needs::STORAGE);
+        let is_displaced = self.legal.natural_layout && self.natural.differs(module, ty);
+        let storage = when(is_displaced || storage::has_odd_shape(types, ty), Needs::STORAGE);
         match types[ty] {
             TypeKind::Int(1) => Needs::BOOLEANS | storage,
             TypeKind::Int(bits) => {
@@ -72,7 +74,7 @@ impl Survey {
             }
             TypeKind::Function { .. } => self.of_parts(module, ty) & Needs::SIGNATURES,
             _ if types.is_aggregate(ty) => {
-                let members = self.of_parts(module, ty);
+                let members = self.of_parts(module, ty) | storage;
                 let splits = !self.legal.aggregates || !members.is_empty() || types.member_count(ty) == Some(0);
                 members & (Needs::SIGNATURES | Needs::STORAGE) | when(splits, Needs::AGGREGATES)
             }

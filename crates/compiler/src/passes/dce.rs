@@ -63,6 +63,14 @@ pub(crate) fn retain(module: &mut Module, reason: &'static str, keep: impl Fn(Gl
     }
 }
 
+/// Removes the functions with a body that neither these nor any variable leads to.
+pub(super) fn keep_what_entries_need(module: &mut Module, entries: &[GlobalId]) {
+    let is_root = |&id: &GlobalId| !module[id].has_body() && module[id].kind != GlobalKind::Alias;
+    let roots = module.globals().iter().copied().filter(is_root).chain(entries.iter().copied());
+    let is_used = reachable(module, roots.map(|id| module[id].address).collect());
+    retain(module, "its function was inlined, or is never called", |id| is_used[id]);
+}
+
 /// Removes the declarations of intrinsics that are no longer called.
 pub(crate) fn remove_unused_intrinsics(module: &mut Module) {
     let is_root = |&id: &GlobalId| {

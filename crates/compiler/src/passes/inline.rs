@@ -66,23 +66,66 @@ pub(crate) fn run(module: &mut Module) {
 /// other functions that have a body.
 pub(crate) fn inline_all(module: &mut Module, entries: &[GlobalId]) -> Result<()> {
     let graph = CallGraph::new(module, entries);
-    let mut sizes = SideTable::<GlobalId, u64>::default();
     for &function in &graph.postorder {
         let body = module.body(function).expect("the graph holds functions with a body");
-        let cannot = |callee: GlobalId| graph.is_recursive[callee] || module.types.is_variadic(module[callee].ty);
-        if let Some((call, callee)) = calls(module, body).find(|&(_, callee)| cannot(callee)) {
-            let kind = if graph.is_recursive[callee] { "recursive" } else { "variadic" };
-            let message = format!(
-                "the call of the {kind} function `{}` cannot be inlined, as this target needs",
-                module.name_of(callee)
-            );
-            return Err(module.error_at(function, body, call, Error::unsupported(message)));
-        }
         if let Some((user, passed)) = passed_functions(module, body).next() {
             let message = format!("a pointer to the function `{}` is not supported", module.name_of(passed));
             return Err(module.error_at(function, body, user, Error::unsupported(message)));
         }
-        sizes[function] = graph.size(module, function, |callee| sizes[callee]);
+    }
+    force(module, &graph, entries, "as this target needs", |_| true)?;
+    dce::keep_what_entries_need(module, entries);
+    Ok(())
+}
+
+/// Inlines into these functions each one that `is_needed` picks, and those on the way to it. `why` says what
+/// such a function does.
+pub(crate) fn inline_needed(
+    module: &mut Module,
+    entries: &[GlobalId],
+    why: &str,
+    is_needed: impl Fn(&Module, GlobalId) -> bool,
+) -> Result<()> {
+    let graph = CallGraph::new(module, entries);
+    let mut callers = SideTable::<GlobalId, Vec<GlobalId>>::default();
+    for &caller in &graph.postorder {
+        graph.callees[caller].iter().for_each(|&callee| callers[callee].push(caller));
+    }
+    let mut is_inlined = SideTable::<GlobalId, bool>::default();
+    let mut pending = graph.postorder.clone();
+    pending.retain(|&function| !callers[function].is_empty() && is_needed(module, function));
+    if pending.is_empty() {
+        return Ok(());
+    }
+    while let Some(function) = pending.pop() {
+        if !std::mem::replace(&mut is_inlined[function], true) {
+            pending.extend(&callers[function]);
+        }
+    }
+    force(module, &graph, entries, &format!("as it must be since {why}"), |function| is_inlined[function])?;
+    dce::remove_dead_globals(module, "its function was inlined, or is never called");
+    Ok(())
+}
+
+/// Inlines the functions that `is_inlined` picks, or says why that cannot be done.
+fn force(
+    module: &mut Module,
+    graph: &CallGraph,
+    entries: &[GlobalId],
+    need: &str,
+    is_inlined: impl Fn(GlobalId) -> bool,
+) -> Result<()> {
+    let mut sizes = SideTable::<GlobalId, u64>::default();
+    for &function in &graph.postorder {
+        let body = module.body(function).expect("the graph holds functions with a body");
+        let cannot = |callee: GlobalId| graph.is_recursive[callee] || module.types.is_variadic(module[callee].ty);
+        if let Some((call, callee)) = calls(module, body).find(|&(_, callee)| is_inlined(callee) && cannot(callee)) {
+            let kind = if graph.is_recursive[callee] { "recursive" } else { "variadic" };
+            let message =
+                format!("the call of the {kind} function `{}` cannot be inlined, {need}", module.name_of(callee));
+            return Err(module.error_at(function, body, call, Error::unsupported(message)));
+        }
+        sizes[function] = graph.size(module, function, |callee| if is_inlined(callee) { sizes[callee] } else { 0 });
     }
     let mut room = LARGEST_RESULT;
     for &entry in entries {
@@ -92,11 +135,7 @@ pub(crate) fn inline_all(module: &mut Module, entries: &[GlobalId]) -> Result<()
             Error::limit(message).in_function(module, entry)
         })?;
     }
-    inline_into(module, entries, |_| true);
-    let functions = module.globals().iter().copied().filter(|&id| !module[id].has_body());
-    let roots = functions.chain(entries.iter().copied()).map(|id| module[id].address).collect();
-    let is_used = dce::reachable(module, roots);
-    dce::retain(module, "its function was inlined, or is never called", |id| is_used[id]);
+    inline_into(module, entries, is_inlined);
     Ok(())
 }
 

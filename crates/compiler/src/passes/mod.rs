@@ -8,8 +8,10 @@ pub(crate) mod debugify;
 mod effects;
 mod evaluate;
 mod fold;
+pub(crate) mod freeze;
 pub(crate) mod inline;
 pub(crate) mod mem2reg;
+pub(crate) mod normalize;
 mod runner;
 pub(crate) mod simplify_cfg;
 pub(crate) mod sroa;
@@ -44,6 +46,8 @@ pub(crate) const SIMPLIFY_CFG: Pass =
     Pass::new("simplify-cfg", "merge blocks, and remove needless branches", simplify_cfg::run);
 pub(crate) const DCE: Pass = Pass::new("dce", "remove unused instructions, functions and variables", dce::run);
 
+pub(crate) const DEFINE_FROZEN: Pass =
+    Pass::new("define-frozen", "give a value to all that is undefined and leads to a `freeze`", freeze::run);
 pub(crate) const STATEFUL: Pass = Pass::fallible(
     "stateless-to-stateful",
     "access a kernel's pointer arguments as a buffer and an offset",

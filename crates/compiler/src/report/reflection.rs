@@ -5,8 +5,11 @@ use serde_json::{Value, json};
 use throughline_ir::Module;
 
 use super::shared_memory::SharedMemory;
-use crate::shader::{self, Carrier, Dimension, Entry, Image, Interface, Passing, Platform, Resource, ResourceKind};
+use crate::shader::{
+    self, Carrier, Dimension, Entry, Globals, Image, Interface, Passing, Platform, Purpose, Resource, ResourceKind,
+};
 use crate::source::{EntryPoint, Handle, Parameter, ParameterKind, SubgroupSize, Texel, space};
+
 use crate::spirv::vulkan;
 
 const VERSION: u32 = 1;
@@ -16,8 +19,12 @@ pub(crate) fn opencl(module: &Module, kernels: &[EntryPoint]) -> String {
     let mut shared = SharedMemory::new(module);
     let describe = |kernel: &EntryPoint| {
         let body = module.body(kernel.function).expect("an entry point has a body");
-        let parameters = (0..body.params.len()).map(|position| Parameter::of(module, kernel.function, body, position));
-        let arguments: Value = parameters.map(|parameter| opencl_argument(module, &parameter)).collect();
+
+        let argument = |position: usize| {
+            let described = opencl_argument(module, &Parameter::of(module, kernel.function, body, position));
+            merged(described, if position < kernel.declared_parameters { json!({}) } else { json!({ "hidden": true }) })
+        };
+        let arguments: Value = (0..body.params.len()).map(argument).collect();
         merged(launch(kernel, shared.bytes(kernel.function, |_| false)), json!({ "arguments": arguments }))
     };
     document("opencl", kernels.iter().map(describe).collect(), json!({}))
@@ -92,11 +99,19 @@ fn shader(
                     json!({ "kind": "value", "resource": position(resource), "offset": offset, "size": size })
                 }
                 Passing::Local { constant } => json!({ "kind": "local", "size_constant": constant }),
+                Passing::FixedLocal { bytes } => json!({ "kind": "local", "size": bytes }),
+                Passing::Address { resource, offset } => {
+                    json!({ "kind": "address", "resource": position(resource), "offset": offset, "size": 8 })
+                }
             };
             merged(json!({ "name": argument.name, "hidden": argument.is_hidden }), details)
         };
         let constant = |constant: &shader::SpecConstant| json!({ "id": constant.id, "size": constant.size, "default_bits": constant.default_bits });
-        let resource = |&number: &u32| resource(&interface.resources[number as usize], platform, position);
+
+        let resource = |&number: &u32| {
+            let bound = &interface.resources[number as usize];
+            merged(resource(bound, platform, position), purpose(interface, bound))
+        };
         let mut arguments: Vec<Value> = entry.arguments.iter().map(argument).collect();
         for description in &entry.descriptions {
             let fact = description.fact.name();
@@ -150,6 +165,19 @@ fn resource(resource: &Resource, platform: Platform, position: impl Fn(u32) -> O
         }
     };
     merged(merged(json!({ "name": name, "count": count, "writable": is_writable }), place), details)
+}
+
+/// What the host must know to fill a resource that the source does not declare.
+fn purpose(interface: &Interface, resource: &Resource) -> Value {
+    match resource.purpose {
+        None => json!({}),
+        Some(Purpose::Globals) => {
+            let Globals { variables, size, initial, .. } = &interface.globals;
+            let variables: Value =
+                variables.iter().map(|it| json!({ "name": it.name, "offset": it.offset, "size": it.size })).collect();
+            json!({ "purpose": "globals", "size": size, "initial": hex::encode(initial), "variables": variables })
+        }
+    }
 }
 
 fn image_details(image: Image) -> Value {

@@ -5,7 +5,9 @@ use throughline_ir::limits::VARIABLE_BYTES;
 use throughline_ir::*;
 
 use super::interface::handle;
-use super::{Argument, Image, Interface, Passing, Platform, Resource, ResourceKind, ShaderOp, SpecConstant, immediate};
+use super::{
+    Argument, Image, Interface, Passing, Platform, Resource, ResourceKind, Settings, ShaderOp, SpecConstant, immediate,
+};
 use crate::source::{Handle, Parameter, ParameterKind, space};
 
 /// Every Vulkan device has this much room for push constants.
@@ -18,14 +20,19 @@ pub(super) fn pass_arguments(
     module: &mut Module,
     interface: &mut Interface,
     platform: Platform,
-    has_offset: bool,
+    settings: Settings,
 ) -> Result<()> {
+    if settings.has_buffer_addresses && platform == Platform::Vulkan {
+        let memory = Resource::new("device memory".to_owned(), ResourceKind::RAW_BUFFER, 0, true);
+        interface.device_memory = Some(interface.add(memory));
+    }
     for entry in 0..interface.entries.len() {
         let function = interface.entries[entry].function;
         let mut convention = Convention {
             interface,
             entry,
             platform,
+            settings,
             bindings: 0,
             textures: 0,
             samplers: 0,
@@ -33,7 +40,7 @@ pub(super) fn pass_arguments(
             locals: 0,
             block: None,
         };
-        let result = convention.run(&mut module.edit(function), has_offset);
+        let result = convention.run(&mut module.edit(function));
         result.map_err(|error| error.in_function(module, function))?;
     }
     Ok(())
@@ -43,6 +50,7 @@ pub(super) struct Convention<'a> {
     pub interface: &'a mut Interface,
     pub entry: usize,
     pub platform: Platform,
+    settings: Settings<'a>,
     /// How many of each have been given out.
     bindings: u32,
     /// Direct3D's `t` and `s` registers. There the bindings are its `u` registers.
@@ -55,7 +63,7 @@ pub(super) struct Convention<'a> {
 }
 
 impl Convention<'_> {
-    fn run(&mut self, edit: &mut Editor, has_offset: bool) -> Result<()> {
+    fn run(&mut self, edit: &mut Editor) -> Result<()> {
         let is_kernel = self.interface.entries[self.entry].is_kernel;
         if !is_kernel && !edit.params.is_empty() {
             return Err(Error::unsupported("the entry point of a shader cannot have parameters"));
@@ -68,7 +76,8 @@ impl Convention<'_> {
             if let Passing::Resource(number) = passing {
                 self.interface.resources[number as usize].name.clone_from(&name);
             }
-            self.interface.entries[self.entry].arguments.push(Argument { name, passing, is_hidden: false });
+            let entry = &mut self.interface.entries[self.entry];
+            entry.arguments.push(Argument { name, passing, is_hidden: position >= entry.declared_parameters });
         }
         edit.keep_params(&[]);
 
@@ -76,7 +85,7 @@ impl Convention<'_> {
             edit.all_insts().filter_map(|inst| Some((inst, ShaderOp::of(edit[inst].op)?))).collect();
         let hides_count =
             is_kernel && self.platform == Platform::Direct3D && uses.iter().any(|used| used.1 == ShaderOp::GroupCount);
-        let offset = (is_kernel && has_offset).then(|| self.hide("global_offset"));
+        let offset = (is_kernel && self.settings.has_global_offset).then(|| self.hide("global_offset"));
         let count = hides_count.then(|| self.hide("group_count"));
         self.describe_handles(edit, &uses)?;
         self.close_block();
@@ -153,7 +162,13 @@ impl Convention<'_> {
             return Ok((build.bitcast(slot, ty), passing));
         }
         let number = match kind {
-            ParameterKind::Pointer(space::SHARED) if is_direct3d => return refuse("a pointer to local memory"),
+            
+            ParameterKind::Pointer(space::SHARED) if is_direct3d => return self.fixed_array(&mut build, position),
+            ParameterKind::Pointer(space)
+                if self.interface.device_memory.is_some() && (space::is_global(space) || space == space::CONSTANT) =>
+            {
+                return self.device_address(&mut build, ty);
+            }
             ParameterKind::Handle(Handle::Plain(spirv::Op::TypeSampler)) => {
                 self.bind(ResourceKind::Sampler { state: None, compares: false }, false)
             }
@@ -168,10 +183,7 @@ impl Convention<'_> {
             },
             ParameterKind::Pointer(space) if space::is_global(space) || space == space::CONSTANT => {
                 let is_global = space != space::CONSTANT;
-                let number = self.bind(
-                    ResourceKind::Buffer { element: Type::I8, stride: 1 },
-                    is_direct3d || (is_global && !is_read_only),
-                );
+                let number = self.bind(ResourceKind::RAW_BUFFER, is_direct3d || (is_global && !is_read_only));
                 self.interface.resources[number as usize].may_alias = is_global && !is_restrict;
                 number
             }
@@ -244,15 +256,50 @@ impl Convention<'_> {
         FIRST_LOCAL_CONSTANT + self.locals - 1
     }
 
+    fn device_address(&mut self, build: &mut Builder, pointer: Type) -> Result<(Value, Passing)> {
+        if build.module().bits_of(pointer) != 64 {
+            return Err(Error::unsupported("--buffer-addresses needs 64-bit pointers, as `spir64` has"));
+        }
+        let (_, offset) = self.reserve(8, 8);
+        let address = self.read(build, Type::I64, offset);
+        let resource = self.block.expect("room has been reserved for the address");
+        Ok((build.cast(CastOp::IntToPtr, address, pointer), Passing::Address { resource, offset }))
+    }
+
     fn local_array(&mut self, build: &mut Builder, pointer: Type) -> (Value, Passing) {
         let constant = self.next_constant();
-        let module = build.module();
-        let name = module.strings.add("local");
-        let ty = module.types.array(Type::I8, 0);
-
-        let variable = module.add_global(Global::new(GlobalKind::Variable, name, ty, space::SHARED));
-        let address = module[variable].address;
+        let (variable, address) = shared_bytes(build, 0, pointer);
         self.interface.size_constants.insert(variable, constant);
-        (build.cast(CastOp::Bitcast, address, pointer), Passing::Local { constant })
+        (address, Passing::Local { constant })
     }
+
+    /// Direct3D has no specialisation constants, so the size must be known now.
+    fn fixed_array(&mut self, build: &mut Builder, position: usize) -> Result<(Value, Passing)> {
+        self.locals += 1;
+        let bytes = match self.settings.local_bytes.get(self.locals as usize - 1) {
+            Some(&bytes) => bytes,
+            None if !build.edit.is_used(Value::param(position)) => 0,
+            None => {
+                let what = match position < self.interface.entries[self.entry].declared_parameters {
+                    true => format!("argument {position}, a pointer to local memory"),
+                    false => "the shared array that is sized at launch".to_owned(),
+                };
+                let message =
+                    format!("DXIL needs the size of {what}: give it as number {} of --local-bytes", self.locals);
+                return Err(Error::unsupported(message));
+            }
+        };
+        let pointer = build.edit.params[position].ty;
+        Ok((shared_bytes(build, bytes.max(1), pointer).1, Passing::FixedLocal { bytes }))
+    }
+}
+
+/// A new array in shared memory, and its address as a `pointer`.
+fn shared_bytes(build: &mut Builder, bytes: u32, pointer: Type) -> (GlobalId, Value) {
+    let module = build.module();
+    let name = module.strings.add("local");
+    let ty = module.types.array(Type::I8, bytes.into());
+    let variable = module.add_global(Global::new(GlobalKind::Variable, name, ty, space::SHARED));
+    let address = module[variable].address;
+    (variable, build.cast(CastOp::Bitcast, address, pointer))
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use throughline_ir::edit::{Builder, Editor};
 use throughline_ir::{GlobalId, Inst, Result, Type, Value};
 
-use super::ShaderOp;
+use super::{Globals, ShaderOp};
 use crate::source::{self, EntryPoint, Texel};
 
 #[derive(Default)]
@@ -17,6 +17,10 @@ pub(crate) struct Interface {
     pub size_constants: FxHashMap<GlobalId, u32>,
     /// The source's view of each constant buffer, by the number of its resource.
     pub constant_buffers: FxHashMap<u32, ConstantBuffer>,
+    pub globals: Globals,
+    /// The resource that stands for all the memory that device addresses reach. The host does not bind it, and
+    /// its handles have an address for an index.
+    pub device_memory: Option<u32>,
 }
 
 #[derive(Clone)]
@@ -31,6 +35,17 @@ impl Interface {
     pub(super) fn add(&mut self, resource: Resource) -> u32 {
         self.resources.push(resource);
         self.resources.len() as u32 - 1
+    }
+
+    /// Binds a buffer that the source does not declare, after all else that an entry point has.
+    pub(super) fn add_hidden_buffer(&mut self, entry: usize, name: &str, purpose: Purpose) -> u32 {
+        let bound = self.entries[entry].resources.iter().map(|&number| &self.resources[number as usize]);
+        let bound = bound.filter(|resource| !matches!(resource.kind, ResourceKind::PushConstants { .. }));
+        let binding = bound.map(|resource| resource.binding + 1).max().unwrap_or_default();
+        let buffer = Resource::new(name.to_owned(), ResourceKind::RAW_BUFFER, binding, true);
+        let number = self.add(Resource { purpose: Some(purpose), ..buffer });
+        self.entries[entry].resources.push(number);
+        number
     }
 }
 
@@ -146,6 +161,17 @@ pub(crate) enum Passing {
     Value { resource: u32, offset: u32, size: u32 },
     /// As the size in bytes of an array in shared memory, in a specialisation constant.
     Local { constant: u32 },
+    /// As an array in shared memory, whose size was fixed when the kernel was compiled.
+    FixedLocal { bytes: u32 },
+    /// As a device address, in eight bytes of the resource with this number.
+    Address { resource: u32, offset: u32 },
+}
+
+/// What a resource is for that the source does not declare.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// It holds [`Interface::globals`].
+    Globals,
 }
 
 /// A specialisation constant that the source declares.
@@ -175,12 +201,28 @@ pub(crate) struct Resource {
     pub may_alias: bool,
     /// The lanes of a wave may pick different members of the array.
     pub is_non_uniform: bool,
+    /// Though the shader does not write through it, its memory may change while the shader runs.
+    pub may_change: bool,
+    pub purpose: Option<Purpose>,
 }
 
 impl Resource {
     pub(super) fn new(name: String, kind: ResourceKind, binding: u32, is_writable: bool) -> Self {
         let [is_coherent, is_volatile, may_alias, is_non_uniform] = [false; 4];
-        Self { name, kind, set: 0, binding, count: 1, is_writable, is_coherent, is_volatile, may_alias, is_non_uniform }
+        Self {
+            name,
+            kind,
+            set: 0,
+            binding,
+            count: 1,
+            is_writable,
+            is_coherent,
+            is_volatile,
+            may_alias,
+            is_non_uniform,
+            may_change: false,
+            purpose: None,
+        }
     }
 }
 
@@ -209,6 +251,10 @@ pub(crate) enum ResourceKind {
         state: Option<u32>,
         compares: bool,
     },
+}
+
+impl ResourceKind {
+    pub const RAW_BUFFER: Self = Self::Buffer { element: Type::I8, stride: 1 };
 }
 
 /// In the order of SPIR-V's numbers.

@@ -7,10 +7,12 @@
 mod arguments;
 mod bindings;
 mod calls;
-mod first_values;
+
 pub(crate) mod flow;
 mod formula;
 mod images;
+
+mod globals;
 mod interface;
 mod library;
 mod memory;
@@ -21,6 +23,7 @@ mod slots;
 use throughline_ir::{Module, Result, RmwOp, TypeKind};
 
 pub(crate) use images::{Level, Sampling, sampler_state, settle_images};
+pub(crate) use globals::Globals;
 pub(crate) use interface::*;
 pub(crate) use memory::{MemoryRules, divide_offset, lower_pointers};
 pub(crate) use op::{ShaderOp, barrier, immediate};
@@ -35,6 +38,7 @@ pub(crate) const LEGAL: Legal = Legal {
     vector_lengths: &[2, 3, 4],
     aggregates: false,
     memcpy: false,
+    natural_layout: false,
     intrinsic: |_, _| false,
     atomic: |op, ty| matches!(ty, TypeKind::Int(32 | 64)) && op.is_basic() && op != RmwOp::Nand,
 };
@@ -55,10 +59,14 @@ impl Platform {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Settings {
+pub(crate) struct Settings<'a> {
     pub optimizes: bool,
     /// Whether kernels get a hidden argument for the global offset, which is otherwise 0.
     pub has_global_offset: bool,
+    /// Whether a kernel's global pointers are device addresses, on Vulkan.
+    pub has_buffer_addresses: bool,
+    /// The size of each argument in shared memory, on Direct3D.
+    pub local_bytes: &'a [u32],
 }
 
 /// Inlines everything into the entry points, and lowers their resources, builtins and arguments.
@@ -72,12 +80,16 @@ pub(crate) fn prepare(
     if module.layout.big_endian {
         return Err(throughline_ir::Error::unsupported("a big-endian module cannot be a shader"));
     }
-    let Source { entry_points, builtins } = source;
+    let Source { entry_points, builtins, lasting_variables } = source;
     if entry_points.is_empty() {
         return Err(throughline_ir::Error::unsupported("the module has no kernel and no shader entry point"));
     }
     let mut interface =
         Interface { entries: entry_points.into_iter().map(Entry::from).collect(), ..Interface::default() };
+    if interface.entries.iter().any(|entry| entry.is_kernel) {
+        globals::refuse_constructors(module)?;
+        interface.globals = Globals::lay_out(module, &lasting_variables)?;
+    }
     let functions: Vec<_> = interface.entries.iter().map(|entry| entry.function).collect();
     runner.run(module, "inline", |module| passes::inline::inline_all(module, &functions))?;
     runner.run(module, "promote-references", |module| {
@@ -91,14 +103,14 @@ pub(crate) fn prepare(
         }
         Ok(())
     })?;
+    runner.apply(module, &[passes::DEFINE_FROZEN])?;
     runner.run(module, "lower-builtins", |module| {
-        first_values::clear_shared_variables(module, &functions);
         bindings::bind_resources(module, &builtins, &mut interface, platform)?;
         images::lower_image_calls(module, &builtins, &interface, platform)?;
         calls::lower_calls(module, &builtins, &mut interface, platform)
     })?;
     runner.run(module, "pass-arguments", |module| {
-        arguments::pass_arguments(module, &mut interface, platform, settings.has_global_offset)
+        arguments::pass_arguments(module, &mut interface, platform, settings)
     })?;
     Ok(interface)
 }

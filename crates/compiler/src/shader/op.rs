@@ -54,6 +54,8 @@ operations! {
         SpecConstant,
         /// `handle, index or coordinates`: a pointer to an element. Pointer lowering removes it.
         Element,
+        /// `pointer, #space`: whether it leads to private, shared or global memory. Pointer lowering removes it.
+        InSpace,
         /// `handle`: the bytes in a buffer.
         BufferSize,
         /// `handle, level`: the size of an image in each dimension, then its layers, as a `<4 x i32>`.
@@ -79,6 +81,8 @@ operations! {
 
         /// `handle, byte offset`, which is a multiple of the size of the result. See `MemoryRules::indexes_buffers`.
         BufferLoad,
+        /// `handle, byte offset`. It is relaxed, and gives an integer. See `MemoryRules::atomic_loads`.
+        AtomicLoad,
         /// `handle, byte offset, value`
         BufferStore,
         /// `handle, byte offset or coordinates, #RmwOp, value`. It is relaxed, and gives the old integer.
@@ -146,6 +150,7 @@ impl ShaderOp {
         let is_index = |&ty: &Type| types.scalar(ty) == Type::I32;
         match (self, operands) {
             (SpecConstant, &[Type::I32, default]) => is_scalar && default == ty,
+            (InSpace, [pointer, Type::I32]) => types.is_pointer(*pointer) && ty == Type::I1,
             (ConstantSampler, [Type::I32]) => is_handle(&ty),
             (Element, [handle, index]) => is_handle(handle) && types.int_bits(*index).is_some() && types.is_pointer(ty),
             (BufferSize | ImageLevels, [handle]) | (ImageSize, [handle, Type::I32]) => is_handle(handle),

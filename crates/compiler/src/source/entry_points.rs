@@ -17,6 +17,15 @@ pub(crate) struct EntryPoint {
     /// `None` if the host chooses it.
     pub workgroup_size: Option<[u32; 3]>,
     pub subgroup_size: Option<SubgroupSize>,
+    /// How many of its parameters the source declares. Those that passes add come after them.
+    pub declared_parameters: usize,
+}
+
+impl EntryPoint {
+    /// A kernel that the user's choice does not apply to.
+    pub fn kernel(module: &Module, function: GlobalId) -> Result<Self> {
+        describe(module, function, Choice::default())
+    }
 }
 
 /// The sizes of sub-group, or wave, that an entry point is written for.
@@ -189,5 +198,12 @@ fn describe(module: &Module, function: GlobalId, choice: Choice) -> Result<Entry
         }
         ref numbers => return Err(Error::invalid(format!("{numbers:?} is no size of sub-group, nor a range of them"))),
     };
-    Ok(EntryPoint { function, name: module.name_of(function).into_owned(), is_kernel, workgroup_size, subgroup_size })
+    Ok(EntryPoint {
+        declared_parameters: module.types.params(module[function].ty).len(),
+        function,
+        name: module.name_of(function).into_owned(),
+        is_kernel,
+        workgroup_size,
+        subgroup_size,
+    })
 }

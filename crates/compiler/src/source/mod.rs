@@ -8,27 +8,33 @@ pub(crate) mod builtins;
 mod entry_points;
 pub(crate) mod files;
 mod handles;
+mod lifetime;
 mod missing_bodies;
 mod parameters;
 pub(crate) mod space;
 mod triple;
+mod variables;
 
-use throughline_ir::{Module, Result};
+use throughline_ir::{GlobalId, Module, Result};
 
 use self::builtins::Builtins;
 pub(crate) use self::entry_points::{
     Choice, EntryPoint, SubgroupSize, high_level_compute_entries, is_entry_point, is_kernel, property,
 };
 pub(crate) use self::handles::{Handle, Image, Texel, constant_buffer_offsets};
+pub(crate) use self::lifetime::Phase;
 pub(crate) use self::missing_bodies::{advice_on_missing_body, warn_of_missing_bodies};
 pub(crate) use self::parameters::{Parameter, ParameterKind, stated_handle};
 pub(crate) use self::triple::{Family, Triple};
+pub(crate) use self::variables::is_sized_at_launch;
 
 /// The answers for one module.
 pub(crate) struct Source {
     /// Those that were chosen, in the order of their definitions. A library has none.
     pub entry_points: Vec<EntryPoint>,
     pub builtins: Builtins,
+    /// The variables that outlive a launch and can change, with their names.
+    pub lasting_variables: Vec<(GlobalId, String)>,
 }
 
 /// Rewrites what has several forms into one, and refuses what has no known meaning. The module must be verified.
@@ -37,5 +43,5 @@ pub(crate) fn settle(module: &mut Module, triple: Triple, choice: Choice) -> Res
     let entry_points = entry_points::settle(module, choice)?;
     space::refuse_unknown(module, triple.family)?;
     builtins::runtime::rewrite_calls(module)?;
-    Ok(Source { entry_points, builtins: Builtins::of(module) })
+    Ok(Source { entry_points, builtins: Builtins::of(module), lasting_variables: variables::lasting(module) })
 }

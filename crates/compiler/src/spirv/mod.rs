@@ -27,3 +27,6 @@ use emitter::{Emitter, Hooks, Typed};
 use features::{Features, Version};
 use function::{Layout, Merge};
 use writer::{Id, Writer};
+
+/// The members of one constant: an instruction has at most 65,535 words, three of which are not members.
+const LONGEST_CONSTANT: u64 = 65_532;

@@ -12,4 +12,4 @@ pub use cfg::Cfg;
 pub use dominators::Dominators;
 pub use loops::Loops;
 pub use offsets::GepStep;
-pub use roots::Roots;
+pub use roots::{Roots, World};

@@ -4,13 +4,23 @@
 use smallvec::SmallVec;
 
 use super::Editor;
-use crate::{AttributeSet, Slot, Type, Value};
+use crate::{AttributeSet, Param, Slot, Str, Type, Value};
 
 impl Editor<'_> {
     /// For a type with the same bits, such as a pointer with another pointee.
     pub fn set_param_type(&mut self, position: usize, ty: Type) {
         self.body_mut().params[position].ty = ty;
         self.set_result_type(self.result_type());
+    }
+
+    /// Adds a last parameter.
+    pub fn add_param(&mut self, ty: Type, name: Str) -> Value {
+        let body = self.body_mut();
+        body.params.push(Param { ty, name });
+        body.uses.take();
+        body.records.mentions = None;
+        self.set_result_type(self.result_type());
+        Value::param(self.params.len() - 1)
     }
 
     /// What the function returns.

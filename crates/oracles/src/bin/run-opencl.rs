@@ -1,7 +1,8 @@
 //! `run-opencl MODULE BUILD_OPTIONS KERNEL ITEMS [buffer|image|value|local|sampler FILE]...`
 //!
 //! Builds a SPIR-V module on the first OpenCL device, and runs a kernel as one work-group. Buffers and
-//! images are written back to their files. Local memory is as large as its file.
+//! images are written back to their files. Local memory is as large as its file. Any further argument is
+//! local memory too.
 
 use std::ptr::null;
 use std::time::Duration;
@@ -16,7 +17,7 @@ use opencl3::memory::{Buffer, CL_FLOAT, CL_MEM_COPY_HOST_PTR, CL_MEM_OBJECT_IMAG
 use opencl3::memory::{CL_ADDRESS_REPEAT, CL_FILTER_LINEAR, Sampler};
 use opencl3::program::Program;
 use opencl3::types::{CL_BLOCKING, cl_image_desc, cl_image_format};
-use throughline_oracles::driver::IMAGE_SIDE;
+use throughline_oracles::driver::{IMAGE_SIDE, LOCAL_BYTES};
 
 /// The names of a sampler's properties.
 const CL_SAMPLER_NORMALIZED_COORDS: u32 = 0x1152;
@@ -107,6 +108,9 @@ fn main() -> Result<()> {
     for (pair, position) in arguments.chunks_exact(2).zip(0..) {
         let mut bytes = std::fs::read(&pair[1])?;
         bound.extend(bind(&context, &kernel, position, &pair[0], &mut bytes)?.map(|memory| (memory, bytes, &pair[1])));
+    }
+    for position in arguments.len() as u32 / 2..kernel.num_args()? {
+        bind(&context, &kernel, position, "local", &mut [0; LOCAL_BYTES])?;
     }
     let items: usize = items.parse()?;
     // SAFETY: every argument is set, and each read goes to the bytes that its memory was made from.

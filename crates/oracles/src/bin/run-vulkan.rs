@@ -5,13 +5,13 @@
 //! Runs an entry point as one work-group, and writes buffers and images back to their files. If there is no
 //! ENTRY, it runs `main`. That has no arguments, so they go to bindings 0, 1, … of set 0. Every other
 //! resource holds the words of `in`, plus 1000 for each member of an array after the first. Each
-//! specialisation constant is set to its own id.
+//! specialisation constant is set to its own id. A `local` argument that is not given gets 1,024 bytes.
 
 use throughline_oracles::binary::to_bytes;
-use throughline_oracles::driver::IMAGE_SIDE;
+use throughline_oracles::driver::{IMAGE_SIDE, LOCAL_BYTES};
 use throughline_oracles::targets::input;
 use throughline_oracles::vulkan::LOG_BINDING;
-use vulkan_host::reflection::{Addressing, Filter, Kind, Resource, SamplerState};
+use vulkan_host::reflection::{Addressing, Argument, Filter, Kind, Resource, SamplerState};
 use vulkan_host::{Data, Format, Gpu, Launch, Result};
 
 const SAMPLER: SamplerState = SamplerState { normalized: true, addressing: Addressing::Repeat, filter: Filter::Linear };
@@ -77,6 +77,12 @@ fn main() -> Result<()> {
     }
     for constant in launch.entry().constants.clone() {
         launch.set_constant(constant.id, &u64::from(constant.id).to_le_bytes()[..constant.size]);
+    }
+
+    for (position, argument) in launch.entry().arguments.clone().into_iter().enumerate() {
+        if let Argument::Local { .. } = argument {
+            launch.set_argument(position, Data::Local(LOCAL_BYTES as u32))?;
+        }
     }
 
     for (position, pair) in arguments.chunks_exact(2).enumerate() {

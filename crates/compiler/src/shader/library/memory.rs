@@ -1,6 +1,6 @@
 //! Vector loads and stores, shuffles, and the copies that a group makes together.
 
-use throughline_ir::Type;
+use throughline_ir::{CastOp, Space, Type};
 
 use super::barrier::sync;
 use super::convert::{from_half, to_half};
@@ -8,15 +8,23 @@ use super::work_item::group_volume;
 use crate::shader::formula::{Call, Term};
 use crate::shader::{ShaderOp, barrier};
 use crate::source::builtins::{Memory, Scalar, Signature, VectorAccess};
+use crate::source::space;
 
 #[deny(clippy::wildcard_enum_match_arm)]
 pub(super) fn lower<'c>(call: &Call<'c>, function: Memory, signature: &Signature) -> Option<Term<'c>> {
     let given = &call.arguments;
+    let is_in = |space: Space| call.code.shader(ShaderOp::InSpace, Type::I1, &[given[0], call.code.i32(space.0)]);
     match function {
         Memory::WaitForCopies => Some(sync(call.code, barrier::WAIT | barrier::GROUP | barrier::SHARED)),
         Memory::Copy => copy(signature, given[0], given[1], given[2], given[2].like(1)).map(|()| given[3]),
         Memory::StridedCopy => copy(signature, given[0], given[1], given[2], given[3]).map(|()| given[4]),
-        Memory::Narrow | Memory::FenceOf => None,
+        Memory::Narrow => {
+            let wanted = call.code.ask(|build| build.types().space(call.ty))?;
+            let narrowed = given[0].cast(CastOp::AddrSpaceCast, call.ty);
+            Some(call.code.zero(call.ty).unless(is_in(wanted), narrowed))
+        }
+        // `CLK_LOCAL_MEM_FENCE` or `CLK_GLOBAL_MEM_FENCE`. Private memory needs no fence, so either will do.
+        Memory::FenceOf => Some(call.code.i32(2).unless(is_in(space::SHARED), 1)),
     }
 }
 

@@ -51,10 +51,14 @@ impl Lowering<'_> {
         if offset.is_const() {
             return known;
         }
+        known.max(self.promised_alignment(edit, inst, ty))
+    }
+
+    fn promised_alignment(&self, edit: &Editor, inst: Inst, ty: Type) -> u32 {
         let stated = edit.module.align_or_natural(edit[inst].op.access().unwrap_or_default().align, ty);
         // Clang says `align 1` of the members of HLSL's structs, which are never misaligned.
         let promised = if self.is_kernel { 1 } else { edit.module.store_size(edit.module.types.scalar(ty)).min(4) };
-        known.max(stated.bytes().unwrap_or(1).clamp(promised, 64) as u32)
+        stated.bytes().unwrap_or(1).clamp(promised, 64) as u32
     }
 
     pub(super) fn lower_access(&mut self, edit: &mut Editor, inst: Inst, address: Value) -> Result<()> {
@@ -65,6 +69,16 @@ impl Lowering<'_> {
         let access = op.access().unwrap_or_default();
         let mut targets = self.targets(edit, address);
         let is_lost = targets.is_empty();
+        let device_address = self.flats[address].filter(|_| !is_lost && self.is_device_memory(targets[0]));
+        if device_address.is_none() && (self.roots.may_be_number(address) || (is_lost && self.is_flat(edit, address))) {
+            let remedy = match self.interface.device_memory {
+                Some(_) => "only 64-bit pointers to global memory can",
+                None => "that works only on Vulkan, with --buffer-addresses",
+            };
+            return Err(edit.unsupported(inst, format!("this pointer may come from a number or a buffer: {remedy}")));
+        }
+        let promised = self.promised_alignment(edit, inst, ty);
+        self.orders_resources |= access.ordering > Ordering::Monotonic;
         if !matches!(op, Op::Load(_)) {
             targets.retain(|&mut number| self.is_writable(number));
         }
@@ -77,6 +91,10 @@ impl Lowering<'_> {
             // The pointer is null or undefined, so this never runs.
             _ if is_lost => (!matches!(op, Op::Store(_))).then(|| edit.module.poison(ty)),
             _ => dispatch(edit, inst, pointer.root, &targets, |build, case| {
+                let (pointer, align) = match device_address.filter(|_| case == 0) {
+                    Some(address) => (Pointer { index: address, offset: build.i32(0), ..pointer }, promised),
+                    None => (pointer, align),
+                };
                 self.access_place(
                     build,
                     targets[case],
@@ -124,6 +142,7 @@ impl Lowering<'_> {
                 let resource = &mut self.interface.resources[position as usize];
                 resource.is_volatile |= access.volatile && matches!(resource.kind, ResourceKind::Buffer { .. });
                 resource.is_coherent |= resource.is_volatile;
+                resource.may_change |= resource.is_volatile || (self.is_kernel && access.is_atomic());
                 let operands = [build.i32(position), pointer.index];
                 let handle = ShaderOp::Handle.build(build, Type::PTR, &operands);
                 match resource.kind {
@@ -140,13 +159,17 @@ impl Lowering<'_> {
         };
         let offset = pointer.offset;
         let align = access.align.bytes().unwrap_or(1) as u32;
-        let is_atomic = access.is_atomic() && cells.is_shared() && self.is_writable(number);
+        let has_atomic_load =
+            self.rules.atomic_loads && matches!(self.resource_kind(number), Some(ResourceKind::Buffer { .. }));
+        let may_change = self.is_writable(number) || (has_atomic_load && self.is_kernel);
+        let is_atomic = access.is_atomic() && cells.is_shared() && may_change;
         let (ty, action) = match action {
             Action::Load(ty) if !is_atomic => return Ok(Some(cells.load(build, ty, offset, align))),
             Action::Store(value) if !is_atomic => {
                 cells.store(build, value, offset, align);
                 return Ok(None);
             }
+            Action::Load(ty) if has_atomic_load => (ty, action),
             Action::Load(ty) => {
                 let integer = integer_like(build, ty);
                 (ty, Action::Update(RmwOp::Or, build.int(integer, 0)))
@@ -158,11 +181,28 @@ impl Lowering<'_> {
             return Err(build.unsupported("a shader has atomic operations only on 32 and 64 bits"));
         }
         if !cells.is_shared() {
-            return Err(build.unsupported("a shader has no atomic operations on private memory"));
+            return Ok(Some(update_privately(build, cells, offset, align, action)));
         }
         let old = cells.update(build, offset, action);
         Ok((ty != Type::VOID).then(|| build.bitcast(old, ty)))
     }
+}
+
+/// No other work-item can see private memory, so plain accesses will do. Returns the old value.
+fn update_privately(build: &mut Builder, cells: Cells, offset: Value, align: u32, action: Action) -> Value {
+    let ty = action.ty(build);
+    let old = cells.load(build, ty, offset, align);
+    let new = match action {
+        Action::Load(_) => return old,
+        Action::Store(value) => value,
+        Action::Update(op, value) => crate::legalize::updated(build, op, old, value),
+        Action::CompareExchange(expected, replacement) => {
+            let is_expected = build.icmp(IntPredicate::Eq, old, expected);
+            build.select(is_expected, replacement, old)
+        }
+    };
+    cells.store(build, new, offset, align);
+    old
 }
 
 fn action_of(edit: &mut Editor, inst: Inst, ty: Type) -> Result<Action> {

@@ -20,12 +20,16 @@ fn as_integer(build: &mut Builder, value: Value) -> Value {
     build.bitcast(value, ty)
 }
 
-/// An atomic update of a buffer or an image. `place` is an offset, or coordinates.
+/// An atomic operation on a buffer or an image. `place` is an offset, or coordinates.
 pub(super) fn update_resource(build: &mut Builder, handle: Value, place: Value, action: Action) -> Value {
     let (op, first, second) = match action {
         Action::Update(op, value) => (ShaderOp::Atomic, build.i32(op as u32), as_integer(build, value)),
         Action::CompareExchange(expected, new) => (ShaderOp::CompareExchange, expected, new),
-        Action::Load(_) | Action::Store(_) => unreachable!("the action is an update"),
+        Action::Load(ty) => {
+            let integer = integer_like(build, ty);
+            return ShaderOp::AtomicLoad.build(build, integer, &[handle, place]);
+        }
+        Action::Store(_) => unreachable!("an atomic store is an exchange"),
     };
     op.build(build, build.type_of(second), &[handle, place, first, second])
 }

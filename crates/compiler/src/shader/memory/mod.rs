@@ -8,27 +8,35 @@
 //!   `alloca` in the entry block or a global. Its type is a scalar, a vector that is only used whole, or a
 //!   flat array of scalars, unless [`MemoryRules::keeps_shapes`].
 //!
+//! A pointer that may be a mere number is an integer as well, which reaches memory only as a device address.
+//!
 //! The input must be legalised: no aggregate values, `mem*` calls or integers of odd widths.
 
 mod access;
+mod addresses;
 mod cells;
+mod coherence;
+mod flat;
 mod offset;
 mod pointers;
 mod shape;
 mod texel;
+mod uniformity;
 mod variables;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use throughline_ir::analysis::{Cfg, Roots};
+use throughline_ir::analysis::{Cfg, Roots, World};
 use throughline_ir::edit::{Builder, Editor, Origin};
 use throughline_ir::{Constant, GlobalId, Inst, LocalTable, Machine, Op, Result, Space, Type, Value, limits};
 
 pub(crate) use offset::divide_offset;
 use pointers::Pointer;
+pub(super) use shape::write_bytes;
 use variables::Layout;
 
-use super::{Interface, ResourceKind, ShaderOp, barrier};
+use super::{Interface, Purpose, ResourceKind, ShaderOp};
+use crate::source::space;
 
 /// What a target can do with memory. Sizes are in bytes; anything narrower or wider is emulated.
 #[derive(Clone, Copy)]
@@ -40,6 +48,10 @@ pub(crate) struct MemoryRules {
     pub buffer_vectors: bool,
     /// Whether buffer operations count in values of their own type, rather than in bytes.
     pub indexes_buffers: bool,
+    /// Whether a buffer has an atomic load. If not, an update that changes nothing stands in.
+    pub atomic_loads: bool,
+    /// How many members a constant array can have.
+    pub longest_constant: u64,
     /// The address space for the globals that are not shared.
     pub private_space: Space,
     /// Whether variables keep their arrays, vectors and structs where every access allows. Debuggers that
@@ -55,6 +67,8 @@ impl MemoryRules {
         narrowest_in_variables: 4,
         buffer_vectors: false,
         indexes_buffers: false,
+        atomic_loads: false,
+        longest_constant: u64::MAX,
         private_space: crate::source::space::PRIVATE,
         keeps_shapes: false,
     };
@@ -80,8 +94,13 @@ pub(crate) fn lower_pointers(
     for entry in 0..interface.entries.len() {
         let mut edit = module.edit(interface.entries[entry].function);
         crate::passes::simplify_cfg::remove_unreachable(&mut edit);
-        let is_element = |inst: Inst| ShaderOp::of(edit[inst].op) == Some(ShaderOp::Element);
-        let roots = Roots::with_steps(edit.module, &edit, is_element);
+        flat::spell_out_steps_from_null(&mut edit);
+        let is_step = |inst: Inst| ShaderOp::of(edit[inst].op) == Some(ShaderOp::Element);
+        let is_foreign = |root: Value| match edit.module.as_global(root) {
+            Some(global) => interface.members.contains_key(&global) || interface.globals.offsets.contains_key(&global),
+            None => !matches!(edit.op_of(root), Some(Op::Alloca { .. })),
+        };
+        let roots = Roots::in_world(edit.module, &edit, &World { is_step: &is_step, is_foreign: &is_foreign });
         if let Some(inst) = roots.overflow {
             return Err(edit.limit(inst, format!("this pointer may lead to more than {} objects", limits::ROOTS)));
         }
@@ -95,6 +114,10 @@ pub(crate) fn lower_pointers(
             places: vec![Place::Null],
             numbers: FxHashMap::from_iter([(Place::Null, 0)]),
             pointers: LocalTable::default(),
+            flats: LocalTable::default(),
+            narrow_bases: addresses::NarrowBases::default(),
+            globals_buffer: None,
+            orders_resources: false,
             stand_ins: LocalTable::default(),
             layouts: FxHashMap::default(),
             globals: &mut globals,
@@ -115,6 +138,13 @@ struct Lowering<'a> {
     places: Vec<Place>,
     numbers: FxHashMap<Place, u32>,
     pointers: LocalTable<Option<Pointer>>,
+    /// The addresses of the pointers that may be numbers.
+    flats: LocalTable<Option<Value>>,
+    narrow_bases: addresses::NarrowBases,
+    /// It is bound when the code first comes to one of its variables.
+    globals_buffer: Option<u32>,
+    /// Whether a barrier, a fence or an atomic operation orders the accesses to resources.
+    orders_resources: bool,
     stand_ins: LocalTable<bool>,
     layouts: FxHashMap<u32, Layout>,
     /// The globals that stand in for one of the input with another type, which entry points share.
@@ -148,12 +178,16 @@ impl Lowering<'_> {
         self.replace_slots(edit, &order, is_plain);
         // Offsets are worked out for every pointer, and many turn out not to be needed.
         for inst in (first_new..edit.inst_bound()).rev().map(Inst::new) {
-            let is_arithmetic = matches!(edit[inst].op, Op::Binary(_) | Op::Cast(_) | Op::Select | Op::Phi);
-            if is_arithmetic && edit[inst].ty == Type::I32 && edit.contains(inst) && self.is_spare(edit, inst) {
+            let is_arithmetic = matches!(
+                edit[inst].op,
+                Op::Binary(_) | Op::Cast(_) | Op::Select | Op::Phi | Op::ICmp(_) | Op::ExtractElement
+            );
+            if is_arithmetic && edit.contains(inst) && self.is_spare(edit, inst) {
                 edit.erase(inst);
             }
         }
-        Ok(())
+        coherence::settle(self.interface, self.entry, self.orders_resources);
+        uniformity::settle(edit, self.interface, bound)
     }
 
     /// Whether this is unused, and no stand-in for a value of the input.
@@ -177,12 +211,33 @@ impl Lowering<'_> {
                 self.locate(edit, edit.module.constant_base(operand).0);
             }
         }
+        let revives = |&inst: &Inst| {
+            edit.module.types.is_pointer(edit[inst].ty)
+                && matches!(edit[inst].op, Op::Load(_) | Op::Cast(throughline_ir::CastOp::IntToPtr))
+        };
+        // Then those that only tables of pointers name.
+        let mut next = if order.iter().any(revives) { 0 } else { self.places.len() };
+        while let Some(&place) = self.places.get(next) {
+            next += 1;
+            let Place::Variable(variable) = place else { continue };
+            let Some(first) = edit.module.as_global(variable).and_then(|id| edit.module[id].initializer) else {
+                continue;
+            };
+            for (_, address) in edit.module.addresses_in(first) {
+                self.locate(edit, addresses::origin_of(edit.module, address).0);
+            }
+        }
     }
 
     /// The number of a root, and the offset that it has in its place.
     fn locate(&mut self, edit: &Editor, root: Value) -> Option<(u32, u32)> {
         let (place, offset) = match (edit.module.constant(root), edit.op_of(root)) {
             (Some(Constant::Zero), _) => (Place::Null, 0),
+            (Some(Constant::Global(global)), _) if self.interface.globals.offsets.contains_key(&global) => {
+                let bind = || self.interface.add_hidden_buffer(self.entry, "globals", Purpose::Globals);
+                let buffer = *self.globals_buffer.get_or_insert_with(bind);
+                (Place::Resource(buffer), self.interface.globals.offsets[&global])
+            }
             (Some(Constant::Global(global)), _) if edit.module[global].is_variable() => {
                 let member = self.interface.members.get(&global);
                 member.map_or((Place::Variable(root), 0), |&(resource, offset)| (Place::Resource(resource), offset))
@@ -193,15 +248,18 @@ impl Lowering<'_> {
             }
             _ => return None,
         };
-        let number = *self.numbers.entry(place).or_insert_with(|| {
-            self.places.push(place);
-            self.places.len() as u32 - 1
-        });
-        Some((number, offset))
+        Some((self.number_of(place), offset))
     }
 
-    /// The numbers of the places that a pointer may lead to.
-    fn targets(&mut self, edit: &Editor, pointer: Value) -> SmallVec<[u32; 4]> {
+    fn number_of(&mut self, place: Place) -> u32 {
+        *self.numbers.entry(place).or_insert_with(|| {
+            self.places.push(place);
+            self.places.len() as u32 - 1
+        })
+    }
+
+    /// The numbers of the places that a pointer may have been made from.
+    fn places_of(&mut self, edit: &Editor, pointer: Value) -> SmallVec<[u32; 4]> {
         let roots = SmallVec::<[Value; 4]>::from_slice(self.roots.of(pointer));
         let mut numbers: SmallVec<[u32; 4]> = roots
             .into_iter()
@@ -211,6 +269,42 @@ impl Lowering<'_> {
         numbers.sort_unstable();
         numbers.dedup();
         numbers
+    }
+
+    /// The numbers of the places that an access through a pointer may go to. Device memory is first, since the
+    /// first arm of a [`dispatch`] takes every root that is not known.
+    fn targets(&mut self, edit: &Editor, pointer: Value) -> SmallVec<[u32; 4]> {
+        let mut numbers = self.places_of(edit, pointer);
+        let Some(stated) = edit.module.types.space(edit.type_of(pointer)).filter(|_| self.is_kernel) else {
+            return numbers;
+        };
+        let stated = memory_of(stated);
+        let is_global =
+            matches!(stated, space::GLOBAL | space::GENERIC) && edit.module.bits_of(edit.type_of(pointer)) == 64;
+        if let Some(memory) = self.interface.device_memory.filter(|_| is_global && self.is_flat(edit, pointer)) {
+            numbers.insert(0, self.number_of(Place::Resource(memory)));
+        }
+        // A cast to a named address space promises that the pointer leads there. Address space 0 promises less,
+        // since front ends keep their constants in it.
+        let is_there = |number: u32| self.memory_at(edit, number) == stated;
+        if stated != space::PRIVATE && numbers.iter().any(|&number| is_there(number)) {
+            numbers.retain(|&mut number| is_there(number));
+        }
+        numbers
+    }
+
+    /// Whether a place is private, shared or global memory.
+    fn memory_at(&self, edit: &Editor, number: u32) -> Space {
+        match self.places[number as usize] {
+            Place::Variable(variable) => {
+                edit.module.as_global(variable).map_or(space::PRIVATE, |global| memory_of(edit.module[global].space))
+            }
+            Place::Null | Place::Resource(_) => space::GLOBAL,
+        }
+    }
+
+    fn is_device_memory(&self, number: u32) -> bool {
+        self.interface.device_memory.is_some_and(|memory| self.places[number as usize] == Place::Resource(memory))
     }
 
     /// Gives each handle operand of an operation a `Handle` of its own.
@@ -263,24 +357,15 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    /// Makes the entry's resources coherent if the barrier orders them, and says whether it does.
-    fn note_barrier(&mut self, edit: &Editor, inst: Inst) -> bool {
-        let flags = super::immediate(edit.module, edit.operand(inst, 0));
-        let orders_resources = flags & (barrier::DEVICE | barrier::GROUP) != 0;
-        if orders_resources {
-            let Interface { entries, resources, .. } = &mut *self.interface;
-            for &number in &entries[self.entry].resources {
-                let resource = &mut resources[number as usize];
-                resource.is_coherent |= resource.is_writable;
-            }
-        }
-        orders_resources
-    }
-
     fn resource_kind(&self, number: u32) -> Option<ResourceKind> {
         let Place::Resource(resource) = self.places[number as usize] else { return None };
         Some(self.interface.resources[resource as usize].kind)
     }
+}
+
+/// Constants and the kinds of global memory are all one to a shader.
+fn memory_of(space: Space) -> Space {
+    if space::is_global(space) || space == space::CONSTANT { space::GLOBAL } else { space }
 }
 
 /// Builds, in place of `inst`, the arm whose key `selector` holds. Returns the result of the arms.

@@ -1,17 +1,14 @@
 //! Turns each pointer and handle into a few integers.
 
 use throughline_ir::analysis::GepStep;
-use throughline_ir::edit::{Builder, Editor};
-use throughline_ir::{BinaryOp, CastOp, Inst, IntPredicate, Machine, Op, Result, Type, Value};
+use throughline_ir::edit::Editor;
+use throughline_ir::{BinaryOp, CastOp, Inst, IntPredicate, Machine, Op, Result, Space, Type, Value};
 
+use super::flat::integer_for;
 use super::offset::narrow;
 use super::{Lowering, Place};
-use crate::shader::{ResourceKind, ShaderOp};
-
-/// A pointer a little before its object still compares as less than one inside it.
-const COMPARISON_BIAS: u32 = 1 << 16;
-/// Where the root's number goes in a 32-bit address. That address cannot be taken apart again.
-const NARROW_ROOT_SHIFT: u32 = 26;
+use crate::shader::{ResourceKind, ShaderOp, barrier, immediate};
+use crate::source::space;
 
 /// Every part is an `i32`.
 #[derive(Clone, Copy)]
@@ -69,7 +66,7 @@ impl Lowering<'_> {
     ) -> Result<Vec<Inst>> {
         let mut users = Vec::new();
         let mut phis = Vec::new();
-        let mut has_barrier = false;
+
         for &inst in order {
             let op = edit[inst].op;
             let ty = edit[inst].ty;
@@ -81,7 +78,10 @@ impl Lowering<'_> {
                 return Err(edit.unsupported(inst, "a shader cannot have a vector of pointers"));
             }
             match (op, ShaderOp::of(op)) {
-                (_, Some(ShaderOp::Barrier)) if !has_barrier => has_barrier = self.note_barrier(edit, inst),
+                (_, Some(ShaderOp::Barrier)) => {
+                    let flags = immediate(edit.module, edit.operand(inst, 0));
+                    self.orders_resources |= flags & (barrier::DEVICE | barrier::GROUP) != 0;
+                }
                 _ if !gives && !takes => {}
                 (Op::Alloca { .. }, _) | (_, Some(ShaderOp::Handle)) => {}
                 (Op::Load(_) | Op::Store(_), _) if is_plain_slot(edit.operand(inst, usize::from(ty == Type::VOID))) => {
@@ -95,6 +95,22 @@ impl Lowering<'_> {
                 (Op::Load(_), _) if gives => users.push(self.load_pointer(edit, inst)?),
                 (Op::Store(_), _) if stores_reference => users.push(self.store_pointer(edit, inst)?),
                 (Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. }, _) if !gives => users.push(inst),
+                (Op::Phi, _) if self.is_flat(edit, inst.into()) => {
+                    let integer = integer_for(edit, ty);
+                    let address = edit.instead_of(inst).phi(integer, &[]);
+                    self.revive(edit, inst, address.into())?;
+                    phis.push(inst);
+                }
+                (Op::Cast(CastOp::IntToPtr), _) => {
+                    let number = edit.operand(inst, 0);
+                    let integer = integer_for(edit, ty);
+                    let address = edit.instead_of(inst).resize(number, integer, false);
+                    self.revive(edit, inst, address)?;
+                }
+                (Op::Gep(_) | Op::Cast(_) | Op::Freeze | Op::Select, _) if self.is_flat(edit, inst.into()) => {
+                    let address = self.derive_flat(edit, inst)?;
+                    self.revive(edit, inst, address)?;
+                }
                 (Op::Phi, _) => {
                     self.pointers[inst.into()] = Some(self.make_phis(edit, inst));
                     phis.push(inst);
@@ -103,14 +119,12 @@ impl Lowering<'_> {
                     self.pointers[inst.into()] = Some(self.derive(edit, inst)?);
                 }
                 (Op::Cast(CastOp::PtrToInt | CastOp::PtrToAddr), _) => {
-                    let pointer = self.pointer(edit, inst, edit.operand(inst, 0))?;
-                    let bits = edit.module.bits_of(edit.type_of(edit.operand(inst, 0)));
-                    let mut build = edit.instead_of(inst);
-                    let address = address_of(&mut build, pointer, bits);
-                    let address = build.resize(address, ty, false);
+                    let address = self.address(edit, inst, edit.operand(inst, 0))?;
+                    let address = edit.instead_of(inst).resize(address, ty, false);
                     self.replace(edit, inst, Some(address));
                 }
                 (Op::ICmp(predicate), _) => self.compare(edit, inst, predicate)?,
+                (_, Some(ShaderOp::InSpace)) => self.test_space(edit, inst)?,
                 (_, Some(_)) if !gives => users.push(inst),
                 (Op::Call { .. }, _) => {
                     let name = edit.callee(inst).map(|callee| edit.module.name_of(callee)).unwrap_or_default();
@@ -124,6 +138,10 @@ impl Lowering<'_> {
             }
         }
         for phi in phis {
+            if let Some(address) = self.flats[phi.into()] {
+                self.connect_flat_phi(edit, phi, address.inst())?;
+                continue;
+            }
             let parts = self.pointer(edit, phi, phi.into())?.parts();
             for edge in 0..edit.operands(phi).len() / 2 {
                 let value = edit.operand(phi, 2 * edge);
@@ -156,9 +174,7 @@ impl Lowering<'_> {
     fn derive(&mut self, edit: &mut Editor, inst: Inst) -> Result<Pointer> {
         let op = edit[inst].op;
         let operands = edit.copy_operands(inst);
-        if op == Op::Cast(CastOp::IntToPtr) {
-            return self.revive(edit, inst, operands[0]);
-        }
+
         if op == Op::Select {
             let if_true = self.pointer(edit, inst, operands[1])?.parts();
             let if_false = self.pointer(edit, inst, operands[2])?.parts();
@@ -215,88 +231,103 @@ impl Lowering<'_> {
             .then(|| GepStep::Bytes(module.member_offset(layout, member) as i64))
     }
 
-    /// The parts of the pointer that `inst` makes from an address.
-    fn revive(&mut self, edit: &mut Editor, inst: Inst, address: Value) -> Result<Pointer> {
-        let targets = self.targets(edit, inst.into());
-        let zero = edit.module.i32(0);
-        if targets.is_empty() && self.roots.of(inst.into()).is_empty() {
-            return Err(edit.unsupported(inst, "a shader cannot use a pointer that comes from a number"));
+    /// The type that stands for a pointer in memory. Two words spare a device its 64-bit integers.
+    fn address_type(&self, edit: &mut Editor, pointer: Value) -> Type {
+        match integer_for(edit, edit.type_of(pointer)) {
+            Type::I64 if !self.is_flat(edit, pointer) => edit.module.types.vector(Type::I32, 2),
+            integer => integer,
         }
-        let is_wide = edit.module.bits_of(edit[inst].ty) == 64;
-        let is_pointer = edit.module.types.is_pointer(edit[inst].ty);
-        if !is_wide && targets.len() > 1 {
-            return Err(
-                edit.unsupported(inst, "a 32-bit pointer in memory or in an integer may point into several objects")
-            );
-        }
-        let mut build = edit.instead_of(inst);
-        if is_wide {
-            let halves = build.types().vector(Type::I32, 2);
-            let address =
-                if build.type_of(address) == halves { address } else { build.resize(address, Type::I64, false) };
-            let halves = build.bitcast(address, halves);
-            let low = build.member(halves, 0);
-            let root = build.member(halves, 1);
-            return Ok(if is_pointer {
-                Pointer::at(root, low, zero)
-            } else {
-                Pointer { index: low, ..Pointer::at(root, zero, zero) }
-            });
-        }
-        let address = build.resize(address, Type::I32, false);
-        let number = build.i32(targets.first().map_or(0, |&only| only));
-        let is_null = build.icmp(IntPredicate::Eq, address, zero);
-        let root = build.select(is_null, zero, number);
-        let base = build.binary_imm(BinaryOp::Shl, root, NARROW_ROOT_SHIFT);
-        Ok(Pointer::at(root, build.sub(address, base), zero))
-    }
-
-    /// The type that stands for a pointer in memory, once it is known that this memory can hold one.
-    fn address_type(&mut self, edit: &mut Editor, inst: Inst, ty: Type, slot: Value) -> Result<Type> {
-        if self.targets(edit, slot).iter().any(|&number| self.resource_kind(number).is_some()) {
-            return Err(edit.unsupported(inst, "a shader cannot keep a pointer in a buffer"));
-        }
-        Ok(if edit.module.bits_of(ty) == 64 { edit.module.types.vector(Type::I32, 2) } else { Type::I32 })
     }
 
     fn load_pointer(&mut self, edit: &mut Editor, inst: Inst) -> Result<Inst> {
         let slot = edit.operand(inst, 0);
-        let ty = self.address_type(edit, inst, edit[inst].ty, slot)?;
+        let ty = self.address_type(edit, inst.into());
         let load = edit.instead_of(inst).like(inst, ty, &[slot]);
-        self.pointers[inst.into()] = Some(self.revive(edit, inst, load.into())?);
+        self.revive(edit, inst, load.into())?;
         Ok(load)
     }
 
     fn store_pointer(&mut self, edit: &mut Editor, inst: Inst) -> Result<Inst> {
         let value = edit.operand(inst, 0);
-        let ty = self.address_type(edit, inst, edit.type_of(value), edit.operand(inst, 1))?;
-        let mut pointer = self.pointer(edit, inst, value)?;
+        self.refuse_escape(edit, inst)?;
+        let ty = self.address_type(edit, value);
+        let pointer = self.pointer(edit, inst, value)?;
+        let is_handle = !edit.module.types.is_pointer(edit.type_of(value));
         // A handle has no offset, so its index can take that place.
-        if !edit.module.types.is_pointer(edit.type_of(value)) && ty != Type::I32 {
-            std::mem::swap(&mut pointer.index, &mut pointer.offset);
-        }
-        if pointer.parts()[2..].iter().any(|&part| !edit.module.is_zero(part)) {
+        let first_unkept = if is_handle && ty != Type::I32 { 3 } else { 2 };
+        if pointer.parts()[first_unkept..].iter().any(|&part| !edit.module.is_zero(part)) {
             return Err(
                 edit.unsupported(inst, "a shader cannot keep a pointer into an image or an array of buffers in memory")
             );
         }
-        let mut build = edit.instead_of(inst);
         let address = match ty {
-            Type::I32 => address_of(&mut build, pointer, 32),
-            _ => build.compose(ty, &[pointer.offset, pointer.root]),
+            Type::I32 | Type::I64 => self.address(edit, inst, value)?,
+            _ if is_handle => edit.instead_of(inst).compose(ty, &[pointer.index, pointer.root]),
+            _ => {
+                let mut build = edit.instead_of(inst);
+                let high = self.high_word(&mut build, value, pointer);
+                build.compose(ty, &[pointer.offset, high])
+            }
         };
         edit.set_operand(inst, 0, address);
         Ok(inst)
     }
 
+    /// A made-up address would mean nothing to the host or to the next kernel that found it in a buffer. That is no
+    /// loss if it is one of private or shared memory, which they could not use anyway.
+    fn refuse_escape(&mut self, edit: &Editor, store: Inst) -> Result<()> {
+        let slots = self.targets(edit, edit.operand(store, 1));
+        let places = self.places_of(edit, edit.operand(store, 0));
+        let is_lasting = |&number: &u32| self.memory_at(edit, number) == space::GLOBAL;
+        if !slots.iter().any(|&number| self.resource_kind(number).is_some()) || !places.iter().any(is_lasting) {
+            return Ok(());
+        }
+        Err(edit.unsupported(
+            store,
+            match self.interface.device_memory {
+                Some(_) => "a shader cannot keep the address of a program-scope variable in a buffer",
+                None => "a shader can keep a pointer in a buffer only on Vulkan, with --buffer-addresses",
+            },
+        ))
+    }
+
+    fn test_space(&mut self, edit: &mut Editor, inst: Inst) -> Result<()> {
+        let value = edit.operand(inst, 0);
+        let wanted = Space(immediate(edit.module, edit.operand(inst, 1)));
+        let root = self.pointer(edit, inst, value)?.root;
+        // A number can only be the address of global memory, so that is what is left when the others are ruled out.
+        let is_global = wanted == space::GLOBAL;
+        let mut places = self.places_of(edit, value);
+        places.retain(|&mut number| (self.memory_at(edit, number) == wanted) != is_global);
+        let mut build = edit.instead_of(inst);
+        let mut is_listed = build.module().bool(false);
+        for number in places {
+            let is_this = build.icmp_imm(IntPredicate::Eq, root, number);
+            is_listed = build.or(is_this, is_listed);
+        }
+        let result = if is_global { build.not(is_listed) } else { is_listed };
+        self.replace(edit, inst, Some(result));
+        Ok(())
+    }
+
     fn compare(&mut self, edit: &mut Editor, inst: Inst, predicate: IntPredicate) -> Result<()> {
+        let sides = [0, 1].map(|position| edit.operand(inst, position));
+        if sides.iter().any(|&side| self.is_flat(edit, side)) {
+            let left = self.address(edit, inst, sides[0])?;
+            let right = self.address(edit, inst, sides[1])?;
+            let result = edit.instead_of(inst).icmp(predicate, left, right);
+            self.replace(edit, inst, Some(result));
+            return Ok(());
+        }
+        // A pointer before its object is less than one inside it.
+        let reach = self.reach_back(sides[0]).max(self.reach_back(sides[1]));
         let left = self.pointer(edit, inst, edit.operand(inst, 0))?;
         let right = self.pointer(edit, inst, edit.operand(inst, 1))?;
         let mut build = edit.instead_of(inst);
         let bias = match predicate {
             IntPredicate::Eq | IntPredicate::Ne => 0,
-            _ if predicate.is_signed() => COMPARISON_BIAS + (1 << 31),
-            _ => COMPARISON_BIAS,
+            _ if predicate.is_signed() => reach + (1 << 31),
+            _ => reach,
         };
         let [mut first, mut second] = [left, right].map(|side| build.binary_imm(BinaryOp::Add, side.offset, bias));
         // The most significant part that differs decides.
@@ -313,17 +344,6 @@ impl Lowering<'_> {
         self.replace(edit, inst, Some(result));
         Ok(())
     }
-}
-
-/// The number that stands for a pointer. Distances and alignments come out right.
-fn address_of(build: &mut Builder, pointer: Pointer, bits: u64) -> Value {
-    if bits != 64 {
-        let base = build.binary_imm(BinaryOp::Shl, pointer.root, NARROW_ROOT_SHIFT);
-        return build.add(pointer.offset, base);
-    }
-    let [root, offset] = [pointer.root, pointer.offset].map(|part| build.zext(part, Type::I64));
-    let base = build.binary_imm(BinaryOp::Shl, root, 32);
-    build.or(offset, base)
 }
 
 fn is_event(edit: &Editor, value: Value) -> bool {

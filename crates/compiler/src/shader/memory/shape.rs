@@ -25,6 +25,18 @@ pub(super) fn only_scalar(module: &Module, mut ty: Type) -> Option<Type> {
     scalar_size(module, ty).map(|_| ty)
 }
 
+/// The length of the longest array in a type.
+pub(super) fn longest_array(module: &Module, ty: Type) -> u64 {
+    let mut longest = 0;
+    let mut pending = vec![ty];
+    let mut seen = rustc_hash::FxHashSet::default();
+    while let Some(ty) = pending.pop() {
+        longest = longest.max(module.types.member_count(ty).unwrap_or(1));
+        pending.extend(module.types.parts(ty).filter(|&part| module.types.is_aggregate(part) && seen.insert(part)));
+    }
+    longest
+}
+
 /// A type with the same members that a shader can declare.
 pub(super) fn declarable(module: &mut Module, ty: Type) -> Option<Type> {
     match module.types[ty] {
@@ -62,13 +74,13 @@ pub(super) fn scalar_at(module: &Module, mut ty: Type, mut offset: u64) -> Optio
     (offset == 0).then_some(ty)
 }
 
-/// Writes a constant at the start of `bytes`. `None` if it holds an address.
-pub(super) fn write_bytes(module: &Module, value: Value, bytes: &mut [u8]) -> Option<()> {
+/// Writes a constant at the start of `bytes`, but for its addresses. `None` if it holds what memory cannot.
+pub(in crate::shader) fn write_bytes(module: &Module, value: Value, bytes: &mut [u8]) -> Option<()> {
     let constant = module.constants[value.as_const()?];
     let mut copy =
         |source: &[u8], len: usize| bytes.iter_mut().zip(source).take(len).for_each(|(to, &from)| *to = from);
     match constant.kind {
-        Constant::Zero | Constant::Undef | Constant::Poison => {}
+        Constant::Zero | Constant::Undef | Constant::Poison | Constant::Global(_) | Constant::Expr { .. } => {}
         Constant::Bytes(text) => copy(&module.strings[text], usize::MAX),
         Constant::Aggregate(members) => {
             if module.types.lanes(constant.ty).is_some() {

@@ -14,6 +14,9 @@ use super::offset::divide_offset;
 use super::{Lowering, Place, shape};
 use crate::source::space;
 
+/// A table that is too long for one constant is cut into rows of this many units.
+const TABLE_ROW: u64 = 1 << 12;
+
 #[derive(Clone, Copy)]
 pub(super) struct Layout {
     /// The variable that holds the bytes, and its type.
@@ -83,7 +86,8 @@ impl Layout {
 pub(super) fn gather_slots(edit: &mut Editor) -> Result<LocalTable<bool>> {
     let mut plain = LocalTable::default();
     let slots: Vec<Inst> = edit.all_insts().filter(|&inst| matches!(edit[inst].op, Op::Alloca { .. })).collect();
-    for slot in slots {
+    let leading = edit.insts(edit.entry()).take_while(|&inst| matches!(edit[inst].op, Op::Alloca { .. })).count();
+    for (position, slot) in slots.into_iter().enumerate() {
         let Op::Alloca { mut ty, align } = edit[slot].op else { continue };
         match edit.module.as_u64(edit.operand(slot, 0)) {
             Some(1) => {}
@@ -95,9 +99,7 @@ pub(super) fn gather_slots(edit: &mut Editor) -> Result<LocalTable<bool>> {
             }
             None => return Err(edit.unsupported(slot, "a shader cannot have an array whose length is not constant")),
         }
-        if edit.block_of(slot) != edit.entry() {
-            edit.move_before(slot, edit.first(edit.entry()).unwrap_or(slot));
-        }
+
         let types = &edit.module.types;
         let is_simple = shape::scalar_size(edit.module, types.scalar(ty)).is_some()
             && types.lanes(ty).is_none_or(|lanes| (2..=4).contains(&lanes));
@@ -107,6 +109,10 @@ pub(super) fn gather_slots(edit: &mut Editor) -> Result<LocalTable<bool>> {
                 Op::Store(access) => !access.is_atomic() && edit.type_of(edit.operand(used.user, 0)) == ty,
                 _ => false,
             });
+        // A switch over a pointer's roots may name a slot before the code has come to it.
+        if edit.block_of(slot) != edit.entry() || (position >= leading && !plain[slot.into()]) {
+            edit.move_before(slot, edit.first(edit.entry()).unwrap_or(slot));
+        }
     }
     Ok(plain)
 }
@@ -123,7 +129,7 @@ struct Demands {
     are_members: bool,
 }
 
-fn variable_type(edit: &Editor, variable: Value) -> Type {
+pub(super) fn variable_type(edit: &Editor, variable: Value) -> Type {
     match (edit.module.as_global(variable), edit.op_of(variable)) {
         (Some(global), _) => edit.module[global].ty,
         (_, Some(Op::Alloca { ty, .. })) => ty,
@@ -200,14 +206,25 @@ impl Lowering<'_> {
         };
         let natural = shape::only_scalar(module, ty).filter(|_| size != 0).filter(suits);
         let unit = natural.or(atomic).or(demands.scalar.filter(suits)).unwrap_or(Type::I32);
-        let keeps_shape = self.rules.keeps_shapes && (natural.is_some() || demands.are_members);
+        let has_values =
+            global.and_then(|global| module[global].initializer).is_some_and(|first| !module.is_zero(first));
+        let longest = if has_values && !is_shared { self.rules.longest_constant } else { u64::MAX };
+        let keeps_shape = self.rules.keeps_shapes
+            && (natural.is_some() || demands.are_members)
+            && (size <= longest || shape::longest_array(module, ty) <= longest);
         let (shape, members, unit) = match keeps_shape.then(|| shape::declarable(module, ty)).flatten() {
             Some(shape) => (shape, ty, natural),
             None => {
                 let count = size.div_ceil(module.size_of(unit));
                 let is_sized_by_host = global.is_some_and(|global| self.is_local_argument(global));
-                let flat =
-                    if ty == unit { ty } else { module.types.array(unit, count.max((!is_sized_by_host).into())) };
+                let flat = if ty == unit {
+                    ty
+                } else if count > longest {
+                    let row = module.types.array(unit, TABLE_ROW);
+                    module.types.array(row, count.div_ceil(TABLE_ROW))
+                } else {
+                    module.types.array(unit, count.max((!is_sized_by_host).into()))
+                };
                 (flat, flat, Some(unit))
             }
         };
@@ -238,13 +255,14 @@ impl Lowering<'_> {
         if let Some(&new) = self.globals.get(&(old, shape)) {
             return Ok(module[new].address);
         }
-        let Global { ty, space, initializer, is_constant, .. } = module[old];
+        let Global { ty, space, initializer, is_constant, externally_initialized, .. } = module[old];
         if self.is_local_argument(old) {
             module.retype(old, shape, space);
             return Ok(module[old].address);
         }
         let name = module.name_of(old).into_owned();
         let refuse = |edit: &Editor, why: &str| Err(edit.unsupported(user, format!("the variable `{name}` {why}")));
+        let mut is_for_all_entries = true;
         let initializer = match initializer {
             // The entry point has cleared one that starts as zero.
             Some(value) if space == space::SHARED && !module.is_undefined(value) && !module.is_zero(value) => {
@@ -252,18 +270,31 @@ impl Lowering<'_> {
             }
             _ if space == space::SHARED => Some(module.undef(shape)),
             None => return refuse(edit, "has no definition"),
-            Some(_) if self.is_kernel && !is_constant && space::is_global(space) => {
-                return refuse(edit, "is in global memory, which a shader has only as buffers");
+            // The others that last are in the module's buffer.
+            Some(_) if self.is_kernel && (externally_initialized || (!is_constant && space::is_global(space))) => {
+                return refuse(
+                    edit,
+                    "outlives a launch and starts with a pointer in it, which a shader cannot express",
+                );
             }
             Some(value) if module.is_zero(value) || module.is_undefined(value) => Some(module.zero(shape)),
             Some(value) => {
                 let mut bytes = vec![0; module.size_of(ty) as usize];
                 if shape::write_bytes(module, value, &mut bytes).is_none() {
-                    return refuse(edit, "starts with a pointer in it, which a shader cannot express");
+                    return refuse(edit, "has a type that a shader cannot keep in memory");
                 }
-                Some(shape::read_bytes(module, shape, members, &bytes))
+                for (offset, address) in module.addresses_in(value) {
+                    let Some(number) = self.constant_address(edit, address) else {
+                        return refuse(edit, "starts with an expression that a shader cannot work out");
+                    };
+                    let size = edit.module.store_size(edit.type_of(address)).min(8) as usize;
+                    bytes[offset as usize..][..size].copy_from_slice(&number.to_le_bytes()[..size]);
+                    is_for_all_entries = false;
+                }
+                Some(shape::read_bytes(edit.module, shape, members, &bytes))
             }
         };
+        let module = &mut *edit.module;
         let attachments = if self.describes(ty, members) { module[old].attachments } else { Attachments::EMPTY };
         let space = if space == space::SHARED { space } else { self.rules.private_space };
         let name = module[old].name;
@@ -276,7 +307,10 @@ impl Lowering<'_> {
         module.rename(old, Str::EMPTY);
         let new = module.add_global(new);
         module.rename(old, name);
-        self.globals.insert((old, shape), new);
+        // Each entry point numbers its roots, and so makes up its addresses, for itself.
+        if is_for_all_entries {
+            self.globals.insert((old, shape), new);
+        }
         Ok(module[new].address)
     }
 

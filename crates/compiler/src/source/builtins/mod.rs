@@ -17,7 +17,7 @@ mod table;
 pub(crate) mod variables;
 
 use throughline_ir::entity::SideTable;
-use throughline_ir::{GlobalId, Module};
+use throughline_ir::{GlobalId, Module, Type};
 
 pub(crate) use self::mangling::{MangledType, Scalar, Signature};
 pub(crate) use self::meaning::*;
@@ -45,6 +45,17 @@ impl Builtins {
             all[id] = find(module, id, &signature, false).map(|builtin| Box::new(Declared { builtin, signature }));
         }
         Self(all)
+    }
+
+    /// Declares a builtin that a pass wants to call.
+    pub fn declare(&mut self, module: &mut Module, name: &str, result: Type, params: &[Type]) -> GlobalId {
+        let ty = module.types.function(result, params, false);
+        let id = module.declare_function(name, ty);
+        let signature = Signature::of(module, id);
+        if !module[id].has_body() {
+            self.0[id] = find(module, id, &signature, false).map(|builtin| Box::new(Declared { builtin, signature }));
+        }
+        id
     }
 
     #[inline]

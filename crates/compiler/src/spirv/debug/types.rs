@@ -167,8 +167,8 @@ impl Describer<'_, '_> {
             4 if has_generic => StorageClass::Generic,
             _ => StorageClass::Function,
         };
-        let operands =
-            [self.type_field(node, Field::BaseType), self.literal(class as u32), self.literal(self.flags(node) | kind)];
+        let pointee = self.ty(self.metadata.get(node, Field::BaseType)).unwrap_or_else(|| self.unknown_type());
+        let operands = [pointee, self.literal(class as u32), self.literal(self.flags(node) | kind)];
         self.add(Debug::TypePointer, &operands)
     }
 
@@ -244,13 +244,13 @@ impl Describer<'_, '_> {
         let mut operands = Words::from_slice(&[self.literal(self.flags(node)), result]);
         // Null at the end stands for `...`.
         for &param in types.iter().skip(1).take(LONGEST_LIST).filter(|param| !param.is_null()) {
-            operands.push(self.ty(param).unwrap_or_else(|| self.unknown_parameter()));
+            operands.push(self.ty(param).unwrap_or_else(|| self.unknown_type()));
         }
         self.add(Debug::TypeFunction, &operands)
     }
 
-    /// Vulkan's validation layer takes no `DebugInfoNone` for a parameter. This has no size and no encoding.
-    fn unknown_parameter(&mut self) -> Id {
+    /// Vulkan's validation layer takes no `DebugInfoNone` for a parameter or a pointee. This has no size and no encoding.
+    fn unknown_type(&mut self) -> Id {
         if !self.is_non_semantic {
             return self.none();
         }

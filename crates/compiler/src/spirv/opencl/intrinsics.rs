@@ -93,6 +93,7 @@ pub(crate) const LEGAL: Legal = Legal {
     vector_lengths: &[2, 3, 4, 8, 16],
     aggregates: true,
     memcpy: true,
+    natural_layout: true,
     intrinsic: keeps_intrinsic::<false>,
     atomic: keeps_atomic::<false, false>,
 };

@@ -107,6 +107,16 @@ fn execution_modes(
     Ok(())
 }
 
+/// Adds a mode without operands, unless metadata has spelled it out.
+pub(super) fn add_mode(emitter: &mut Emitter, kernel: GlobalId, mode: ExecutionMode) -> Result<()> {
+    let module = emitter.module;
+    if SpelledOutModes::new(module).of(module, kernel).all(|(other, _)| other != Some(mode)) {
+        emitter.writer.features.require_version(crate::spirv::Version(1), "a constructor or a destructor")?;
+        emitter.writer.modes.push(Op::ExecutionMode, &[emitter.globals[kernel].id, mode as u32]);
+    }
+    Ok(())
+}
+
 /// The modes that follow from a kernel's attributes and code.
 fn implied_modes(
     emitter: &Emitter,

@@ -3,10 +3,13 @@
 mod arguments;
 mod auxiliary;
 mod builtins;
+mod constants;
 mod decorations;
 mod handles;
 mod intrinsics;
 mod kernels;
+mod lifetime;
+mod long_tables;
 mod loops;
 mod pointees;
 mod prepare;
@@ -23,11 +26,12 @@ use throughline_ir::{Error, GlobalId, Inst, Module, Op, Result, Space, Type};
 use self::handles::HandleTypes;
 use super::emitter::Reference;
 use super::{DebugSettings, Emitter, Features, Hooks, Id, Layout, Typed, Version, Writer, debug};
-use crate::source::{EntryPoint, Handle, Source, space};
+use crate::source::{EntryPoint, Handle, Source, is_kernel, space};
 pub(crate) use intrinsics::LEGAL;
 
 use crate::legalize::{legalize, remove_bfloat};
-use crate::passes::Runner;
+use crate::passes::normalize::{Native, traps};
+use crate::passes::{self, Runner};
 
 pub(crate) struct Settings<'a> {
     /// The minor number.
@@ -45,6 +49,33 @@ pub(crate) struct Settings<'a> {
     pub debug: DebugSettings,
 }
 
+/// What these extensions let a module keep.
+pub(crate) fn native(extensions: &[String]) -> Native {
+    let features = Features::new(Version::LATEST, extensions.to_vec());
+    Native {
+        function_pointers: features.can_have(Capability::FunctionPointersINTEL),
+        assembly: features.can_have(Capability::AsmINTEL),
+    }
+}
+
+/// Only these can differ from SPIR-V's own layout: the alignment of numbers and vectors, and what follows from it.
+fn refuse_odd_layout(module: &mut Module) -> Result<()> {
+    let bits = module.layout.pointer_bits(space::GLOBAL);
+    let spaces = [space::PRIVATE, space::CONSTANT, space::SHARED, space::GENERIC];
+    if spaces.iter().any(|&space| module.layout.pointer_bits(space) != bits) {
+        return Err(Error::unsupported("a data layout with pointers of several widths is not supported on OpenCL"));
+    }
+    let pointer = module.pointer_to(Type::I8, space::GLOBAL);
+    let scalars = [Type::F16, Type::F32, Type::F64, pointer];
+    match scalars.into_iter().find(|&ty| module.size_of(ty) != module.store_size(ty)) {
+        Some(ty) => Err(Error::unsupported(format!(
+            "a data layout that pads `{}` is not supported on OpenCL",
+            module.display_type(ty)
+        ))),
+        None => Ok(()),
+    }
+}
+
 pub(crate) fn compile(
     module: &mut Module,
     source: Source,
@@ -53,7 +84,8 @@ pub(crate) fn compile(
     trace: Option<&mut Trace>,
 ) -> Result<Vec<u8>> {
     runner.warnings.extend(crate::source::warn_of_missing_bodies(module, &source));
-    let Source { entry_points: mut kernels, builtins } = source;
+
+    let Source { entry_points: mut kernels, builtins, .. } = source;
     if let Some(shader) = kernels.iter().find(|entry| !entry.is_kernel) {
         let message = "a shader is not supported on OpenCL, which has only kernels; choose --target vulkan or dxil";
         return Err(Error::unsupported(message).in_function(module, shader.function));
@@ -69,6 +101,11 @@ pub(crate) fn compile(
     features.require(Capability::Addresses)?;
     features.require(Capability::Kernel)?;
 
+    refuse_odd_layout(module)?;
+    let lifetime_modes = lifetime::gather(module, &mut kernels)?;
+    let functions: Vec<GlobalId> = kernels.iter().map(|kernel| kernel.function).collect();
+    traps::bring_into_kernels(module, &functions, runner)?;
+    runner.apply(module, &[passes::DEFINE_FROZEN])?;
     let mut handles = HandleTypes::default();
     runner
         .run(module, "lower-opencl-builtins", |module| builtins::lower(module, &builtins, &features, &mut handles))?;
@@ -79,6 +116,7 @@ pub(crate) fn compile(
     legalize(module, &legal, runner)?;
     runner.run(module, "prepare-kernels", |module| prepare::run(module, &mut kernels))?;
     // From here on, pointers are cast where they are used, so the module would no longer verify.
+    long_tables::cut(module);
     pointees::assign(module, &mut handles);
     kernels.iter().for_each(|kernel| arguments::align_local_memory(module, kernel.function));
 
@@ -86,6 +124,9 @@ pub(crate) fn compile(
     let mut emitter = Emitter::new(module, &target, Writer::new(features, addressing, MemoryModel::OpenCL));
     emitter.imported_intrinsics = settings.imported_intrinsics;
     target.emit(&mut emitter, &kernels)?;
+    for (function, mode) in lifetime_modes.into_iter().filter(|mode| is_kernel(module, mode.0)) {
+        kernels::add_mode(&mut emitter, function, mode)?;
+    }
     debug::describe(&mut emitter, settings.debug, runner, trace)?;
     emitter.writer.finish()
 }

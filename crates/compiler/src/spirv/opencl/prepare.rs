@@ -6,24 +6,27 @@ use throughline_ir::edit::{Editor, Operands, Origin};
 use throughline_ir::entity::SideTable;
 use throughline_ir::*;
 
+use super::constants;
 use crate::source::{EntryPoint, Handle, is_kernel, space};
 
 pub(super) fn run(module: &mut Module, kernels: &mut [EntryPoint]) -> Result<()> {
+    constants::copy_private_tables(module, &kernels.iter().map(|kernel| kernel.function).collect::<Vec<_>>())?;
     let functions = module.defined_functions();
+    let is_loose = |ty: Type| module.types.scalar_bits(ty).is_some() && module.align_of(ty) < module.store_size(ty);
+    let has_loose_types = module.types.iter().any(|(ty, _)| is_loose(ty) && module.types.scalar_bits(ty) <= Some(64));
+    let mut twins = FxHashMap::default();
     let mut holds_empty = SideTable::<Type, Option<bool>>::default();
     let has_empty_arrays = module.types.iter().any(|(_, kind)| matches!(kind, TypeKind::Array { len: 0, .. }));
-    let is_private_table =
-        |global: &Global| global.is_variable() && global.space == space::PRIVATE && global.is_constant;
-    let has_private_tables = module.globals().iter().any(|&id| is_private_table(&module[id]));
     for &function in &functions {
         let mut edit = module.edit(function);
-        simplify_spaces_and_callees(&mut edit);
+        constants::cast_to_twins(&mut edit, &mut twins);
+        simplify_spaces(&mut edit);
         branch_between_handles(&mut edit);
+        if has_loose_types {
+            state_alignments(&mut edit);
+        }
         if has_empty_arrays {
             step_over_empty_arrays(&mut edit, &mut holds_empty);
-        }
-        if has_private_tables {
-            copy_private_tables(&mut edit)?;
         }
     }
     let wrappers = separate_called_kernels(module, &functions);
@@ -36,18 +39,15 @@ pub(super) fn run(module: &mut Module, kernels: &mut [EntryPoint]) -> Result<()>
     Ok(())
 }
 
-/// Variables are only ever private, casts only lead to and from the generic address space, and a call
-/// names a function rather than an alias of it.
-fn simplify_spaces_and_callees(edit: &mut Editor) {
+/// Variables are only ever private, and casts only lead to and from the generic address space.
+fn simplify_spaces(edit: &mut Editor) {
     let module = &*edit.module;
     let is_affected = |&(inst, data): &(Inst, &InstData)| match data.op {
         Op::Alloca { .. } => module.types.space(data.ty) == Some(space::GENERIC),
         Op::Cast(CastOp::AddrSpaceCast) => {
             stopover(module.types.space(edit.type_of(edit.operand(inst, 0))), module.types.space(data.ty)).is_some()
         }
-        Op::Call { .. } => {
-            module.as_global(edit.operand(inst, 0)).is_some_and(|callee| module[callee].kind == GlobalKind::Alias)
-        }
+
         _ => false,
     };
     let mut pending: Vec<Inst> = edit.scan().filter(is_affected).map(|(inst, _)| inst).collect();
@@ -56,14 +56,7 @@ fn simplify_spaces_and_callees(edit: &mut Editor) {
         let first = edit.operand(inst, 0);
         let from = edit.module.types.space(edit.type_of(first));
         let pointee = edit.module.types.pointee(ty);
-        if let Op::Call { site, .. } = op {
-            let target = edit.module.as_global(first).map(|alias| &edit.module[edit.module.behind_aliases(alias)]);
-            if let Some(target) =
-                target.filter(|target| target.is_function() && target.ty == edit.module.call_sites[site].signature)
-            {
-                edit.set_operand(inst, 0, target.address);
-            }
-        } else if let Op::Alloca { .. } = op {
+        if let Op::Alloca { .. } = op {
             let private = edit.module.types.pointer(space::PRIVATE, pointee);
             let mut build = edit.instead_of(inst);
             let variable = build.like(inst, private, &[first]);
@@ -76,6 +69,20 @@ fn simplify_spaces_and_callees(edit: &mut Editor) {
             edit.set_operand(inst, 0, halfway);
             pending.extend([halfway, inst]);
         }
+    }
+}
+
+/// An access that states no alignment has the data layout's in LLVM, and its type's size in SPIR-V.
+fn state_alignments(edit: &mut Editor) {
+    for inst in edit.all_insts().collect::<Vec<_>>() {
+        let stated =
+            |access: Access, ty: Type| Access { align: edit.module.align_or_natural(access.align, ty), ..access };
+        let op = match edit[inst].op {
+            Op::Load(access) => Op::Load(stated(access, edit[inst].ty)),
+            Op::Store(access) => Op::Store(stated(access, edit.type_of(edit.operand(inst, 0)))),
+            _ => continue,
+        };
+        edit.set_op(inst, op);
     }
 }
 
@@ -141,52 +148,6 @@ fn step_over_empty_arrays(edit: &mut Editor, known: &mut SideTable<Type, Option<
         let address = build.bitcast(address, ty);
         edit.replace(inst, address);
     }
-}
-
-/// Private memory belongs to a function, so each function that reads a constant there gets a copy.
-fn copy_private_tables(edit: &mut Editor) -> Result<()> {
-    let mut copies = FxHashMap::<GlobalId, Value>::default();
-    let mut ordered = Vec::new();
-    for inst in edit.all_insts().collect::<Vec<_>>() {
-        for position in 0..edit.operands(inst).len() {
-            let Some(id) = edit.module.as_global(edit.operand(inst, position)) else { continue };
-            let Global { ty, align, space: space::PRIVATE, is_constant: true, initializer: Some(content), .. } =
-                edit.module[id]
-            else {
-                continue;
-            };
-            let copy = *copies.entry(id).or_insert_with(|| {
-                let mut build = edit.at_entry(Origin::Prologue);
-                let copy = build.alloca(ty, align);
-                build.store(content, copy, Access::aligned(align));
-                ordered.push(copy);
-                copy
-            });
-            edit.set_operand(inst, position, copy);
-        }
-    }
-    // A kernel outlives every use of its copy. In any other function, the address must not get out.
-    if !is_kernel(edit.module, edit.function()) {
-        while let Some(address) = ordered.pop() {
-            for used in edit.uses(address) {
-                let is_intrinsic =
-                    edit.callee(used.user).is_some_and(|callee| edit.module.name_of(callee).starts_with("llvm."));
-                match edit[used.user].op {
-                    Op::Gep(_) | Op::Cast(CastOp::Bitcast | CastOp::AddrSpaceCast) => ordered.push(used.user.into()),
-                    Op::Load(_) | Op::ICmp(_) | Op::Machine { .. } => {}
-                    Op::Store(_) if used.position == 1 => {}
-                    _ if is_intrinsic => {}
-                    _ => {
-                        return Err(edit.unsupported(
-                            used.user,
-                            "passing on the address of a constant in address space 0 is not supported",
-                        ));
-                    }
-                }
-            }
-        }
-    }
-    Ok(())
 }
 
 /// An entry point cannot be called. A kernel that is called becomes a plain function, and a new

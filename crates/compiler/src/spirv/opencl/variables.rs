@@ -30,11 +30,8 @@ fn is_wanted(emitter: &Emitter, id: GlobalId) -> Result<bool> {
     let global = &emitter.module[id];
     let name = &module.strings[global.name];
     if name == b"llvm.global_ctors" || name == b"llvm.global_dtors" {
-        // A runtime finds the constructors that are kernels by their names.
-        let is_kernel =
-            |&named: &GlobalId| !module[named].is_function() || crate::source::is_entry_point(module, named);
-        return Ok(emitter.writer.features.can_have(Capability::FunctionPointersINTEL)
-            || !named_by(module, id).iter().all(is_kernel));
+        // Execution modes say the same, but Intel's runtime reads the lists.
+        return Ok(emitter.writer.features.can_have(Capability::FunctionPointersINTEL));
     }
     let has_a_place = global.space != space::PRIVATE && module.strings[global.section] != *b"llvm.metadata";
     Ok(global.is_variable() && global.initializer.is_some() && has_a_place && !name.starts_with(b"llvm."))

@@ -1,11 +1,12 @@
 //! Storage buffers, uniform buffers and push constants, each as a struct that holds one array.
 
-use spirv::{Capability, Decoration, MemorySemantics, Op, Scope};
+use spirv::{Capability, Decoration, MemoryAccess, MemorySemantics, Op, Scope, StorageClass};
 use throughline_ir::{Error, Result, RmwOp, Type};
 
-use super::descriptors::Access;
+use super::descriptors::{Access, Extent};
 use super::{bitcast, number, result_type};
 use crate::shader::{ResourceKind, ShaderOp};
+use crate::spirv::writer::Words;
 use crate::spirv::{Id, Typed};
 
 impl Access<'_, '_> {
@@ -16,42 +17,51 @@ impl Access<'_, '_> {
                 // An entry point can have only one variable of push constants, so these are always words.
                 let index = self.operand(1)?.id;
                 let word = self.emitter.ty(Type::I32)?;
-                let pointer = self.element(Type::I32, Some(bytes.div_ceil(4).max(1)), index)?;
+                let pointer = self.element(Type::I32, Extent::Fixed(bytes.div_ceil(4).max(1)), index)?;
                 let value = self.emitter.emit(Op::Load, word, &[pointer]);
                 let ty = result_type(self.emitter, self.inst)?;
                 Ok(bitcast(self.emitter, value, ty))
             }
             (ShaderOp::BufferLoad, _) => {
                 let index = self.operand(1)?.id;
-                let pointer = self.element(ty, None, index)?;
+                let pointer = self.element(ty, Extent::Buffer, index)?;
+                let operands = self.with_alignment(&[pointer], ty);
                 let ty = result_type(self.emitter, self.inst)?;
-                Ok(self.emitter.emit(Op::Load, ty, &[pointer]))
+                Ok(self.emitter.emit(Op::Load, ty, &operands))
+            }
+            (ShaderOp::AtomicLoad, _) => {
+                let index = self.operand(1)?.id;
+                let pointer = self.element(ty, Extent::Buffer, index)?;
+                self.emitter.require_atomic(Op::AtomicLoad, ty)?;
+                let ty = result_type(self.emitter, self.inst)?;
+                Ok(self.relaxed(Op::AtomicLoad, ty, pointer, &[]))
             }
             (ShaderOp::BufferStore, _) => {
                 let index = self.operand(1)?.id;
                 let value = self.operand(2)?.id;
-                let pointer =
-                    self.element(self.emitter.type_of(self.emitter.body().operand(self.inst, 2)), None, index)?;
-                self.emitter.writer.code.push(Op::Store, &[pointer, value]);
+                let ty = self.emitter.type_of(self.emitter.body().operand(self.inst, 2));
+                let pointer = self.element(ty, Extent::Buffer, index)?;
+                let operands = self.with_alignment(&[pointer, value], ty);
+                self.emitter.writer.code.push(Op::Store, &operands);
                 Ok(Typed::default())
             }
             (ShaderOp::Atomic | ShaderOp::CompareExchange, _) => {
                 let index = self.operand(1)?.id;
-                let pointer = self.element(ty, None, index)?;
+                let pointer = self.element(ty, Extent::Buffer, index)?;
                 let ty = result_type(self.emitter, self.inst)?;
                 self.atomic(op, pointer, ty)
             }
             (ShaderOp::UpdateCounter, ResourceKind::Counter { .. }) => {
                 let zero = self.emitter.writer.word(0);
                 let step = self.operand(1)?;
-                let pointer = self.element(Type::I32, None, zero)?;
+                let pointer = self.element(Type::I32, Extent::Buffer, zero)?;
                 let old = self.relaxed(Op::AtomicIAdd, step.ty, pointer, &[step.id]);
                 let goes_up = number(self.emitter, self.inst, 1) == 1;
                 Ok(if goes_up { old } else { self.emitter.emit(Op::IAdd, step.ty, &[old.id, step.id]) })
             }
             (ShaderOp::BufferSize, ResourceKind::Buffer { stride, .. }) => {
                 let (unit, size) = if stride % 4 == 2 { (Type::I16, 2) } else { (Type::I32, 4) };
-                let block = self.block(unit, None)?;
+                let block = self.block(unit, Extent::Buffer)?;
                 let word = self.emitter.ty(Type::I32)?;
                 let pointer = self.pointer(0, block, &[], block)?;
                 let size = self.emitter.writer.word(size);
@@ -65,16 +75,33 @@ impl Access<'_, '_> {
         }
     }
 
-    fn element(&mut self, ty: Type, length: Option<u32>, index: Id) -> Result<Id> {
-        let block = self.block(ty, length)?;
-        let element = self.emitter.ty(ty)?;
-        let zero = self.emitter.writer.word(0);
-        self.pointer(0, block, &[zero, index], element)
+    /// An access to device memory must state its alignment (VUID-StandaloneSpirv-PhysicalStorageBuffer64-04708).
+    /// Pointer lowering has cut up each one that is not aligned to its size.
+    fn with_alignment(&self, operands: &[Id], ty: Type) -> Words {
+        let mut words = Words::from_slice(operands);
+        if self.device_address().is_some() {
+            words.extend([MemoryAccess::ALIGNED.bits(), self.emitter.module.store_size(ty) as u32]);
+        }
+        words
     }
 
-    fn block(&mut self, ty: Type, length: Option<u32>) -> Result<Id> {
+    fn element(&mut self, ty: Type, extent: Extent, index: Id) -> Result<Id> {
+        let address = self.device_address();
+        let block = self.block(ty, if address.is_some() { Extent::DeviceMemory } else { extent })?;
         let element = self.emitter.ty(ty)?;
-        if let Some(&known) = self.descriptors.blocks.get(&(element, length)) {
+        let zero = self.emitter.writer.word(0);
+        let Some(address) = address else { return self.pointer(0, block, &[zero, index], element) };
+        let address = self.emitter.id(address)?;
+        let [to_block, to_element] =
+            [block, element].map(|ty| self.emitter.writer.pointer_type(StorageClass::PhysicalStorageBuffer, ty));
+        let start = self.emitter.emit(Op::ConvertUToPtr, to_block, &[address]).id;
+        Ok(self.emitter.emit(Op::AccessChain, to_element, &[start, zero, index]).id)
+    }
+
+    fn block(&mut self, ty: Type, extent: Extent) -> Result<Id> {
+        let element = self.emitter.ty(ty)?;
+        let resource = self.resource(0);
+        if let Some(&known) = self.descriptors.blocks.get(&(element, extent)) {
             return Ok(known);
         }
         let module = self.emitter.module;
@@ -84,22 +111,32 @@ impl Access<'_, '_> {
             Some(16) => writer.features.require(Capability::StorageBuffer16BitAccess)?,
             _ => {}
         }
-        let array = match length.map(|length| writer.word(length)) {
-            Some(length) => writer.distinct_type(Op::TypeArray, &[element, length]),
-            None => writer.distinct_type(Op::TypeRuntimeArray, &[element]),
+        let array = match extent {
+            Extent::Fixed(length) => {
+                let length = writer.word(length);
+                writer.distinct_type(Op::TypeArray, &[element, length])
+            }
+            Extent::Buffer | Extent::DeviceMemory => writer.distinct_type(Op::TypeRuntimeArray, &[element]),
         };
         let block = writer.distinct_type(Op::TypeStruct, &[array]);
         writer.decorate(array, Decoration::ArrayStride, &[module.store_size(ty) as u32]);
         writer.decorate(block, Decoration::Block, &[]);
         writer.decorations.push(Op::MemberDecorate, &[block, 0, Decoration::Offset as u32, 0]);
-        self.descriptors.blocks.insert((element, length), block);
+        for (decoration, holds) in
+            [(Decoration::Coherent, resource.is_coherent), (Decoration::Volatile, resource.is_volatile)]
+        {
+            if holds && extent == Extent::DeviceMemory {
+                writer.decorations.push(Op::MemberDecorate, &[block, 0, decoration as u32]);
+            }
+        }
+        self.descriptors.blocks.insert((element, extent), block);
         Ok(block)
     }
 
     fn relaxed(&mut self, op: Op, ty: Id, pointer: Id, values: &[Id]) -> Typed {
         let [scope, order] =
             [Scope::Device as u32, MemorySemantics::RELAXED.bits()].map(|word| self.emitter.writer.word(word));
-        let orders = &[order; 2][..values.len()];
+        let orders = &[order; 2][..values.len().max(1)];
         self.emitter.emit(op, ty, &[&[pointer, scope], orders, values].concat())
     }
 

@@ -17,7 +17,16 @@ pub(super) struct Descriptors {
     /// The resource of each variable, in the order in which they were made.
     order: Vec<(u32, Id)>,
     /// The struct for an array of each element and length.
-    pub blocks: FxHashMap<(Id, Option<u32>), Id>,
+    pub blocks: FxHashMap<(Id, Extent), Id>,
+}
+
+/// How far the array in a block reaches.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Extent {
+    Fixed(u32),
+    Buffer,
+    /// From a device address on. Such a block bears the decorations that a variable would.
+    DeviceMemory,
 }
 
 impl Descriptors {
@@ -89,6 +98,13 @@ impl<'a> Access<'a, '_> {
         operand(self.emitter, self.inst, position)
     }
 
+    /// The device address that the first operand has for an index, if it is a handle to device memory.
+    pub fn device_address(&self) -> Option<throughline_ir::Value> {
+        let handle = self.handle(0);
+        let is_device = self.interface.device_memory == Some(number(self.emitter, handle, 0));
+        is_device.then(|| self.emitter.body().operand(handle, 1))
+    }
+
     /// Marks what comes from the handle at `position`, if lanes may differ in that.
     pub fn mark_non_uniform(&mut self, position: usize, id: Id) {
         if self.resource(position).is_non_uniform {
@@ -157,7 +173,8 @@ fn declare(emitter: &mut Emitter, resource: &Resource, descriptor: Id) -> Result
         writer.decorate(id, Decoration::DescriptorSet, &[resource.set]);
         writer.decorate(id, Decoration::Binding, &[resource.binding]);
     }
-    if class == StorageClass::StorageBuffer && !resource.is_writable {
+    // Drivers take this to mean that loads may be merged, or moved past stores and barriers.
+    if class == StorageClass::StorageBuffer && !resource.is_writable && !resource.may_change {
         writer.decorate(id, Decoration::NonWritable, &[]);
     }
     if resource.is_volatile {

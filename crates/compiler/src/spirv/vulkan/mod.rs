@@ -34,6 +34,8 @@ const MEMORY: MemoryRules = MemoryRules {
     narrowest_in_variables: 1,
     buffer_vectors: true,
     indexes_buffers: true,
+    atomic_loads: true,
+    longest_constant: super::LONGEST_CONSTANT,
     private_space: space::STATIC,
     keeps_shapes: true,
 };
@@ -104,8 +106,14 @@ impl Vulkan {
             Features::new(Version::LATEST, ["+all", "-SPV_NV_compute_shader_derivatives"].map(str::to_owned).into());
         features.require_version(Version::LATEST, "Vulkan 1.3")?;
         features.require(Capability::Shader)?;
-        let mut emitter =
-            Emitter::new(module, self, Writer::new(features, AddressingModel::Logical, MemoryModel::GLSL450));
+        let addressing = match self.interface.device_memory {
+            Some(_) => {
+                features.require(Capability::PhysicalStorageBufferAddresses)?;
+                AddressingModel::PhysicalStorageBuffer64
+            }
+            None => AddressingModel::Logical,
+        };
+        let mut emitter = Emitter::new(module, self, Writer::new(features, addressing, MemoryModel::GLSL450));
         for entry in &self.interface.entries {
             emitter.function(entry.function)?;
         }
@@ -121,7 +129,7 @@ impl Vulkan {
         match op {
             // The instruction that uses a handle looks it up.
             Handle => Ok(Typed::default()),
-            BufferSize | BufferLoad | BufferStore | Atomic | CompareExchange | UpdateCounter | TexelLoad
+            BufferSize | BufferLoad | AtomicLoad | BufferStore | Atomic | CompareExchange | UpdateCounter | TexelLoad
             | TexelStore | Sample | LevelOfDetail | ImageSize | ImageLevels => {
                 let mut descriptors = self.descriptors.borrow_mut();
                 let mut access =
@@ -135,7 +143,7 @@ impl Vulkan {
             | WaveReadFirst | WaveRead | WaveReduce | WavePrefix | WaveCluster | QuadSwap => {
                 waves::emit(emitter, inst, op)
             }
-            GlobalOffset | ConstantSampler | NormalizedSampler | Describe | Element | Converge | IsMapped => {
+            GlobalOffset | ConstantSampler | NormalizedSampler | Describe | Element | InSpace | Converge | IsMapped => {
                 Err(op.left_over())
             }
         }
