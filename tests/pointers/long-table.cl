@@ -1,5 +1,6 @@
 // More members than one SPIR-V instruction can hold.
 // CLANG: -O2
+// TARGETS: opencl
 // EXPECT: 9
 constant uchar table[70000] = {[0 ... 69998] = 3, 9};
 

@@ -1,5 +1,6 @@
-// A generic pointer that may lead to three kinds of memory knows which.
+// A generic pointer that may lead to three kinds of memory knows which. Intel's CPU runtime does not.
 // CLANG: -cl-std=CL2.0
+// TARGETS: vulkan dxil
 // EXPECT: 4 2 1 111
 kernel void test(global uint *out, global uint *in) {
   local uint shared;

@@ -138,7 +138,8 @@ impl Selector<'_> {
             }
             WaveIndex | WaveCount | WaveCluster => return Err(op.left_over()),
             GroupSize | GroupCount => return refuse("asking for the size or the number of the groups"),
-            GlobalOffset | ConstantSampler | NormalizedSampler | Describe | Element | InSpace | AtomicLoad | Handle | Converge => {
+            GlobalOffset | ConstantSampler | NormalizedSampler | Describe | Element | InSpace | AtomicLoad | Handle
+            | Converge => {
                 return Err(op.left_over());
             }
         };

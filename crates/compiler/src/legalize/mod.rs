@@ -33,8 +33,8 @@ use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::{GlobalId, Module, Result, RmwOp, TypeKind, limits};
 
 use crate::passes::{Runner, dce, simplify_cfg};
-pub(crate) use intrinsics::expose_math;
 pub(crate) use atomics::updated;
+pub(crate) use intrinsics::expose_math;
 pub(crate) use launch_array::pass_launch_array;
 pub(crate) use scalable::refuse_scalable_vectors;
 use survey::{Needs, Survey};
@@ -132,7 +132,7 @@ pub(crate) fn remove_bfloat(module: &mut Module, legal: &Legal, runner: &mut Run
 }
 
 /// The step that takes constant expressions out of code.
-fn constants_step() -> &'static Step {
+pub(crate) fn constants_step() -> &'static Step {
     STEPS.iter().find(|step| step.needs == Needs::CONSTANTS).expect("it is one of the steps")
 }
 

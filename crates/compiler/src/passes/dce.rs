@@ -64,7 +64,7 @@ pub(crate) fn retain(module: &mut Module, reason: &'static str, keep: impl Fn(Gl
 }
 
 /// Removes the functions with a body that neither these nor any variable leads to.
-pub(super) fn keep_what_entries_need(module: &mut Module, entries: &[GlobalId]) {
+pub(crate) fn keep_what_entries_need(module: &mut Module, entries: &[GlobalId]) {
     let is_root = |&id: &GlobalId| !module[id].has_body() && module[id].kind != GlobalKind::Alias;
     let roots = module.globals().iter().copied().filter(is_root).chain(entries.iter().copied());
     let is_used = reachable(module, roots.map(|id| module[id].address).collect());

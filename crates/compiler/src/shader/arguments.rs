@@ -162,7 +162,6 @@ impl Convention<'_> {
             return Ok((build.bitcast(slot, ty), passing));
         }
         let number = match kind {
-            
             ParameterKind::Pointer(space::SHARED) if is_direct3d => return self.fixed_array(&mut build, position),
             ParameterKind::Pointer(space)
                 if self.interface.device_memory.is_some() && (space::is_global(space) || space == space::CONSTANT) =>

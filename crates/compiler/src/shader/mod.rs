@@ -22,8 +22,8 @@ mod slots;
 
 use throughline_ir::{Module, Result, RmwOp, TypeKind};
 
-pub(crate) use images::{Level, Sampling, sampler_state, settle_images};
 pub(crate) use globals::Globals;
+pub(crate) use images::{Level, Sampling, sampler_state, settle_images};
 pub(crate) use interface::*;
 pub(crate) use memory::{MemoryRules, divide_offset, lower_pointers};
 pub(crate) use op::{ShaderOp, barrier, immediate};

@@ -81,6 +81,6 @@ pub(crate) fn run(module: &mut Module, source: &mut Source, native: Native, runn
     if any(module, first_values::is_needed) {
         runner.run(module, "fill-shared-memory", |module| first_values::run(module, source))?;
     }
-    
+
     Ok(())
 }

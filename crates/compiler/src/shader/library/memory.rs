@@ -20,7 +20,7 @@ pub(super) fn lower<'c>(call: &Call<'c>, function: Memory, signature: &Signature
         Memory::StridedCopy => copy(signature, given[0], given[1], given[2], given[3]).map(|()| given[4]),
         Memory::Narrow => {
             let wanted = call.code.ask(|build| build.types().space(call.ty))?;
-            let narrowed = given[0].cast(CastOp::AddrSpaceCast, call.ty);
+            let narrowed = call.code.term(|build| build.cast(CastOp::AddrSpaceCast, given[0].value, call.ty));
             Some(call.code.zero(call.ty).unless(is_in(wanted), narrowed))
         }
         // `CLK_LOCAL_MEM_FENCE` or `CLK_GLOBAL_MEM_FENCE`. Private memory needs no fence, so either will do.

@@ -129,8 +129,8 @@ impl Vulkan {
         match op {
             // The instruction that uses a handle looks it up.
             Handle => Ok(Typed::default()),
-            BufferSize | BufferLoad | AtomicLoad | BufferStore | Atomic | CompareExchange | UpdateCounter | TexelLoad
-            | TexelStore | Sample | LevelOfDetail | ImageSize | ImageLevels => {
+            BufferSize | BufferLoad | AtomicLoad | BufferStore | Atomic | CompareExchange | UpdateCounter
+            | TexelLoad | TexelStore | Sample | LevelOfDetail | ImageSize | ImageLevels => {
                 let mut descriptors = self.descriptors.borrow_mut();
                 let mut access =
                     descriptors::Access { emitter, interface: &self.interface, descriptors: &mut descriptors, inst };

@@ -345,8 +345,8 @@ impl Solver<'_> {
 
     /// The object of a root, which starts with what its initializer holds.
     fn object(&mut self, key: Option<Value>) -> &mut Object {
-        if !self.objects.contains_key(&key) {
-            self.objects.insert(key, Object::default());
+        if let std::collections::hash_map::Entry::Vacant(new) = self.objects.entry(key) {
+            new.insert(Object::default());
             match key.map(|root| self.module.as_global(root).and_then(|global| self.module[global].initializer)) {
                 None => self.write(key, Extent::ANYWHERE, Fact::only(Traits::NUMBER)),
                 Some(Some(initializer)) => {
