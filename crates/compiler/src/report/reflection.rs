@@ -121,7 +121,7 @@ fn shader(
             }
         }
         let inputs = json!({
-            "workgroup_size_constants": entry.workgroup_size.is_none().then_some([0, 1, 2]),
+            "workgroup_size_constants": entry.workgroup_size.is_none().then_some(entry.size_ids),
             "arguments": arguments,
             "resources": entry.resources.iter().map(resource).collect::<Value>(),
             "constants": entry.constants.iter().map(constant).collect::<Value>(),

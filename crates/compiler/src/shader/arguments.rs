@@ -1,5 +1,6 @@
 //! The calling convention of OpenCL kernels: each argument becomes a resource, or bytes in one.
 
+use rustc_hash::FxHashSet;
 use throughline_ir::edit::{Builder, Editor, Origin};
 use throughline_ir::limits::VARIABLE_BYTES;
 use throughline_ir::*;
@@ -12,7 +13,7 @@ use crate::source::{Handle, Parameter, ParameterKind, space};
 
 /// Every Vulkan device has this much room for push constants.
 const PUSH_CONSTANT_BYTES: u32 = 128;
-/// The specialisation constants below this are the size of the work-group.
+/// The specialisation constants below this are the size of the work-group, unless the source has taken them.
 const FIRST_LOCAL_CONSTANT: u32 = 3;
 
 /// Takes the parameters off every kernel, and settles the operations that depend on how it is launched.
@@ -38,6 +39,8 @@ pub(super) fn pass_arguments(
             samplers: 0,
             bytes: 0,
             locals: 0,
+            next_id: FIRST_LOCAL_CONSTANT,
+            declared_ids: FxHashSet::default(),
             block: None,
         };
         let result = convention.run(&mut module.edit(function));
@@ -58,6 +61,9 @@ pub(super) struct Convention<'a> {
     samplers: u32,
     bytes: u32,
     locals: u32,
+    next_id: u32,
+    /// Those of the source's own specialisation constants.
+    declared_ids: FxHashSet<u32>,
     /// The resource that holds the by-value arguments.
     block: Option<u32>,
 }
@@ -68,6 +74,9 @@ impl Convention<'_> {
         if !is_kernel && !edit.params.is_empty() {
             return Err(Error::unsupported("the entry point of a shader cannot have parameters"));
         }
+        let is_constant = |&inst: &Inst| ShaderOp::of(edit[inst].op) == Some(ShaderOp::SpecConstant);
+        self.declared_ids =
+            edit.all_insts().filter(is_constant).map(|inst| immediate(edit.module, edit.operand(inst, 0))).collect();
         for position in (0..edit.params.len()).collect::<Vec<_>>() {
             let Parameter { name, kind } = Parameter::of(edit.module, edit.function(), edit, position);
             let (value, passing) = self.pass(edit, position, kind)?;
@@ -90,6 +99,9 @@ impl Convention<'_> {
         self.describe_handles(edit, &uses)?;
         self.close_block();
         self.bind_samplers(edit, &uses)?;
+        let size_ids =
+            [0, 1, 2].map(|axis| if self.declared_ids.contains(&axis) { self.next_constant() } else { axis });
+        self.interface.entries[self.entry].size_ids = size_ids;
         for (inst, op) in uses {
             use ShaderOp::{GlobalOffset, GroupCount, GroupSize};
             if !matches!(op, GlobalOffset | GroupCount | GroupSize | ShaderOp::SpecConstant) {
@@ -112,6 +124,10 @@ impl Convention<'_> {
                     self.read(&mut edit.instead_of(inst), Type::I32, start + 4 * number)
                 }
                 (ShaderOp::GroupSize, .., Some(size)) => edit.module.i32(size[number as usize]),
+                (ShaderOp::GroupSize, ..) if self.platform == Platform::Vulkan => {
+                    let operands = [size_ids[number as usize], 1].map(|number| edit.module.i32(number));
+                    ShaderOp::SpecConstant.build(&mut edit.instead_of(inst), Type::I32, &operands)
+                }
                 (ShaderOp::SpecConstant, ..) => {
                     if entry.constants.iter().all(|known| known.id != number) {
                         let default = edit.module.as_bits(edit.operand(inst, 1));
@@ -251,8 +267,11 @@ impl Convention<'_> {
 
     /// The id for a specialisation constant that the source does not declare.
     pub fn next_constant(&mut self) -> u32 {
-        self.locals += 1;
-        FIRST_LOCAL_CONSTANT + self.locals - 1
+        while self.declared_ids.contains(&self.next_id) {
+            self.next_id += 1;
+        }
+        self.next_id += 1;
+        self.next_id - 1
     }
 
     fn device_address(&mut self, build: &mut Builder, pointer: Type) -> Result<(Value, Passing)> {

@@ -62,6 +62,8 @@ pub(crate) struct Entry {
     /// The numbers of the resources that the host binds.
     pub resources: Vec<u32>,
     pub constants: Vec<SpecConstant>,
+    /// The ids of the specialisation constants for the size of the group, if the host chooses that.
+    pub size_ids: [u32; 3],
     pub descriptions: Vec<Description>,
     /// Which work-items share their coordinates, if the code takes derivatives.
     pub quads: Option<Quads>,
@@ -116,6 +118,7 @@ impl From<EntryPoint> for Entry {
             arguments: Vec::new(),
             resources: Vec::new(),
             constants: Vec::new(),
+            size_ids: [0, 1, 2],
             descriptions: Vec::new(),
             quads: None,
         }

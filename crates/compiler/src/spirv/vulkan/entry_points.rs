@@ -30,7 +30,10 @@ pub(super) fn declare(emitter: &mut Emitter, entry: &Entry) -> Result<()> {
     match entry.workgroup_size {
         Some(size) => emitter.writer.modes.push_parts(Op::ExecutionMode, &[id, ExecutionMode::LocalSize as u32], &size),
         None => {
-            let size = [group_size(emitter, 0)?.id, group_size(emitter, 1)?.id, group_size(emitter, 2)?.id];
+            let mut size = entry.size_ids;
+            for side in &mut size {
+                *side = emitter.specialisation_constant(*side, Type::I32, 1)?.id;
+            }
             emitter.writer.modes.push_parts(Op::ExecutionModeId, &[id, ExecutionMode::LocalSizeId as u32], &size);
         }
     }
@@ -65,10 +68,6 @@ pub(super) fn declare(emitter: &mut Emitter, entry: &Entry) -> Result<()> {
     Ok(())
 }
 
-fn group_size(emitter: &mut Emitter, axis: u32) -> Result<Typed> {
-    emitter.specialisation_constant(axis, Type::I32, 1)
-}
-
 /// The type of an array with room for as many bytes as a specialisation constant says.
 pub(super) fn local_array(emitter: &mut Emitter, constant: u32, element: Type) -> Result<Id> {
     let Typed { id: bytes, ty: word } = emitter.specialisation_constant(constant, Type::I32, DEFAULT_LOCAL_BYTES)?;
@@ -84,7 +83,6 @@ pub(super) fn local_array(emitter: &mut Emitter, constant: u32, element: Type) -
 pub(super) fn emit(emitter: &mut Emitter, inst: Inst, op: ShaderOp) -> Result<Typed> {
     let builtin = match op {
         ShaderOp::Barrier => return Ok(synchronise(emitter, number(emitter, inst, 0))),
-        ShaderOp::GroupSize => return group_size(emitter, number(emitter, inst, 0)),
         ShaderOp::SpecConstant => {
             let body = emitter.body();
             let default = emitter.module.as_bits(body.operand(inst, 1)).expect("the default is a number") as u64;

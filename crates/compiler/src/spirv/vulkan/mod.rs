@@ -136,16 +136,15 @@ impl Vulkan {
                     descriptors::Access { emitter, interface: &self.interface, descriptors: &mut descriptors, inst };
                 access.resource_op(op)
             }
-            GlobalId | LocalId | GroupId | GroupSize | GroupCount | LocalIndex | LaneIndex | LaneCount | WaveIndex
-            | WaveCount | SpecConstant | Barrier => entry_points::emit(emitter, inst, op),
+            GlobalId | LocalId | GroupId | GroupCount | LocalIndex | LaneIndex | LaneCount | WaveIndex | WaveCount
+            | SpecConstant | Barrier => entry_points::emit(emitter, inst, op),
             Rsqrt | FloatToHalf | HalfToFloat | Derivative => math::shader_op(emitter, inst, op),
             IsFirstLane | WaveAny | WaveAll | WaveBallot | WaveCountBits | WavePrefixCountBits | WaveAllEqual
             | WaveReadFirst | WaveRead | WaveReduce | WavePrefix | WaveCluster | QuadSwap => {
                 waves::emit(emitter, inst, op)
             }
-            GlobalOffset | ConstantSampler | NormalizedSampler | Describe | Element | InSpace | Converge | IsMapped => {
-                Err(op.left_over())
-            }
+            GlobalOffset | GroupSize | ConstantSampler | NormalizedSampler | Describe | Element | InSpace
+            | Converge | IsMapped => Err(op.left_over()),
         }
     }
 }
