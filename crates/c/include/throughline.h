@@ -69,6 +69,12 @@ throughline_status throughline_options_set(throughline_options *options, const c
 throughline_result *throughline_compile(const void *input, size_t size, const throughline_options *options);
 void throughline_result_free(throughline_result *result);
 
+/* Turns what a kernel has printed on Vulkan or Direct3D into text. `reflection` is the module's, and `buffer` holds
+ * the `size` bytes of the resource whose purpose is "log". The result is never null. Its output is UTF-8 with no NUL
+ * at its end, and its diagnostics say how many messages were lost. A damaged log is THROUGHLINE_INPUT_ERROR, and the
+ * output still has the messages before the damage. */
+throughline_result *throughline_read_log(const char *reflection, const void *buffer, size_t size);
+
 throughline_status throughline_result_status(const throughline_result *result);
 
 /* The kind of the first error, or THROUGHLINE_ERROR_NONE if the compile succeeded. */

@@ -46,31 +46,63 @@ fn failure(status: Status, error_kind: ErrorKind, message: &str) -> CompileResul
     CompileResult { status, error_kind, diagnostics: c_string(message), ..CompileResult::default() }
 }
 
-fn compile(input: &[u8], options: &Options) -> CompileResult {
-    let render =
-        |all: &[Diagnostic]| all.iter().map(|each| each.render("<input>", input, false) + "\n").collect::<String>();
-    let output = match throughline::compile(input, options) {
-        Ok(output) => output,
-        Err(error) => {
-            let (status, kind) = match error.kind() {
-                throughline::ErrorKind::Invalid => (Status::InputError, ErrorKind::Invalid),
-                throughline::ErrorKind::Unsupported => (Status::InputError, ErrorKind::Unsupported),
-                throughline::ErrorKind::Limit => (Status::InputError, ErrorKind::Limit),
-                _ => (Status::InternalError, ErrorKind::Internal),
-            };
-            return failure(status, kind, &render(error.diagnostics()));
-        }
+fn render(diagnostics: &[Diagnostic], name: &str, input: &[u8]) -> String {
+    diagnostics.iter().map(|each| each.render(name, input, false) + "\n").collect()
+}
+
+fn refusal(error: &throughline::Error, name: &str, input: &[u8]) -> CompileResult {
+    let (status, kind) = match error.kind() {
+        throughline::ErrorKind::Invalid => (Status::InputError, ErrorKind::Invalid),
+        throughline::ErrorKind::Unsupported => (Status::InputError, ErrorKind::Unsupported),
+        throughline::ErrorKind::Limit => (Status::InputError, ErrorKind::Limit),
+        _ => (Status::InternalError, ErrorKind::Internal),
     };
+    failure(status, kind, &render(error.diagnostics(), name, input))
+}
+
+fn in_words(bytes: &[u8]) -> (Vec<u32>, usize) {
     let word =
         |bytes: &[u8]| u32::from_ne_bytes(std::array::from_fn(|position| bytes.get(position).copied().unwrap_or(0)));
+    (bytes.chunks(4).map(word).collect(), bytes.len())
+}
+
+fn compile(input: &[u8], options: &Options) -> CompileResult {
+    let output = match throughline::compile(input, options) {
+        Ok(output) => output,
+        Err(error) => return refusal(&error, "<input>", input),
+    };
     CompileResult {
         status: Status::Ok,
         error_kind: ErrorKind::None,
-        output: Some((output.bytes.chunks(4).map(word).collect(), output.bytes.len())),
-        diagnostics: c_string(&render(&output.warnings)),
+        output: Some(in_words(&output.bytes)),
+        diagnostics: c_string(&render(&output.warnings, "<input>", input)),
         reflection: output.reflection.as_deref().map(c_string),
         debug_report: output.debug_report.as_deref().map(c_string),
     }
+}
+
+fn read_log(reflection: &CStr, buffer: &[u8]) -> CompileResult {
+    let log = match throughline::read_log(&reflection.to_string_lossy(), buffer) {
+        Ok(log) => log,
+        Err(error) => return refusal(&error, "<reflection>", reflection.to_bytes()),
+    };
+    let warning = log.warning().map(|warning| format!("warning: {warning}\n")).unwrap_or_default();
+    let result = match &log.damage {
+        Some(damage) => failure(Status::InputError, ErrorKind::Invalid, &format!("{warning}error: {damage}\n")),
+        None => CompileResult { diagnostics: c_string(&warning), ..CompileResult::default() },
+    };
+    CompileResult { output: Some(in_words(log.text.as_bytes())), ..result }
+}
+
+fn without_unwinding(work: impl FnOnce() -> CompileResult) -> Box<CompileResult> {
+    Box::new(catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        failure(
+            Status::InternalError,
+            ErrorKind::Internal,
+            &format!("internal error: {}\n", message.unwrap_or("a panic")),
+        )
+    }))
 }
 
 #[unsafe(no_mangle)]
@@ -119,15 +151,26 @@ pub unsafe extern "C" fn throughline_compile(
     }
     // SAFETY: the caller promises it.
     let input = unsafe { std::slice::from_raw_parts(input.cast(), size) };
-    let outcome = catch_unwind(AssertUnwindSafe(|| compile(input, options.unwrap_or(&Options::default()))));
-    Box::new(outcome.unwrap_or_else(|panic| {
-        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        failure(
-            Status::InternalError,
-            ErrorKind::Internal,
-            &format!("internal error: {}\n", message.unwrap_or("a panic")),
-        )
-    }))
+    without_unwinding(|| compile(input, options.unwrap_or(&Options::default())))
+}
+
+/// # Safety
+/// `reflection` is null or points to a string that ends in NUL. `buffer` is null or points to `size` bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throughline_read_log(
+    reflection: *const c_char,
+    buffer: *const c_void,
+    size: usize,
+) -> Box<CompileResult> {
+    if reflection.is_null() || buffer.is_null() {
+        let message = "error: the reflection or the buffer is a null pointer\n";
+        return Box::new(failure(Status::UsageError, ErrorKind::Invalid, message));
+    }
+    // SAFETY: the caller promises it.
+    let reflection = unsafe { CStr::from_ptr(reflection) };
+    // SAFETY: the caller promises it.
+    let buffer = unsafe { std::slice::from_raw_parts(buffer.cast(), size) };
+    without_unwinding(|| read_log(reflection, buffer))
 }
 
 #[unsafe(no_mangle)]

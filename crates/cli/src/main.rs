@@ -4,6 +4,7 @@ mod compile;
 mod explain;
 mod files;
 mod llvm_spirv;
+mod log;
 mod manual;
 mod opt;
 mod outputs;
@@ -41,6 +42,8 @@ enum Command {
     Opt(opt::Arguments),
     /// Check a module's types, dominance and debug info
     Verify(verify::Arguments),
+    /// Print what a kernel wrote to its log on Vulkan or Direct3D
+    Log(log::Arguments),
     /// Take the command line of the Khronos translator, as when run under its name
     #[command(name = llvm_spirv::NAME, disable_help_flag = true)]
     LlvmSpirv {
@@ -64,6 +67,7 @@ fn main() -> ExitCode {
             Command::Explain(arguments) => explain::run(&arguments),
             Command::Opt(arguments) => opt::run(&arguments),
             Command::Verify(arguments) => verify::run(&arguments),
+            Command::Log(arguments) => log::run(&arguments),
             Command::LlvmSpirv { arguments } => llvm_spirv::run(arguments.into_iter()),
             Command::Completions { shell } => manual::completions(shell),
             Command::Man => manual::page(),

@@ -10,6 +10,7 @@
 // `tests/layers.rs` keeps the imports between these one-way.
 mod driver;
 mod dxil;
+mod instrument;
 mod legalize;
 mod passes;
 mod report;
@@ -23,4 +24,5 @@ pub use driver::opt::{OptOptions, opt};
 pub use driver::options::{Contraction, DebugInfo, Emit, InvalidOption, Options, Target};
 pub use driver::pass_table::passes;
 pub use driver::pipeline::compile;
-pub use driver::{MAX_INPUT_BYTES, Output, verify};
+pub use driver::{MAX_INPUT_BYTES, Output, read_log, verify};
+pub use instrument::Log;

@@ -7,8 +7,16 @@ use std::path::Path;
 use walkdir::WalkDir;
 
 /// A folder may use those on earlier rows. So neither back end can use the other.
-const LAYERS: &[&[&str]] =
-    &[&["source"], &["passes"], &["legalize"], &["shader"], &["spirv", "dxil"], &["report"], &["driver"]];
+const LAYERS: &[&[&str]] = &[
+    &["source"],
+    &["passes"],
+    &["legalize"],
+    &["instrument"],
+    &["shader"],
+    &["spirv", "dxil"],
+    &["report"],
+    &["driver"],
+];
 
 fn layer_of(folder: &str) -> Option<usize> {
     LAYERS.iter().position(|row| row.contains(&folder))

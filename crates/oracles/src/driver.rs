@@ -28,6 +28,8 @@ pub enum Argument {
     Texels(Format, [u32; 3], Vec<u8>),
     /// On Vulkan, a buffer that the kernel does not declare, at [`crate::vulkan::LOG_BINDING`].
     Log(Vec<u8>),
+    /// On Vulkan, the buffer that the kernel prints to, in place of the usual one.
+    OwnLog(Vec<u8>),
 }
 
 /// Runs `runner` with a kind and a file for each argument, and updates the buffers and images.
@@ -45,14 +47,18 @@ pub fn run(runner: &mut Command, arguments: &mut [Argument]) -> Result<String> {
             Argument::Local(size) => ("local", &vec![0; *size]),
             Argument::Sampler => ("sampler", &Vec::new()),
             Argument::Log(bytes) => ("log", bytes),
+            Argument::OwnLog(bytes) => ("own-log", bytes),
         };
         std::fs::write(file(position), bytes)?;
         runner.arg(kind).arg(file(position));
     }
     let printed = tools::run(runner)?;
     for (position, argument) in arguments.iter_mut().enumerate() {
-        if let Argument::Buffer(bytes) | Argument::Image(bytes) | Argument::Texels(.., bytes) | Argument::Log(bytes) =
-            argument
+        if let Argument::Buffer(bytes)
+        | Argument::Image(bytes)
+        | Argument::Texels(.., bytes)
+        | Argument::Log(bytes)
+        | Argument::OwnLog(bytes) = argument
         {
             *bytes = std::fs::read(file(position))?;
         }

@@ -5,6 +5,9 @@ use ash::vk::Format;
 use crate::reflection::{Argument, EntryPoint, Kind, Reflection, Resource, SamplerState};
 use crate::{Result, formats};
 
+/// Any size will do. The messages that do not fit are counted.
+const LOG_BYTES: usize = 1 << 20;
+
 /// What a resource or an argument holds.
 #[derive(Clone)]
 pub enum Data {
@@ -30,6 +33,8 @@ impl Data {
 
 /// One dispatch of one entry point.
 pub struct Launch {
+    /// It has the text of the log's messages.
+    reflection: String,
     pub(crate) entry: EntryPoint,
     pub(crate) features: Vec<String>,
     pub(crate) groups: [u32; 3],
@@ -56,8 +61,8 @@ pub(crate) enum Holder {
 }
 
 impl Launch {
-    pub fn new(reflection: &str, entry: &str) -> Result<Self> {
-        let reflection: Reflection = serde_json::from_str(reflection)?;
+    pub fn new(json: &str, entry: &str) -> Result<Self> {
+        let reflection: Reflection = serde_json::from_str(json)?;
         if (reflection.version, reflection.target.as_str()) != (1, "vulkan") {
             return Err("the reflection file is not version 1, for Vulkan".into());
         }
@@ -65,6 +70,7 @@ impl Launch {
         let entry = found.ok_or_else(|| format!("there is no entry point `{entry}`"))?;
         let first_data = |resource: &Resource| match (resource.kind, resource.state) {
             (Kind::UniformBuffer | Kind::PushConstants, _) => vec![Data::Bytes(vec![0; resource.size])],
+            _ if resource.purpose == "log" => vec![Data::Bytes(vec![0; LOG_BYTES])],
             _ if resource.purpose == "globals" => {
                 let mut bytes = resource.initial.clone();
                 bytes.resize(resource.size, 0);
@@ -73,6 +79,7 @@ impl Launch {
             (_, state) => state.map(Data::Sampler).into_iter().collect(),
         };
         Ok(Self {
+            reflection: json.to_owned(),
             data: entry.resources.iter().map(first_data).collect(),
             workgroup_size: entry.workgroup_size.unwrap_or([1; 3]),
             entry,
@@ -195,6 +202,16 @@ impl Launch {
             Argument::Bound { resource, .. } => self.data[resource].first()?.bytes(),
             _ => Some(&self.addressed[self.addressed_argument(position)?].bytes),
         }
+    }
+
+    /// Prints what the kernel has printed, if it can print at all.
+    pub fn print_log(&self) -> Result<()> {
+        let position = self.entry.resources.iter().position(|resource| resource.purpose == "log");
+        let Some(bytes) = position.and_then(|position| self.data[position].first()?.bytes()) else { return Ok(()) };
+        let log = throughline::read_log(&self.reflection, bytes)?;
+        print!("{}", log.text);
+        log.warning().inspect(|warning| eprintln!("{warning}"));
+        log.damage.map_or(Ok(()), |damage| Err(damage.into()))
     }
 
     pub fn entry(&self) -> &EntryPoint {

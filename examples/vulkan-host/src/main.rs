@@ -47,6 +47,7 @@ fn main() -> Result<()> {
     launch.set_argument(2, Data::Bytes(PIXELS.to_le_bytes().to_vec()))?;
     launch.set_argument(3, bytes(&[EXPOSURE, WHITE]))?;
     Gpu::open(&launch)?.run(&std::fs::read(module)?, &mut launch)?;
+    launch.print_log()?;
 
     // A device's logarithm and power may tip a channel to the next level.
     let screen = launch.argument(1).ok_or("the screen is no buffer")?;

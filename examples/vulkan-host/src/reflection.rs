@@ -73,8 +73,8 @@ pub struct Resource {
     pub multisampled: bool,
     pub comparison: bool,
     pub state: Option<SamplerState>,
-    /// These three are for the buffer of the module's variables.
     pub purpose: String,
+    /// These two are for the buffer of the module's variables.
     #[serde(with = "hex")]
     pub initial: Vec<u8>,
     pub variables: Vec<Variable>,

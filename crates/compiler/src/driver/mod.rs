@@ -36,6 +36,14 @@ pub struct Output {
     pub log: String,
 }
 
+/// Turns what a kernel has printed on Vulkan or Direct3D into text. `reflection` is [`Output::reflection`], and
+/// `buffer` holds the resource whose purpose is `log`.
+///
+/// The error is for a fault in the reflection. A buffer that is damaged still gives the messages before the damage.
+pub fn read_log(reflection: &str, buffer: &[u8]) -> Result<crate::Log, Error> {
+    Ok(crate::instrument::read(reflection, buffer)?)
+}
+
 /// Checks a module's types, dominance and debug info. The error lists every fault.
 pub fn verify(input: &[u8]) -> Result<(), Error> {
     let module = ir::read(input)?;

@@ -32,9 +32,26 @@ pub(super) fn remove_dead_code(edit: &mut Editor, effects: &mut Effects) {
     pending.iter().rev().for_each(|&inst| edit.erase(inst));
 }
 
+/// Erases the casts, addresses and choices among `values` that are no longer used, and those that only they used.
+pub(crate) fn erase_unused(edit: &mut Editor, values: &[Value]) {
+    let mut pending = values.to_vec();
+    while let Some(value) = pending.pop() {
+        let Some(inst) = value.as_inst().filter(|&inst| edit.contains(inst) && !edit.is_used(inst)) else { continue };
+        if matches!(edit[inst].op, Op::Cast(_) | Op::Gep(_) | Op::Select | Op::Phi) {
+            pending.extend(edit.operands(inst));
+            edit.erase(inst);
+        }
+    }
+}
+
 /// Keeps what other modules can name, what metadata names, and all that those use.
 pub(super) fn remove_dead_globals(module: &mut Module, reason: &'static str) {
-    let is_root = |&id: &GlobalId| is_debug_intrinsic(module, id) || !is_discardable(module, id);
+    remove_if_unused(module, reason, |_| true);
+}
+
+/// The same, and keeps all that `may_go` rejects.
+pub(crate) fn remove_if_unused(module: &mut Module, reason: &'static str, may_go: impl Fn(GlobalId) -> bool) {
+    let is_root = |&id: &GlobalId| !may_go(id) || is_debug_intrinsic(module, id) || !is_discardable(module, id);
     let mut roots: Vec<Value> = module.globals().iter().copied().filter(is_root).map(|id| module[id].address).collect();
     roots.extend(named_by_metadata(module));
     let is_used = reachable(module, roots);

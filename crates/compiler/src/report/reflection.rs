@@ -129,7 +129,8 @@ fn shader(
         merged(launch(entry, shared_bytes(entry)), inputs)
     };
     let target = if platform == Platform::Vulkan { "vulkan" } else { "dxil" };
-    document(target, interface.entries.iter().map(describe).collect(), more)
+    let log = if interface.log.is_empty() { json!({}) } else { json!({ "log": interface.log }) };
+    document(target, interface.entries.iter().map(describe).collect(), merged(more, log))
 }
 
 fn resource(resource: &Resource, platform: Platform, position: impl Fn(u32) -> Option<usize>) -> Value {
@@ -171,6 +172,7 @@ fn resource(resource: &Resource, platform: Platform, position: impl Fn(u32) -> O
 fn purpose(interface: &Interface, resource: &Resource) -> Value {
     match resource.purpose {
         None => json!({}),
+        Some(Purpose::Log) => json!({ "purpose": "log" }),
         Some(Purpose::Globals) => {
             let Globals { variables, size, initial, .. } = &interface.globals;
             let variables: Value =

@@ -39,6 +39,8 @@ pub(super) fn lower_calls(
             };
             match (builtins.get(function), Intrinsic::of(edit.module, function)) {
                 (_, Some(intrinsic)) if intrinsic.is_convergence_token() => lower_token(edit, inst, intrinsic),
+                // The log takes its binding after the arguments.
+                (Some(declared), _) if declared.builtin == Builtin::PRINTF => {}
                 (None, None) => return Err(edit.locate(inst, refusal_of(edit.module, function, platform))),
                 (declared, intrinsic) => calls.push((inst, declared, intrinsic)),
             }

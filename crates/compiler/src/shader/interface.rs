@@ -18,6 +18,8 @@ pub(crate) struct Interface {
     /// The source's view of each constant buffer, by the number of its resource.
     pub constant_buffers: FxHashMap<u32, ConstantBuffer>,
     pub globals: Globals,
+    /// What the entry points can write to the log.
+    pub log: crate::instrument::Catalog,
     /// The resource that stands for all the memory that device addresses reach. The host does not bind it, and
     /// its handles have an address for an index.
     pub device_memory: Option<u32>,
@@ -175,6 +177,8 @@ pub(crate) enum Passing {
 pub(crate) enum Purpose {
     /// It holds [`Interface::globals`].
     Globals,
+    /// The messages of [`Interface::log`] are written to it.
+    Log,
 }
 
 /// A specialisation constant that the source declares.

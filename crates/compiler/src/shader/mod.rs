@@ -15,6 +15,7 @@ mod images;
 mod globals;
 mod interface;
 mod library;
+mod log;
 mod memory;
 mod op;
 mod rounding;
@@ -31,6 +32,7 @@ pub(crate) use op::{ShaderOp, barrier, immediate};
 use crate::legalize::Legal;
 use crate::passes::{self, Runner};
 use crate::source::Source;
+use crate::source::builtins::Builtin;
 
 /// The values that both platforms can hold, and the atomics that both have. Each adds its intrinsics.
 pub(crate) const LEGAL: Legal = Legal {
@@ -112,5 +114,10 @@ pub(crate) fn prepare(
     runner.run(module, "pass-arguments", |module| {
         arguments::pass_arguments(module, &mut interface, platform, settings)
     })?;
+    if builtins.is_declared(module, Builtin::PRINTF) {
+        let warnings =
+            runner.run(module, "lower-printf", |module| log::lower_printing(module, &builtins, &mut interface))?;
+        runner.warnings.extend(warnings);
+    }
     Ok(interface)
 }

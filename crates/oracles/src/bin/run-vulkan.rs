@@ -1,4 +1,4 @@
-//! `run-vulkan MODULE REFLECTION ENTRY ITEMS [buffer|image|value|local|sampler|log FILE]...`
+//! `run-vulkan MODULE REFLECTION ENTRY ITEMS [buffer|image|value|local|sampler|log|own-log FILE]...`
 //!
 //! An image may be `image:FORMAT:WIDTH:HEIGHT:DEPTH`, and a sampler `sampler:FLAGS`.
 //!
@@ -6,6 +6,7 @@
 //! ENTRY, it runs `main`. That has no arguments, so they go to bindings 0, 1, … of set 0. Every other
 //! resource holds the words of `in`, plus 1000 for each member of an array after the first. Each
 //! specialisation constant is set to its own id. A `local` argument that is not given gets 1,024 bytes.
+//! It prints what the kernel has printed.
 
 use throughline_oracles::binary::to_bytes;
 use throughline_oracles::driver::{IMAGE_SIDE, LOCAL_BYTES};
@@ -99,7 +100,10 @@ fn main() -> Result<()> {
             ("sampler", _) => Data::Sampler(SAMPLER),
             _ => Data::Bytes(bytes),
         };
-        if pair[0] == "log" {
+        let own_log = launch.resources().find(|(resource, _)| resource.purpose == "log");
+        if let Some((_, held)) = own_log.filter(|_| pair[0] == "own-log") {
+            *held = vec![data];
+        } else if pair[0] == "log" {
             launch.add_resource(Resource { binding: LOG_BINDING, ..Resource::default() }, data);
         } else if is_kernel {
             launch.set_argument(position, data)?;
@@ -108,10 +112,12 @@ fn main() -> Result<()> {
         }
     }
     Gpu::open(&launch)?.run(&std::fs::read(module)?, &mut launch)?;
+    launch.print_log()?;
 
     for (position, pair) in arguments.chunks_exact(2).enumerate() {
         let bytes = match pair[0].as_str() {
             "log" => buffer_at(&mut launch, LOG_BINDING).and_then(|held| held.first()?.bytes()),
+            "own-log" => launch.resources().find(|held| held.0.purpose == "log").and_then(|held| held.1[0].bytes()),
             _ if is_kernel => launch.argument(position),
             _ => buffer_at(&mut launch, position as u32).and_then(|held| held.first()?.bytes()),
         };

@@ -64,6 +64,11 @@ pub(crate) enum Builtin {
     Variable(BuiltIn),
 }
 
+impl Builtin {
+    /// `format, values…`
+    pub const PRINTF: Self = Self::Library(Library::printf);
+}
+
 /// What a work-item can ask about its place in the launch. The first eight take an axis, or give all three.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Query {

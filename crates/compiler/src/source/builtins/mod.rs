@@ -5,6 +5,7 @@
 
 mod compiler_rt;
 mod devicelib;
+pub(crate) mod format;
 mod hlsl;
 mod instructions;
 mod mangling;
@@ -56,6 +57,10 @@ impl Builtins {
             self.0[id] = find(module, id, &signature, false).map(|builtin| Box::new(Declared { builtin, signature }));
         }
         id
+    }
+
+    pub fn is_declared(&self, module: &Module, builtin: Builtin) -> bool {
+        module.globals().iter().any(|&id| self.get(id).is_some_and(|declared| declared.builtin == builtin))
     }
 
     #[inline]

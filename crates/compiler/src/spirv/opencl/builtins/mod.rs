@@ -22,6 +22,7 @@ use throughline_ir::edit::{Builder, Operands};
 use throughline_ir::*;
 
 use super::handles::HandleTypes;
+use crate::instrument::StringCopies;
 use crate::source::builtins::{Builtin, Builtins, Declared, MangledType, Scalar, Signature, variables};
 use crate::source::{Handle, space, stated_handle};
 use crate::spirv::Features;
@@ -55,6 +56,7 @@ pub(super) fn lower(
 ) -> Result<()> {
     let variables = variables::builtin_variables(module);
     let mut calls = Vec::new();
+    let mut strings = StringCopies::default();
     for function in module.defined_functions() {
         let mut edit = module.edit(function);
         variables::lower_loads(&mut edit, &variables, |build, builtin| Some(work_items::read(build, builtin)))?;
@@ -64,9 +66,13 @@ pub(super) fn lower(
             Some((inst, callee, builtins.get(callee)?))
         }));
         for &(inst, callee, declared) in &calls {
+            if declared.builtin == Builtin::PRINTF {
+                strings.pass_to(&mut edit, inst);
+            }
             lower_call(&mut edit, inst, callee, declared, features, handles)?;
         }
     }
+    strings.remove_originals(module);
     Ok(())
 }
 
