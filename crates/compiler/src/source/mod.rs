@@ -12,6 +12,7 @@ mod lifetime;
 mod missing_bodies;
 mod parameters;
 pub(crate) mod space;
+mod structured;
 mod triple;
 mod variables;
 
@@ -43,5 +44,6 @@ pub(crate) fn settle(module: &mut Module, triple: Triple, choice: Choice) -> Res
     let entry_points = entry_points::settle(module, choice)?;
     space::refuse_unknown(module, triple.family)?;
     builtins::runtime::rewrite_calls(module)?;
+    structured::rewrite_calls(module)?;
     Ok(Source { entry_points, builtins: Builtins::of(module), lasting_variables: variables::lasting(module) })
 }
