@@ -2,6 +2,7 @@
  * Compiles a file through the C API, and prints any reports that the options ask for. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "throughline.h"
 
@@ -24,6 +25,17 @@ static int write_file(const char *path, const void *bytes, size_t size) {
   return fclose(file) == 0 && is_whole;
 }
 
+/* The option "link" takes the path of a module. */
+static throughline_status set_option(throughline_options *options, const char *name, const char *value) {
+    if (!value || strcmp(name, "link") != 0)
+        return throughline_options_set(options, name, value);
+    size_t size = 0;
+    void *module = read_file(value, &size);
+    throughline_status status = throughline_options_link(options, value, module, size);
+    free(module);
+    return status;
+}
+
 int main(int argc, char **argv) {
   size_t size = 0;
   void *input = argc < 3 ? NULL : read_file(argv[1], &size);
@@ -33,7 +45,7 @@ int main(int argc, char **argv) {
   }
   throughline_options *options = throughline_options_new();
   for (int i = 3; i < argc; i += 2) {
-    if (throughline_options_set(options, argv[i], argv[i + 1]) != THROUGHLINE_OK) {
+    if (set_option(options, argv[i], argv[i + 1]) != THROUGHLINE_OK) {
       fprintf(stderr, "the option %s is unknown or has a bad value\n", argv[i]);
       return THROUGHLINE_USAGE_ERROR;
     }

@@ -4,7 +4,7 @@ use std::ffi::{CStr, CString, c_char, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::null;
 
-use throughline::{Diagnostic, Options};
+use throughline::{Diagnostic, LinkedModule, Options};
 
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
@@ -136,6 +136,24 @@ pub unsafe extern "C" fn throughline_options_set(
         }
         _ => Status::UsageError,
     }
+}
+
+/// # Safety
+/// `name` is null or points to a string that ends in NUL, and `module` is null or points to `size` bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throughline_options_link(
+    options: Option<&mut Options>,
+    name: *const c_char,
+    module: *const c_void,
+    size: usize,
+) -> Status {
+    let Some(options) = options.filter(|_| !name.is_null() && !module.is_null()) else { return Status::UsageError };
+    // SAFETY: the caller promises it.
+    let name = unsafe { CStr::from_ptr(name) }.to_string_lossy();
+    // SAFETY: the caller promises it.
+    let bytes: &[u8] = unsafe { std::slice::from_raw_parts(module.cast(), size) };
+    options.link.push(LinkedModule::new(name, bytes));
+    Status::Ok
 }
 
 /// # Safety

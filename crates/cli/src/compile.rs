@@ -50,7 +50,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let mut options = arguments.settings.options();
+    let mut options = arguments.settings.options()?;
     options.emit = if arguments.emit == Form::Asm { Emit::Assembly } else { Emit::Binary };
     options.reflect = arguments.reflect.is_some();
     options.debug_report = arguments.debug_report.is_some();
@@ -58,7 +58,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         check_batch(arguments, &options)?;
     }
     // The default name of an output depends on the input's triple, so that is checked once it is known.
-    let guard = Guard::new(&arguments.inputs);
+    let guard = Guard::new(arguments.inputs.iter().chain(&arguments.settings.link));
     guard.check(
         [&arguments.reflect, &arguments.debug_report, &arguments.output].into_iter().flat_map(Option::as_deref),
     )?;

@@ -34,9 +34,10 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         (None, _) => Style::Colour,
     };
     let page = arguments.html.as_deref().unwrap_or(Path::new(files::STANDARD_STREAM));
-    Guard::new([&arguments.input]).check(arguments.debug_report.as_deref().into_iter().chain([page]))?;
+    let guard = Guard::new(arguments.settings.link.iter().chain([&arguments.input]));
+    guard.check(arguments.debug_report.as_deref().into_iter().chain([page]))?;
     let input = Input::read(&arguments.input)?;
-    let mut options = arguments.settings.options();
+    let mut options = arguments.settings.options()?;
     options.debug_report = arguments.debug_report.is_some();
     let output = throughline::explain(&input.bytes, &options, style).map_err(|error| input.failure(&error))?;
     input.warn(&output.warnings);

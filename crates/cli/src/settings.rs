@@ -1,6 +1,10 @@
 //! The flags that `compile` and `explain` share. The library reads their values.
 
-use throughline::{InvalidOption, Options};
+use std::path::PathBuf;
+
+use throughline::{InvalidOption, LinkedModule, Options};
+
+use crate::files::{Failure, Input};
 
 /// A parser for clap that accepts what the option `name` does.
 pub fn checked(name: &'static str) -> impl Fn(&str) -> Result<String, InvalidOption> + Clone {
@@ -18,6 +22,9 @@ pub fn options<'a>(values: impl IntoIterator<Item = (&'a str, &'a String)>) -> O
 
 #[derive(clap::Args)]
 pub struct Settings {
+    /// Join this module to the input first; may be repeated
+    #[arg(long, value_name = "FILE")]
+    pub link: Vec<PathBuf>,
     /// What to compile for [default: from the module's triple]
     #[arg(long, value_parser = ["opencl", "vulkan", "dxil"])]
     target: Option<String>,
@@ -58,7 +65,8 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn options(&self) -> Options {
+    /// Reads the modules to link, too.
+    pub fn options(&self) -> Result<Options, Failure> {
         let given = [
             ("target", self.target.as_slice()),
             ("debug", self.debug.as_slice()),
@@ -75,6 +83,10 @@ impl Settings {
         options.global_offset = self.global_offset;
         options.buffer_addresses = self.buffer_addresses;
         options.embed_source = self.embed_source;
-        options
+        for path in &self.link {
+            let Input { name, bytes } = Input::read(path)?;
+            options.link.push(LinkedModule::new(name, bytes));
+        }
+        Ok(options)
     }
 }

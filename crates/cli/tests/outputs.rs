@@ -85,6 +85,7 @@ fn an_output_that_is_an_input_or_another_output_is_a_usage_error() {
         ("compile k.ll -o soft", "is the input k.ll"),
         ("compile k.ll --reflect hard", "is the input k.ll"),
         ("compile - -o k.ll < k.ll", "is the input -"),
+        ("compile k.ll --link ir.spv -o ir.spv", "is the input ir.spv"),
         ("compile ir.spv", "is the input ir.spv"),
         ("compile ir.spv --out-dir .", "is the input ir.spv"),
         ("compile k.ll -o new --debug-report ./new", "are one file"),

@@ -21,7 +21,7 @@ mod spirv;
 pub use driver::diagnostic::{Diagnostic, Error, ErrorKind};
 pub use driver::explain::{Style, explain};
 pub use driver::opt::{OptOptions, opt};
-pub use driver::options::{Contraction, DebugInfo, Emit, InvalidOption, Options, Target};
+pub use driver::options::{Contraction, DebugInfo, Emit, InvalidOption, LinkedModule, Options, Target};
 pub use driver::pass_table::passes;
 pub use driver::pipeline::compile;
 pub use driver::{MAX_INPUT_BYTES, Output, read_log, verify};

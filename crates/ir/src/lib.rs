@@ -26,6 +26,7 @@ pub mod intrinsic;
 mod layout;
 pub mod legacy;
 pub mod limits;
+pub mod link;
 pub mod metadata;
 mod module;
 mod print;

@@ -318,7 +318,7 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    fn new_origin(&mut self) -> RecordOrigin {
+    pub(crate) fn new_origin(&mut self) -> RecordOrigin {
         self.origins += 1;
         RecordOrigin::new(self.origins - 1)
     }

@@ -12,6 +12,7 @@ const NAMES: &[&str] = &[
     "TARGETS",
     "FLAGS",
     "CLANG",
+    "LINK",
     "RUN",
     "CHECK",
     "CHECK-NEXT",

@@ -108,6 +108,7 @@ impl FileTest {
         } else {
             command.args(["compile", "--emit", "asm", "--target", target.name()]).args(self.flags(target)?);
         }
+        command.args(directives.words("LINK").into_iter().flat_map(|module| ["--link", module]));
         command.arg(ir).current_dir(self.folder()).env("NO_COLOR", "1");
         let (status, output, messages) = attempt(&mut command)?;
         ensure!(status == Some(directives.has("ERROR").into()), "{command:?} ended with {status:?}:\n{messages}");

@@ -128,14 +128,27 @@ impl Test {
     /// Compiles in each dialect, and checks that debug info changes no code. Returns the outputs.
     fn compile(&self, source: &Path, scratch: &Path) -> Result<Vec<PathBuf>> {
         let target = self.target;
-        let stripped = scratch.join("stripped.ll");
+
         let flags = self.file.flags(target)?;
         let mut flags: Vec<&str> = flags.iter().map(String::as_str).collect();
         if let Some(position) = flags.iter().position(|&flag| flag == "--debug") {
             flags.drain(position..position + 2);
         }
-        run(tools::throughline().args(["opt", "--passes", "strip-debug", "-o"]).arg(&stripped).arg(source))?;
-        let plain = target.compile(&stripped, &flags, scratch.join("plain"))?;
+        let strip = |module: &Path, name: &str| {
+            let stripped = scratch.join(name);
+            run(tools::throughline().args(["opt", "--passes", "strip-debug", "-o"]).arg(&stripped).arg(module))
+                .map(|_| stripped)
+        };
+        let mut links = Vec::new();
+        let mut stripped_links = Vec::new();
+        for name in self.file.directives.words("LINK") {
+            let module = self.file.folder().join(name);
+            links.push(format!("--link={}", module.display()));
+            stripped_links.push(format!("--link={}", strip(&module, name)?.display()));
+        }
+        let plain_flags: Vec<&str> = flags.iter().copied().chain(stripped_links.iter().map(String::as_str)).collect();
+        flags.extend(links.iter().map(String::as_str));
+        let plain = target.compile(&strip(source, "stripped.ll")?, &plain_flags, scratch.join("plain"))?;
         let plain_bytes = fs::read(&plain)?;
         let mut outputs = Vec::new();
         for dialect in target.dialects().iter().chain(&["lines"]) {

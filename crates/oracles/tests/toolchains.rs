@@ -148,6 +148,9 @@ fn the_c_example_works_with_both_libraries() -> Result<()> {
         assert!(!messages.contains("another target"), "a syntax error has the kind of what is unsupported");
         let (status, _, messages) = compile(&root().join("tests/errors/scalable-vector.ll"), &[])?;
         assert!(status == Some(1) && messages.contains("another target"), "{messages}");
+        let (status, _, messages) = compile(&kernel, &["link", &kernel.to_string_lossy()])?;
+        assert!(status == Some(1) && messages.contains("is defined in this file, and again in `/"), "{messages}");
+        assert_eq!(compile(&kernel, &["link", "no such file"])?.0, Some(2));
         assert_eq!(compile(&kernel, &["target", "metal"])?.0, Some(2));
     }
     Ok(())

@@ -6,6 +6,8 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use throughline_ir as ir;
 
+use super::options::LinkedModule;
+
 /// Who is to blame for an error, and so what can be done about it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -25,6 +27,8 @@ pub enum ErrorKind {
 pub struct Diagnostic {
     fault: ir::Error,
     is_warning: bool,
+    /// The name of the linked module that it is about, and the line there. The caller has only the input.
+    linked: Option<(String, Option<Excerpt>)>,
 }
 
 /// Why a run failed.
@@ -35,7 +39,22 @@ pub struct Error {
 
 impl Diagnostic {
     pub(crate) fn warning(fault: ir::Error) -> Self {
-        Self { fault, is_warning: true }
+        Self { fault, is_warning: true, linked: None }
+    }
+
+    pub(super) fn span_mut(&mut self) -> &mut Option<Range<usize>> {
+        &mut self.fault.0.span
+    }
+
+    /// The same, about `file` rather than about the input.
+    pub(super) fn in_linked(mut self, file: &LinkedModule) -> Self {
+        let excerpt = self.span_mut().take().and_then(|span| Excerpt::new(&file.bytes, span));
+        Self { linked: Some((file.name.clone(), excerpt)), ..self }
+    }
+
+    /// The name of the [`LinkedModule`] that it is about, if it is not about the input.
+    pub fn linked_module(&self) -> Option<&str> {
+        self.linked.as_ref().map(|(name, _)| name.as_str())
     }
 
     /// The kind of thing that is wrong.
@@ -64,21 +83,27 @@ impl Diagnostic {
     }
 
     /// The message as a compiler prints it. If `input` is text, the place in it is shown and
-    /// underlined, under the name `input_name`. `colour` adds ANSI styles.
+    /// underlined, under the name `input_name`. `colour` adds ANSI styles. One about a linked module shows that
+    /// module's name and text instead.
     pub fn render(&self, input_name: &str, input: &[u8], colour: bool) -> String {
         let level = if self.is_warning { Level::WARNING } else { Level::ERROR };
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
-        let Some(excerpt) = self.fault.0.span.clone().and_then(|span| Excerpt::new(input, span)) else {
-            let title = level.primary_title(format!("{input_name}: {self}"));
+        let (input_name, excerpt) = match &self.linked {
+            Some((name, excerpt)) => (name.as_str(), excerpt.clone()),
+            None => (input_name, self.fault.0.span.clone().and_then(|span| Excerpt::new(input, span))),
+        };
+        let Some(excerpt) = excerpt else {
+            let title = level.primary_title(format!("{input_name}: {}", self.fault));
             return renderer.render(&[annotate_snippets::Group::with_title(title)]);
         };
         let snippet = Snippet::source(&excerpt.line).path(input_name).line_start(excerpt.line_number);
         let snippet = snippet.annotation(AnnotationKind::Primary.span(excerpt.underlined.clone()));
-        renderer.render(&[level.primary_title(self.to_string()).element(snippet)])
+        renderer.render(&[level.primary_title(self.fault.to_string()).element(snippet)])
     }
 }
 
 /// The line of the input that a diagnostic points into.
+#[derive(Clone, Debug, PartialEq, Eq)]
 struct Excerpt {
     line: String,
     line_number: usize,
@@ -106,8 +131,13 @@ impl Excerpt {
 impl Error {
     /// `Ok` if there are no faults.
     pub(crate) fn unless_empty(faults: Vec<ir::Error>) -> Result<(), Self> {
-        let diagnostics: Vec<_> = faults.into_iter().map(|fault| Diagnostic { fault, is_warning: false }).collect();
+        let diagnostics: Vec<_> =
+            faults.into_iter().map(|fault| Diagnostic { fault, is_warning: false, linked: None }).collect();
         if diagnostics.is_empty() { Ok(()) } else { Err(Self { diagnostics }) }
+    }
+
+    pub(super) fn map(self, change: impl FnMut(Diagnostic) -> Diagnostic) -> Self {
+        Self { diagnostics: self.diagnostics.into_iter().map(change).collect() }
     }
 
     /// The kind of the first fault.
@@ -124,12 +154,15 @@ impl Error {
 #[doc(hidden)]
 impl From<ir::Error> for Error {
     fn from(fault: ir::Error) -> Self {
-        Self { diagnostics: vec![Diagnostic { fault, is_warning: false }] }
+        Self { diagnostics: vec![Diagnostic { fault, is_warning: false, linked: None }] }
     }
 }
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(name) = self.linked_module() {
+            write!(f, "{name}: ")?;
+        }
         self.fault.fmt(f)
     }
 }

@@ -4,7 +4,7 @@ use throughline_ir::trace::Trace;
 
 use super::diagnostic::Error;
 use super::options::Options;
-use super::{Output, pipeline};
+use super::{Output, inputs, pipeline};
 use crate::report::{self, Listing};
 
 /// The form of an explanation.
@@ -23,13 +23,14 @@ pub enum Style {
 /// variable's value and where it becomes unavailable. The result is for people, and its layout may
 /// change. It reads the source files that the debug info names, and does without those that are missing.
 pub fn explain(input: &[u8], options: &Options, style: Style) -> Result<Output, Error> {
-    let mut module = pipeline::read(input)?;
-    let mut trace = Trace::default();
-    let output = pipeline::run(&mut module, options, Some(&mut trace))?;
-    let listing = Listing::new(&module, &trace);
-    let text = match style {
-        Style::Html => report::html::render(&listing),
-        Style::Plain | Style::Colour => report::terminal::render(&listing, style == Style::Colour),
-    };
-    Ok(Output { bytes: text.into_bytes(), ..output })
+    inputs::with_module(input, &options.link, |module| {
+        let mut trace = Trace::default();
+        let output = pipeline::run(module, options, Some(&mut trace))?;
+        let listing = Listing::new(module, &trace);
+        let text = match style {
+            Style::Html => report::html::render(&listing),
+            Style::Plain | Style::Colour => report::terminal::render(&listing, style == Style::Colour),
+        };
+        Ok(Output { bytes: text.into_bytes(), ..output })
+    })
 }

@@ -6,6 +6,7 @@
 pub(crate) mod diagnostic;
 pub(crate) mod explain;
 mod idle_options;
+mod inputs;
 pub(crate) mod opt;
 pub(crate) mod options;
 pub(crate) mod pass_table;

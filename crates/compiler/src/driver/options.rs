@@ -62,11 +62,33 @@ pub enum Contraction {
     Always,
 }
 
+/// A module for [`Options::link`].
+#[derive(Clone)]
+pub struct LinkedModule {
+    pub(super) name: String,
+    pub(super) bytes: Vec<u8>,
+}
+
+impl LinkedModule {
+    /// `bytes` are LLVM text or bitcode, of any version. `name` is what messages call it.
+    pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
+        Self { name: name.into(), bytes: bytes.into() }
+    }
+}
+
+impl std::fmt::Debug for LinkedModule {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("LinkedModule").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
 /// The settings of a compile. Start from the default, and set the fields that you need.
 /// One that the target has no use for gives a warning.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
+    /// The modules to join to the input before anything else, by LLVM's rules of linkage.
+    pub link: Vec<LinkedModule>,
     /// By default, the module's triple decides.
     pub target: Option<Target>,
     /// By default, all that the input has, in the target's usual dialect.

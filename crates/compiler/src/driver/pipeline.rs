@@ -1,4 +1,4 @@
-//! The steps of a compile, in order: read, verify, settle what the source meant, passes, a back end, and reports.
+//! The steps of a compile, in order: read, verify, link, settle what the source meant, passes, a back end, and reports.
 
 use throughline_ir as ir;
 use throughline_ir::Module;
@@ -6,7 +6,7 @@ use throughline_ir::trace::Trace;
 
 use super::diagnostic::{Diagnostic, Error};
 use super::options::{Contraction, DebugInfo, Emit, Options, Target};
-use super::{Output, idle_options};
+use super::{Output, idle_options, inputs};
 use crate::passes::normalize::{self, Native};
 use crate::passes::{self, Pass, Runner};
 use crate::report::{Intake, reflection};
@@ -28,15 +28,7 @@ use crate::{dxil, legalize, shader};
 /// # Ok::<(), throughline::Error>(())
 /// ```
 pub fn compile(input: &[u8], options: &Options) -> Result<Output, Error> {
-    let mut module = read(input)?;
-    run(&mut module, options, None)
-}
-
-/// Reads a module, and refuses it if its code is ill-formed.
-pub(super) fn read(input: &[u8]) -> Result<Module, Error> {
-    let module = ir::read(input)?;
-    Error::unless_empty(ir::verify::code(&module))?;
-    Ok(module)
+    inputs::with_module(input, &options.link, |module| run(module, options, None))
 }
 
 pub(super) fn run(module: &mut Module, options: &Options, trace: Option<&mut Trace>) -> Result<Output, Error> {

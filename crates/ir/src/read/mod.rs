@@ -24,7 +24,13 @@ pub fn read(input: &[u8]) -> Result<Module> {
         legacy::upgrade_text(&mut module);
         module
     };
-    nesting::check_types(&module)?;
-    calls::cast_mismatched_callees(&mut module);
+    settle(&mut module)?;
     Ok(module)
+}
+
+/// Establishes what all later code relies on, the verifier included.
+pub(crate) fn settle(module: &mut Module) -> Result<()> {
+    nesting::check_types(module)?;
+    calls::cast_mismatched_callees(module);
+    Ok(())
 }
