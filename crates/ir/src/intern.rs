@@ -158,6 +158,11 @@ impl<T: Copy + Hash + Eq> ListPool<T> {
         }
     }
 
+    /// The items of all lists, end to end.
+    pub fn items(&self) -> &[T] {
+        &self.items
+    }
+
     /// The list of these items, if it has been interned.
     pub fn find(&self, items: &[T]) -> Option<List<T>> {
         if items.is_empty() {

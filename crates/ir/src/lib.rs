@@ -40,6 +40,7 @@ pub mod verify;
 pub mod write;
 
 pub use attributes::*;
+pub use bitcode::attribute_names;
 pub use body::*;
 pub use constants::*;
 pub use error::*;

@@ -1,5 +1,7 @@
 //! The steps of a compile, in order: read, verify, link, settle what the source meant, passes, a back end, and reports.
 
+use std::cell::LazyCell;
+
 use throughline_ir as ir;
 use throughline_ir::Module;
 use throughline_ir::trace::Trace;
@@ -43,6 +45,7 @@ pub(super) fn run(module: &mut Module, options: &Options, trace: Option<&mut Tra
     let mut source = source::settle(module, triple, choice)?;
     let mut runner = Runner::default();
     runner.warnings = idle_options::warnings(options, target, &source.entry_points);
+    runner.warnings.extend(audit(module, &source, target, options)?);
     runner.apply(module, debug_info_passes(options.debug_info))?;
     let native = if target == Target::OpenCl { opencl::native(&options.spirv_extensions) } else { Native::default() };
     normalize::run(module, &mut source, native, &mut runner)?;
@@ -60,6 +63,14 @@ pub(super) fn run(module: &mut Module, options: &Options, trace: Option<&mut Tra
     output.debug_report = intake.zip(trace).map(|(intake, trace)| intake.report(module, trace));
     output.warnings = runner.warnings.into_iter().map(Diagnostic::warning).collect();
     Ok(output)
+}
+
+/// OpenCL keeps every function, unless one kernel is chosen.
+fn audit(module: &Module, source: &Source, target: Target, options: &Options) -> ir::Result<Vec<ir::Error>> {
+    let is_shader = target != Target::OpenCl;
+    let entries = || source.entry_points.iter().map(|entry| module[entry.function].address).collect();
+    let is_reached = LazyCell::new(|| passes::dce::reachable(module, entries()));
+    source::audit::audit(module, is_shader, |id| (!is_shader && options.entry.is_none()) || is_reached[id])
 }
 
 fn target_of(module: &Module, triple: Triple) -> ir::Result<Target> {

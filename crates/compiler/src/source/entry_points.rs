@@ -75,6 +75,7 @@ pub(crate) fn high_level_compute_entries(module: &Module) -> Vec<GlobalId> {
 
 pub(super) fn settle(module: &mut Module, choice: Choice) -> Result<Vec<EntryPoint>> {
     adopt_listed_kernels(module);
+    adopt_execution_modes(module);
     refuse_foreign_marks(module)?;
     let mut functions = module.defined_functions();
     functions.retain(|&function| is_entry_point(module, function));
@@ -120,6 +121,22 @@ fn adopt_listed_kernels(module: &mut Module) {
                 module[kernel].attachments = module.with_attachment(attachments, &name, values);
             }
         }
+    }
+}
+
+/// SPIR-V-friendly IR states a kernel's sizes as the modes that they become, and those come first.
+fn adopt_execution_modes(module: &mut Module) {
+    for node in module.named_metadata("spirv.ExecutionMode").to_vec() {
+        let Some(kernel) = subject(module, node) else { continue };
+        let mode = module.md_u64(module.metadata.element(node, 1));
+        let name = match mode.and_then(|mode| spirv::ExecutionMode::from_u32(mode.try_into().ok()?)) {
+            Some(spirv::ExecutionMode::LocalSize) => "reqd_work_group_size",
+            Some(spirv::ExecutionMode::SubgroupSize) => "intel_reqd_sub_group_size",
+            _ => continue,
+        };
+        let values = module.metadata.elements(node)[2..].to_vec();
+        let values = module.metadata.tuple(&values);
+        module[kernel].attachments = module.with_attachment(module[kernel].attachments, name, values);
     }
 }
 

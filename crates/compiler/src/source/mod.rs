@@ -4,6 +4,7 @@
 //! sine a name in every language. This stage reads them all, and later ones see only its answers. So a new front
 //! end changes this folder, and no back end.
 
+pub(crate) mod audit;
 pub(crate) mod builtins;
 mod entry_points;
 pub(crate) mod files;
@@ -13,6 +14,7 @@ mod missing_bodies;
 mod parameters;
 pub(crate) mod space;
 mod structured;
+mod subnormals;
 mod triple;
 mod variables;
 
@@ -45,5 +47,6 @@ pub(crate) fn settle(module: &mut Module, triple: Triple, choice: Choice) -> Res
     space::refuse_unknown(module, triple.family)?;
     builtins::runtime::rewrite_calls(module)?;
     structured::rewrite_calls(module)?;
+    subnormals::flush_operands(module);
     Ok(Source { entry_points, builtins: Builtins::of(module), lasting_variables: variables::lasting(module) })
 }

@@ -7,6 +7,7 @@ use throughline_ir::{Align, AttributeValue, Error, GlobalId, Linkage, Md, Module
 
 use super::vector_compute;
 use crate::source;
+use crate::source::audit::is_hinting_decoration;
 use crate::spirv::memory::alignment_word;
 use crate::spirv::writer::{Word, Words, append_string};
 use crate::spirv::{Emitter, Id, Typed, grammar};
@@ -142,10 +143,12 @@ fn number_of(module: &Module, kind: OperandKind, elements: &[Md]) -> Option<u32>
 /// Adds a decoration, unless the same one has been written since the word `start`.
 fn add_unless_present(emitter: &mut Emitter, target: Id, decoration: Md, start: usize) -> Result<()> {
     let elements = emitter.module.metadata.elements(decoration);
-    // One from an extension that is not allowed can only be a hint, or the front end would not rely on it.
+    // A hint is left out if its extension is not allowed.
     let kind = number_of(emitter.module, OperandKind::Decoration, elements).and_then(Decoration::from_u32);
     if kind.is_some_and(|kind| {
-        kind as u32 >= 4096 && emitter.writer.features.clone().require_operand(&kind.into()).is_err()
+        kind as u32 >= 4096
+            && is_hinting_decoration(kind)
+            && emitter.writer.features.clone().require_operand(&kind.into()).is_err()
     }) {
         return Ok(());
     }

@@ -6,6 +6,7 @@ use spirv::{Capability, ExecutionMode, ExecutionModel, Op, SourceLanguage};
 use throughline_ir::{Error, GlobalId, Md, Module, Result, Type};
 
 use super::{decorations, vector_compute};
+use crate::source::audit::is_hinting_mode;
 use crate::source::{EntryPoint, SubgroupSize, property};
 use crate::spirv::Emitter;
 use crate::spirv::emitter::Reference;
@@ -83,9 +84,9 @@ fn execution_modes(
     let module = emitter.module;
     let id = emitter.globals[kernel].id;
     for (mode, node) in spelled_out.of(module, kernel) {
-        // As with decorations, a mode from an extension that is not allowed is left out.
+        // As with decorations, a hint is left out if its extension is not allowed.
         let is_available = |mode: ExecutionMode| emitter.writer.features.clone().require_operand(&mode.into()).is_ok();
-        if mode.is_some_and(|mode| (mode as u32) < 4096 || is_available(mode)) {
+        if mode.is_none_or(|mode| (mode as u32) < 4096 || !is_hinting_mode(mode) || is_available(mode)) {
             let elements = &module.metadata.elements(node)[1..];
             let (words, takes_ids) =
                 decorations::enumerant_with_operands(emitter, OperandKind::ExecutionMode, id, elements)?;

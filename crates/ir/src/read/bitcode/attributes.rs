@@ -48,7 +48,8 @@ impl Reader<'_> {
                 set.push(Attribute { name, value: AttributeValue::Quoted(value) });
                 continue;
             }
-            let name = names.get((record.next()? as usize).wrapping_sub(1));
+            let number = record.next()?;
+            let name = names.get((number as usize).wrapping_sub(1));
             let value = match form {
                 0 | 5 => AttributeValue::Flag,
                 1 => self.packed_arguments(name.unwrap_or(&""), record.next()?),
@@ -67,8 +68,14 @@ impl Reader<'_> {
                 }
                 _ => return Err(damaged("an attribute is of an unknown form")),
             };
-            // An attribute of a later LLVM has no name here, and so cannot be kept.
-            set.extend(name.map(|name| Attribute { name: self.module.strings.add(name), value }));
+            set.push(match name {
+                Some(name) => Attribute { name: self.module.strings.add(name), value },
+                // An attribute of a later LLVM has no name here. This leaves a trace of it to warn of.
+                None => Attribute {
+                    name: self.module.strings.add(&format!("bitcode-attribute-{number}")),
+                    value: AttributeValue::Quoted(Str::EMPTY),
+                },
+            });
         }
         self.attribute_groups.insert(id, (slot, self.module.attribute_sets.intern(&set)));
         Ok(())
