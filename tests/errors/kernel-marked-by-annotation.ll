@@ -1,7 +1,7 @@
 ; Older front ends for NVIDIA mark a kernel only in named metadata.
 ; TARGETS: opencl vulkan dxil
-; ERROR: marked with `!nvvm.annotations` is not supported, in function `test`
-target triple = "nvptx64-nvidia-cuda"
+; ERROR: marked with `!nvvm.annotations` is not supported with the triple `spir64`, in function `test`
+target triple = "spir64"
 
 define void @test() {
   ret void

@@ -10,6 +10,7 @@
 // `tests/layers.rs` keeps the imports between these one-way.
 mod driver;
 mod dxil;
+mod formula;
 mod instrument;
 mod legalize;
 mod passes;

@@ -8,6 +8,7 @@ use walkdir::WalkDir;
 
 /// A folder may use those on earlier rows. So neither back end can use the other.
 const LAYERS: &[&[&str]] = &[
+    &["formula"],
     &["source"],
     &["passes"],
     &["legalize"],

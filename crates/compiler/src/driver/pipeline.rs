@@ -41,12 +41,13 @@ pub(super) fn run(module: &mut Module, options: &Options, trace: Option<&mut Tra
     let mut own_trace = Trace::default();
     let mut trace = trace.or(options.debug_report.then_some(&mut own_trace));
 
-    let choice = Choice { name: options.entry.as_deref(), workgroup_size: options.workgroup_size };
-    let mut source = source::settle(module, triple, choice)?;
     let mut runner = Runner::default();
-    runner.warnings = idle_options::warnings(options, target, &source.entry_points);
-    runner.warnings.extend(audit(module, &source, target, options)?);
+    triple.assume_layout(module);
     runner.apply(module, debug_info_passes(options.debug_info))?;
+    let choice = Choice { name: options.entry.as_deref(), workgroup_size: options.workgroup_size };
+    let mut source = runner.run(module, "settle-source", |module| source::settle(module, triple, choice))?;
+    runner.warnings.splice(..0, idle_options::warnings(options, target, &source.entry_points));
+    runner.warnings.extend(audit(module, &source, target, options)?);
     let native = if target == Target::OpenCl { opencl::native(&options.spirv_extensions) } else { Native::default() };
     normalize::run(module, &mut source, native, &mut runner)?;
     legalize::pass_launch_array(module, &source.entry_points, &mut runner)?;
@@ -76,13 +77,13 @@ fn audit(module: &Module, source: &Source, target: Target, options: &Options) ->
 fn target_of(module: &Module, triple: Triple) -> ir::Result<Target> {
     let text = module.strings.text(module.triple);
     match triple.family {
-        Family::OpenCl => Ok(Target::OpenCl),
+        Family::OpenCl | Family::Nvptx | Family::Amdgpu | Family::AmdSpirv | Family::HipSpirv => Ok(Target::OpenCl),
         Family::Vulkan => Ok(Target::Vulkan),
         Family::Dxil => Ok(Target::Dxil),
         Family::Other if text.is_empty() => {
             Err(ir::Error::invalid("the module has no target triple; choose a target with --target"))
         }
-        Family::Nvptx | Family::Amdgpu | Family::Other => Err(ir::Error::unsupported(format!(
+        Family::Other => Err(ir::Error::unsupported(format!(
             "the triple `{text}` is not one for SPIR-V or DXIL; choose a target with --target"
         ))),
     }

@@ -8,7 +8,7 @@ use super::catalog::{Catalog, Part};
 use super::field::Layout;
 use super::strings::{Choice, Literal};
 use super::write::{Buffer, Item, length_of};
-use crate::legalize::formula::{self, Code, Outcome, Term};
+use crate::formula::{self, Code, Outcome, Term};
 use crate::passes::dce;
 use crate::source::builtins::format::{self, Class, Conversion, Count, Piece};
 

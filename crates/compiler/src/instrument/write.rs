@@ -3,7 +3,7 @@
 use throughline_ir::{Access, Align, Op, Ordering, RmwOp, Type};
 
 use super::HEADER_WORDS;
-use crate::legalize::formula::Term;
+use crate::formula::Term;
 
 /// The log, as a kernel sees it.
 #[derive(Clone, Copy)]

@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 use throughline_ir::edit::Editor;
 use throughline_ir::*;
 
-use super::formula::{Site, Term};
 use super::rewrite::Values;
 use super::soft_float::{self, Mode};
+use crate::formula::{Site, Term};
 
 pub(super) fn is_used(module: &Module) -> bool {
     module.types.iter().any(|(_, kind)| *kind == TypeKind::Float(FloatKind::BFloat))

@@ -12,7 +12,7 @@ mod bfloat;
 mod bitcasts;
 mod booleans;
 mod constants;
-pub(crate) mod formula;
+
 mod integers;
 mod intrinsics;
 mod launch_array;

@@ -6,7 +6,7 @@
 use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::{BinaryOp, CastOp, Flags, FloatKind, Type};
 
-use super::formula::Term;
+use crate::formula::Term;
 
 /// How a result that the format cannot hold is rounded.
 #[derive(Clone, Copy, PartialEq, Eq)]

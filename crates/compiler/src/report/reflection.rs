@@ -40,10 +40,15 @@ fn launch(entry: &EntryPoint, shared_bytes: u64) -> Value {
             json!({ "subgroup_size": null, "subgroup_sizes": range })
         }
     };
-    merged(
-        json!({ "name": entry.name, "workgroup_size": entry.workgroup_size, "shared_bytes": shared_bytes }),
-        subgroups,
-    )
+    let mut launch =
+        json!({ "name": entry.name, "workgroup_size": entry.workgroup_size, "shared_bytes": shared_bytes });
+    if let Some(name) = crate::source::demangled(&entry.name) {
+        launch["demangled_name"] = name.into();
+    }
+    if let Some(most) = entry.most_items {
+        launch["max_workgroup_items"] = most.into();
+    }
+    merged(launch, subgroups)
 }
 
 fn opencl_argument(module: &Module, parameter: &Parameter) -> Value {

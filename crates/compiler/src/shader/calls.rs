@@ -8,8 +8,8 @@ use throughline_ir::{BinaryOp, Error, Flags, GlobalId, Inst, Machine, Module, Op
 use super::formula::{Call, Term};
 use super::library::{self, Context};
 use super::{Interface, Platform, ShaderOp, barrier, rounding};
+use crate::formula::{self, Outcome};
 use crate::legalize::expose_math;
-use crate::legalize::formula::{self, Outcome};
 use crate::source::builtins::{
     Builtin, Builtins, Declared, Library, Query, Shading, Signature, has_builtin_name, has_builtin_prefix, variables,
 };

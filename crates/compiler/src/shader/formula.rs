@@ -1,11 +1,11 @@
-//! A shader's own operations, as steps of a [formula](crate::legalize::formula).
+//! A shader's own operations, as steps of a [formula](crate::formula).
 
 use smallvec::SmallVec;
 use throughline_ir::Type;
 
 use super::ShaderOp;
-use crate::legalize::formula::values;
-pub(super) use crate::legalize::formula::{Call, Code, Operand, Term, Terms};
+use crate::formula::values;
+pub(super) use crate::formula::{Call, Code, Operand, Term, Terms};
 
 impl<'c> Code<'c> {
     pub(super) fn shader(self, op: ShaderOp, ty: Type, operands: &[Term]) -> Term<'c> {

@@ -9,7 +9,7 @@ use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::{BinaryOp, CastOp, Flags, FloatKind, Inst, Op, Type};
 
 use super::Platform;
-use crate::legalize::formula::{self, Term};
+use crate::formula::{self, Term};
 use crate::legalize::soft_float::{self, Mode};
 
 /// What OpenCL asks of a `float` quotient, in units in the last place. Clang states it in `!fpmath`, and 3 for a root.

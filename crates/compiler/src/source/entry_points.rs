@@ -7,6 +7,11 @@ use std::borrow::Cow;
 
 use throughline_ir::{AttributeValue, Convention, Error, GlobalId, Md, Module, Result, Slot, Type};
 
+use super::names::is_known_as;
+
+/// The property for [`EntryPoint::most_items`].
+pub(super) const MOST_ITEMS: &str = "max_work_group_items";
+
 /// A function that a host can launch.
 #[derive(Clone)]
 pub(crate) struct EntryPoint {
@@ -16,6 +21,8 @@ pub(crate) struct EntryPoint {
     pub is_kernel: bool,
     /// `None` if the host chooses it.
     pub workgroup_size: Option<[u32; 3]>,
+    /// The most work-items in a group that its code is written for: CUDA's launch bound.
+    pub most_items: Option<u32>,
     pub subgroup_size: Option<SubgroupSize>,
     /// How many of its parameters the source declares. Those that passes add come after them.
     pub declared_parameters: usize,
@@ -85,21 +92,36 @@ pub(super) fn settle(module: &mut Module, choice: Choice) -> Result<Vec<EntryPoi
         ));
     }
     if let Some(wanted) = choice.name {
-        let Some(&function) = functions.iter().find(|&&function| module.name_of(function) == wanted) else {
-            let names: Vec<String> =
-                functions.iter().map(|&function| format!("`{}`", module.name_of(function))).collect();
-            let others =
-                if names.is_empty() { "nor any other".to_owned() } else { format!("only {}", names.join(", ")) };
-            return Err(Error::invalid(format!("there is no entry point `{wanted}`, {others}")));
-        };
-        functions = vec![function];
+        functions = vec![find(module, &functions, wanted)?];
     }
     let described = |function| describe(module, function, choice).map_err(|error| error.in_function(module, function));
     functions.into_iter().map(described).collect()
 }
 
+/// The entry point with this symbol, or else the only one with this name in its source.
+fn find(module: &Module, functions: &[GlobalId], wanted: &str) -> Result<GlobalId> {
+    if let Some(&function) = functions.iter().find(|&&function| module.name_of(function) == wanted) {
+        return Ok(function);
+    }
+    let list = |functions: &[GlobalId]| {
+        let described = |&function: &GlobalId| {
+            let symbol = module.name_of(function);
+            super::demangled(&symbol).map_or_else(|| format!("`{symbol}`"), |name| format!("`{name}` (`{symbol}`)"))
+        };
+        functions.iter().map(described).collect::<Vec<_>>().join(", ")
+    };
+    let named: Vec<GlobalId> =
+        functions.iter().copied().filter(|&function| is_known_as(&module.name_of(function), wanted)).collect();
+    Err(Error::invalid(match named[..] {
+        [only] => return Ok(only),
+        [] if functions.is_empty() => format!("there is no entry point `{wanted}`, nor any other"),
+        [] => format!("there is no entry point `{wanted}`, only {}", list(functions)),
+        _ => format!("`{wanted}` may be any of {}", list(&named)),
+    }))
+}
+
 /// The function with a body that is the first element of a node.
-fn subject(module: &Module, node: Md) -> Option<GlobalId> {
+pub(super) fn subject(module: &Module, node: Md) -> Option<GlobalId> {
     module.as_global(module.metadata.element(node, 0).as_value()?).filter(|&id| module[id].has_body())
 }
 
@@ -157,7 +179,9 @@ fn refuse_foreign_marks(module: &Module) -> Result<()> {
     let by_annotation = annotations.filter_map(|&node| Some((subject(module, node)?, "!nvvm.annotations")));
     match by_convention.chain(by_annotation).next() {
         Some((function, mark)) => {
-            let message = format!("an entry point that is marked with `{mark}` is not supported");
+            let triple = module.strings.text(module.triple);
+            let message =
+                format!("an entry point that is marked with `{mark}` is not supported with the triple `{triple}`");
             Err(Error::unsupported(message).in_function(module, function))
         }
         None => Ok(()),
@@ -172,7 +196,12 @@ fn attribute_text<'m>(module: &'m Module, function: GlobalId, name: &str) -> Opt
 }
 
 /// The numbers in an attribute such as `"8,8,1"`, or else in the first of `properties` that is there.
-fn stated_numbers(module: &Module, function: GlobalId, attribute: &str, properties: &[&str]) -> Result<Vec<u32>> {
+pub(super) fn stated_numbers(
+    module: &Module,
+    function: GlobalId,
+    attribute: &str,
+    properties: &[&str],
+) -> Result<Vec<u32>> {
     let numbers: Option<Vec<u32>> = match attribute_text(module, function, attribute) {
         Some(text) => text.split(',').map(|number| number.trim().parse().ok()).collect(),
         None => {
@@ -181,7 +210,10 @@ fn stated_numbers(module: &Module, function: GlobalId, attribute: &str, properti
             values.into_iter().flatten().map(|&number| module.md_u64(number)?.try_into().ok()).collect()
         }
     };
-    numbers.ok_or_else(|| Error::invalid(format!("`{attribute}` or `{}` must hold numbers of 32 bits", properties[0])))
+    let other = properties.first().map(|name| format!(" or `{name}`"));
+    numbers.ok_or_else(|| {
+        Error::invalid(format!("`{attribute}`{} must hold numbers of 32 bits", other.unwrap_or_default()))
+    })
 }
 
 fn describe(module: &Module, function: GlobalId, choice: Choice) -> Result<EntryPoint> {
@@ -202,6 +234,12 @@ fn describe(module: &Module, function: GlobalId, choice: Choice) -> Result<Entry
     if workgroup_size.is_some_and(|size| size.contains(&0)) {
         return Err(Error::invalid("the size of the work-group is 0"));
     }
+    let most_items =
+        property(module, function, MOST_ITEMS).first().and_then(|&most| module.md_u64(most)?.try_into().ok());
+    let items = workgroup_size.and_then(|size| size.into_iter().reduce(u32::saturating_mul));
+    if let Some((items, most)) = items.zip(most_items).filter(|(items, most)| items > most) {
+        return Err(Error::invalid(format!("a work-group of {items} exceeds the kernel's launch bound of {most}")));
+    }
     let spellings = ["intel_reqd_sub_group_size", "reqd_sub_group_size"];
     // HLSL has the least, the greatest and the preferred size, with 0 for one that is not stated.
     let subgroup_size = match stated_numbers(module, function, "hlsl.wavesize", &spellings)?[..] {
@@ -221,6 +259,7 @@ fn describe(module: &Module, function: GlobalId, choice: Choice) -> Result<Entry
         name: module.name_of(function).into_owned(),
         is_kernel,
         workgroup_size,
+        most_items,
         subgroup_size,
     })
 }

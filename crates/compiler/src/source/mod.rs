@@ -4,14 +4,20 @@
 //! sine a name in every language. This stage reads them all, and later ones see only its answers. So a new front
 //! end changes this folder, and no back end.
 
+mod amdgpu;
 pub(crate) mod audit;
 pub(crate) mod builtins;
+mod device;
 mod entry_points;
 pub(crate) mod files;
+mod flat;
 mod handles;
 mod lifetime;
 mod missing_bodies;
+mod names;
+mod nvptx;
 mod parameters;
+mod ptx;
 pub(crate) mod space;
 mod structured;
 mod subnormals;
@@ -27,6 +33,7 @@ pub(crate) use self::entry_points::{
 pub(crate) use self::handles::{Handle, Image, Texel, constant_buffer_offsets};
 pub(crate) use self::lifetime::Phase;
 pub(crate) use self::missing_bodies::{advice_on_missing_body, warn_of_missing_bodies};
+pub(crate) use self::names::demangled;
 pub(crate) use self::parameters::{Parameter, ParameterKind, stated_handle};
 pub(crate) use self::triple::{Family, Triple};
 pub(crate) use self::variables::is_sized_at_launch;
@@ -40,11 +47,18 @@ pub(crate) struct Source {
     pub lasting_variables: Vec<(GlobalId, String)>,
 }
 
-/// Rewrites what has several forms into one, and refuses what has no known meaning. The module must be verified.
+/// Rewrites what has several forms into one, and refuses what has no known meaning. The module must be verified,
+/// and its debug info sound.
 pub(crate) fn settle(module: &mut Module, triple: Triple, choice: Choice) -> Result<Source> {
     triple.assume_layout(module);
-    let entry_points = entry_points::settle(module, choice)?;
-    space::refuse_unknown(module, triple.family)?;
+    if triple.family.is_flat() {
+        flat::kernels::adopt(module)?;
+    }
+    let mut entry_points = entry_points::settle(module, choice)?;
+    match triple.family.is_flat() {
+        true => flat::settle(module, triple.family, &mut entry_points)?,
+        false => space::refuse_unknown(module, triple.family)?,
+    }
     builtins::runtime::rewrite_calls(module)?;
     structured::rewrite_calls(module)?;
     subnormals::flush_operands(module);

@@ -38,11 +38,21 @@ fn is_known(space: Space, family: Family) -> bool {
     let is_opencl = matches!(space, DEVICE | HOST | CODE);
     let is_hlsl = matches!(space, STATIC | STORAGE_BUFFER | UNIFORM_BUFFER | PUSH_CONSTANT);
     match family {
-        Family::OpenCl => is_common || is_opencl,
+        Family::OpenCl | Family::HipSpirv => is_common || is_opencl,
         Family::Vulkan | Family::Dxil => is_common || is_hlsl,
         Family::Other => is_common || is_opencl || is_hlsl,
-        // These two agree with SPIR on no other number. Their 0 is generic, and would be taken for private.
-        Family::Nvptx | Family::Amdgpu => matches!(space, GLOBAL | SHARED),
+        Family::Nvptx | Family::Amdgpu | Family::AmdSpirv => flat_meaning(space, family).is_some(),
+    }
+}
+
+/// What a space of NVIDIA's or AMD's targets becomes. Theirs for constants and for a kernel's parameters are generic.
+pub(super) fn flat_meaning(space: Space, family: Family) -> Option<Space> {
+    match (family, space) {
+        (_, GLOBAL | SHARED) | (Family::AmdSpirv, PRIVATE) => Some(space),
+        (Family::Nvptx | Family::Amdgpu, Space(0 | 4)) | (Family::Nvptx, Space(101)) => Some(GENERIC),
+        (Family::Nvptx | Family::Amdgpu, Space(5)) => Some(PRIVATE),
+        (Family::AmdSpirv, CONSTANT | GENERIC) => Some(GENERIC),
+        _ => None,
     }
 }
 

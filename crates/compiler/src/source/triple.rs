@@ -1,6 +1,6 @@
 //! The target triple, which says which conventions a front end followed.
 
-use throughline_ir::{DataLayout, Module};
+use throughline_ir::{Convention, DataLayout, Module};
 
 /// The triples that share their conventions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,8 +12,19 @@ pub(crate) enum Family {
     Dxil,
     Nvptx,
     Amdgpu,
+    /// `spirv64-amd-amdhsa`: SPIR's address spaces, and AMD's intrinsics.
+    AmdSpirv,
+    /// HIP with the triple of OpenCL, and its builtins.
+    HipSpirv,
     /// Any other triple, or none. Such a module is read as if it had one of the first three.
     Other,
+}
+
+impl Family {
+    /// Whether a plain pointer may lead to any memory.
+    pub fn is_flat(self) -> bool {
+        matches!(self, Self::Nvptx | Self::Amdgpu | Self::AmdSpirv | Self::HipSpirv)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,31 +37,54 @@ pub(crate) struct Triple {
 
 impl Triple {
     pub fn of(module: &Module) -> Self {
-        Self::parse(&module.strings.text(module.triple))
+        let stated = Self::parse(&module.strings.text(module.triple));
+        let mut globals = module.globals().iter().map(|&id| &module[id]);
+        let implied = match stated.family {
+            Family::OpenCl => globals
+                .any(|global| module.strings[global.name].starts_with(b"__hip_cuid_"))
+                .then_some(Family::HipSpirv),
+            // Triton names the triple only to its back end.
+            Family::Other if module.triple.is_empty() => {
+                let by_convention = globals.find_map(|global| match global.convention {
+                    Convention::PTX_KERNEL => Some(Family::Nvptx),
+                    Convention::AMDGPU_KERNEL => Some(Family::Amdgpu),
+                    _ => None,
+                });
+                by_convention.or((!module.named_metadata("nvvm.annotations").is_empty()).then_some(Family::Nvptx))
+            }
+            _ => None,
+        };
+        Self { family: implied.unwrap_or(stated.family), ..stated }
     }
 
     fn parse(text: &str) -> Self {
         let (architecture, rest) = text.split_once('-').unwrap_or((text, ""));
         let family = match architecture {
             _ if architecture.starts_with("spir") && rest.contains("vulkan") => Family::Vulkan,
+            _ if architecture.starts_with("spir") && rest.starts_with("amd-") => Family::AmdSpirv,
             _ if architecture.starts_with("spir") => Family::OpenCl,
             _ if architecture.starts_with("dxil") => Family::Dxil,
             "nvptx" | "nvptx64" => Family::Nvptx,
-            "amdgcn" | "r600" => Family::Amdgpu,
+            _ if architecture == "amdgcn" || architecture.starts_with("amdgpu") => Family::Amdgpu,
             _ => Family::Other,
         };
         Self {
             family,
             spirv_version: architecture.split_once("1.").and_then(|(_, minor)| minor.parse().ok()),
-            is_32_bit: architecture == "spir" || architecture.starts_with("spirv32"),
+            is_32_bit: matches!(architecture, "spir" | "nvptx") || architecture.starts_with("spirv32"),
         }
     }
 
     /// Gives a module without a data layout the one that its triple implies, as LLVM's tools do.
-    pub(super) fn assume_layout(self, module: &mut Module) {
+    pub fn assume_layout(self, module: &mut Module) {
         if module.layout.text().is_empty() {
-            let text = if self.is_32_bit { "e-p:32:32-i64:64" } else { "e-i64:64" };
-            module.layout = DataLayout::parse(text).expect("both layouts are well formed");
+            let text = match self.family {
+                _ if self.is_32_bit => "e-p:32:32-i64:64",
+                Family::Nvptx => "e-i64:64-i128:128",
+                Family::Amdgpu => "e-p3:32:32-p5:32:32-i64:64-A5",
+                _ => "e-i64:64",
+            };
+            module.layout = DataLayout::parse(text).expect("each layout is well formed");
         }
     }
 }
@@ -67,6 +101,7 @@ mod tests {
             ("dxilv1.6-pc-shadermodel6.6-compute", Family::Dxil),
             ("nvptx64-nvidia-cuda", Family::Nvptx),
             ("amdgcn-amd-amdhsa", Family::Amdgpu),
+            ("spirv64-amd-amdhsa", Family::AmdSpirv),
             ("x86_64-unknown-linux-gnu", Family::Other),
             ("", Family::Other),
         ] {

@@ -19,6 +19,7 @@ mod repair;
 mod salvage;
 mod signature;
 mod slots;
+mod spaces;
 mod strip;
 
 use smallvec::SmallVec;
@@ -26,6 +27,7 @@ use smallvec::SmallVec;
 pub use builder::Builder;
 pub use describe::Piece;
 pub use slots::Promotion;
+pub use spaces::Renumbering;
 
 use crate::limits::ADDED_INSTRUCTIONS;
 use crate::metadata::{Attachments, Md};

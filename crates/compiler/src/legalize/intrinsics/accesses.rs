@@ -4,7 +4,7 @@ use throughline_ir::intrinsic::Intrinsic::{self, *};
 use throughline_ir::intrinsic::argument_align;
 use throughline_ir::{Access, Align, Flags, Type};
 
-use crate::legalize::formula::{Call, Term, Terms};
+use crate::formula::{Call, Term, Terms};
 use crate::legalize::rewrite::index_type;
 
 /// Where the lanes are.

@@ -3,7 +3,7 @@
 use throughline_ir::BinaryOp;
 use throughline_ir::intrinsic::Intrinsic::{self, *};
 
-use crate::legalize::formula::{Call, Term};
+use crate::formula::{Call, Term};
 
 pub(super) fn expand<'c>(call: &Call<'c>, intrinsic: Intrinsic) -> Option<Term<'c>> {
     let [x, y, ref rest @ ..] = call.arguments[..] else { return None };

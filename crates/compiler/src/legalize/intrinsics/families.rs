@@ -7,7 +7,7 @@ use throughline_ir::{Align, BinaryOp, CastOp, FloatPredicate, IntPredicate, Op, 
 
 use super::accesses::{Places, alignment, each_lane};
 use super::lanes;
-use crate::legalize::formula::{Call, Term, Terms, values};
+use crate::formula::{Call, Term, Terms, values};
 use crate::legalize::soft_float::{self, Exact, Layout, Mode};
 
 /// The name of the call's operation: what follows its family's, less the types of its overloads.

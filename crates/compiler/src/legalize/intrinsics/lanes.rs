@@ -3,7 +3,7 @@
 use throughline_ir::intrinsic::Intrinsic::{self, *};
 use throughline_ir::{BinaryOp, CastOp, Type};
 
-use crate::legalize::formula::{Call, Code, Term, Terms};
+use crate::formula::{Call, Code, Term, Terms};
 
 /// 0, 1, 2 and so on, in a vector of this type.
 pub(super) fn steps(code: Code, ty: Type) -> Term {

@@ -13,11 +13,11 @@ use throughline_ir::intrinsic::Intrinsic::{self, *};
 use throughline_ir::intrinsic::MemoryCall;
 use throughline_ir::*;
 
-use super::formula::{self, Call, Outcome, Term};
 use super::memory;
 use super::rewrite::{finish, for_each, int_like, replace_by_blocks};
 use super::soft_float::{self, Mode};
 use super::survey::{Needs, Survey};
+use crate::formula::{self, Call, Outcome, Term};
 use crate::passes::convergence;
 
 pub(super) fn run(survey: &mut Survey, edit: &mut Editor) -> Result<()> {

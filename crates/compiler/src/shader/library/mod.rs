@@ -1,7 +1,7 @@
 //! Every builtin, written out over LLVM's intrinsics and [`ShaderOp`](super::ShaderOp)s.
 //!
 //! The tables in `source/` have checked the number and the kinds of the operands. A formula that meets types that
-//! do not agree says so to its [`Site`](crate::legalize::formula::Site), and the call is refused.
+//! do not agree says so to its [`Site`](crate::formula::Site), and the call is refused.
 
 mod atomic;
 mod ballot;
@@ -28,7 +28,7 @@ pub(super) use self::work_item::lower as query;
 pub(super) use self::workgroup::number_waves;
 use super::formula::{Call, Term};
 use super::{Platform, ShaderOp};
-use crate::legalize::formula::values;
+use crate::formula::values;
 use crate::legalize::soft_float;
 use crate::source::builtins::{Builtin, Declared};
 

@@ -36,7 +36,8 @@ const QUOTED: &[(Fate, &str)] = &[
     (
         Honoured,
         "hlsl.shader hlsl.numthreads hlsl.wavesize enable-maximal-reconvergence denormal-fp-math denormal-fp-math-f32
-         fpbuiltin-max-error correctly-rounded-divide-sqrt-fp-math nvvm.reqntid target-cpu target-features",
+         fpbuiltin-max-error correctly-rounded-divide-sqrt-fp-math nvvm.reqntid nvvm.maxntid target-cpu
+         target-features",
     ),
     (OnlyOnOpenCl, "VC*"),
     (
@@ -53,7 +54,7 @@ const QUOTED: &[(Fate, &str)] = &[
     // Promises, and wishes about a vendor's registers.
     (
         Hint,
-        "uniform-work-group-size amdgpu-* nvvm.maxntid nvvm.minctasm nvvm.maxnreg nvvm.maxclusterrank
+        "uniform-work-group-size amdgpu-* nvvm.minctasm nvvm.maxnreg nvvm.maxclusterrank
          nvvm.grid_constant alloc-family alloc-variant-zeroed modular-format llvm.assume
          waveops-include-helper-lanes",
     ),

@@ -5,6 +5,7 @@ use super::look_up;
 
 const ATTACHMENTS: &[(Fate, &str)] = &[
     (Honoured, "dbg DIAssignID kernel_arg_* reqd_work_group_size reqd_sub_group_size intel_reqd_sub_group_size fpmath"),
+    (Honoured, "max_work_group_items"),
     (OnlyOnOpenCl, "spirv.Decorations spirv.ParameterDecorations sycl_explicit_simd"),
     // The first two fix an address. The last changes which work-items share a sub-group.
     (Refused, "absolute_symbol pcsections intel_reqd_workgroup_walk_order"),

@@ -137,7 +137,20 @@ pub(in crate::source) fn rewrite_calls(module: &mut Module) -> Result<()> {
     Ok(())
 }
 
-fn call_library(build: &mut Builder, function: Library, ty: Type, arguments: &[Value]) -> Value {
+/// Whether C has a function of this name for a `double`.
+pub(in crate::source) fn is_math(name: &str) -> bool {
+    math(name).is_some()
+}
+
+/// Applies that function to floats of any width. `None` if it takes other types.
+pub(in crate::source) fn call_math(build: &mut Builder, name: &str, ty: Type, arguments: &[Value]) -> Option<Value> {
+    let (math, forms) = math(name)?;
+    let given: SmallVec<[Type; 4]> =
+        [ty].into_iter().chain(arguments.iter().map(|&value| build.type_of(value))).collect();
+    has_form(build.module(), &given, forms).then(|| apply(build, math, ty, arguments))
+}
+
+pub(in crate::source) fn call_library(build: &mut Builder, function: Library, ty: Type, arguments: &[Value]) -> Value {
     let overloads: SmallVec<[Type; 3]> = arguments.iter().map(|&argument| build.type_of(argument)).collect();
     build.intrinsic(&format!("__spirv_ocl_{function:?}_R"), &overloads, ty, arguments)
 }

@@ -73,6 +73,15 @@ pub(super) fn solve(module: &Module, body: &Body, world: &World) -> Roots {
     solver.roots
 }
 
+/// Whether each member of a constant is zero or undefined.
+fn is_blank(module: &Module, constant: Value) -> bool {
+    let is_empty = |&value: &Value| module.is_zero(value) || module.is_undefined(value);
+    match module.constant(constant) {
+        Some(Constant::Aggregate(members)) => module.value_lists[members].iter().all(is_empty),
+        _ => is_empty(&constant),
+    }
+}
+
 impl Solver<'_> {
     fn wake(&mut self, inst: Inst) {
         let matters = self.follows_numbers || self.module.is_reference(self.body[inst].ty);
@@ -350,7 +359,9 @@ impl Solver<'_> {
             match key.map(|root| self.module.as_global(root).and_then(|global| self.module[global].initializer)) {
                 None => self.write(key, Extent::ANYWHERE, Fact::only(Traits::NUMBER)),
                 Some(Some(initializer)) => {
-                    self.write(key, Extent::ANYWHERE, Fact::only(Traits::BLURRED));
+                    // Rust copies each `None` from such a constant.
+                    let rest = if is_blank(self.module, initializer) { Traits::ZERO } else { Traits::BLURRED };
+                    self.write(key, Extent::ANYWHERE, Fact::only(rest));
                     for (offset, address) in self.module.addresses_in(initializer) {
                         let size = self.module.store_size(self.module.type_of(self.body, address));
                         let fact = self.fact(address);

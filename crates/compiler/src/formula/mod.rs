@@ -65,7 +65,11 @@ pub(crate) fn replace(
     if site.is_misfit() || (ty != Type::VOID && given != ty) {
         return Outcome::Misfit;
     }
-    super::rewrite::finish(edit, inst, (ty != Type::VOID).then_some(value));
+    if ty == Type::VOID {
+        edit.erase(inst)
+    } else {
+        edit.replace(inst, value)
+    }
     Outcome::Replaced
 }
 
@@ -236,8 +240,14 @@ impl<'c> Code<'c> {
         otherwise: [Term<'c>; N],
         step: impl FnOnce() -> [Term<'c>; N],
     ) -> [Term<'c>; N] {
+        let results = self.when_all(condition, &otherwise, || Terms::from_slice(&step()));
+        std::array::from_fn(|index| results[index])
+    }
+
+    /// The same for a number of values that only the caller knows.
+    pub fn when_all(self, condition: Term<'c>, otherwise: &[Term<'c>], step: impl FnOnce() -> Terms<'c>) -> Terms<'c> {
         if let Some(known) = condition.constant() {
-            return if known != 0 { step() } else { otherwise };
+            return if known != 0 { step() } else { Terms::from_slice(otherwise) };
         }
         self.detour(|before, after| {
             let taken = self.ask(|build| build.edit.add_block(before));
@@ -246,10 +256,11 @@ impl<'c> Code<'c> {
             let results = step();
             let last = self.jump(after);
             self.go_on_in(after);
-            std::array::from_fn(|index| {
-                let edges = [(results[index].value, last), (otherwise[index].value, before)];
-                self.term(|build| build.phi(build.type_of(edges[0].0), &edges).into())
-            })
+            let merge = |(result, other): (&Term, &Term)| {
+                let edges = [(result.value, last), (other.value, before)];
+                self.term(|build| build.phi(build.type_of(result.value), &edges).into())
+            };
+            results.iter().zip(otherwise).map(merge).collect()
         })
     }
 }

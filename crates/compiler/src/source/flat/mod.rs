@@ -1,0 +1,46 @@
+//! Modules for NVIDIA's and AMD's targets, and HIP for SPIR-V, whose plain pointers may lead to any memory.
+//!
+//! Such a module leaves here as one that an OpenCL front end could have written.
+
+mod calls;
+mod debug_info;
+mod graph;
+mod inference;
+mod integers;
+pub(super) mod kernels;
+mod narrowing;
+mod panics;
+mod printing;
+mod spaces;
+mod strings;
+
+use throughline_ir::{GlobalId, Module, Result};
+
+use self::graph::Reach;
+use super::{EntryPoint, Family, is_kernel, space};
+
+/// The kernels must have been adopted. Those of `chosen` that use a warp are given its size.
+pub(super) fn settle(module: &mut Module, family: Family, chosen: &mut [EntryPoint]) -> Result<()> {
+    calls::drop_library_bodies(module, family);
+    graph::call_by_name(module);
+    let mut kernels = module.defined_functions();
+    kernels.retain(|&function| is_kernel(module, function));
+    // A library's callers are in other modules.
+    let is_whole = !kernels.is_empty();
+    if is_whole {
+        panics::trap(module);
+    }
+    let chosen_functions: Vec<GlobalId> = chosen.iter().map(|entry| entry.function).collect();
+    let reach = Reach::prune(module, &kernels, &chosen_functions);
+    space::refuse_unknown(module, family)?;
+    super::nvptx::answer_questions(module)?;
+    spaces::renumber(module, family, &reach)?;
+    calls::lower(module, family, chosen, &reach)?;
+    printing::lower(module, &reach)?;
+    integers::recover_pointers(module)?;
+    narrowing::run(module, |function| is_whole && !reach.is_taken(function));
+    debug_info::settle(module);
+    graph::drop_unused(module);
+    module.triple = module.strings.add(if module.layout.pointer_bits(space::GLOBAL) == 32 { "spir" } else { "spir64" });
+    Ok(())
+}

@@ -1,0 +1,198 @@
+//! Works out what a call may print, before any code changes.
+
+use throughline_ir::{Body, CastOp, GlobalId, Inst, Module, Op, Type, Value};
+
+use super::Form;
+use super::format::{Conversion, Takes, take};
+use crate::source::flat::strings::{Literal, Strings};
+
+/// How many ways one call may have to choose its strings.
+const MOST_MESSAGES: usize = 256;
+/// As CUDA words it.
+const ASSERTION: &[u8] = b"%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n";
+
+#[derive(Clone, Copy)]
+pub(super) enum Argument {
+    Value(Value),
+    /// It lies this far into a buffer.
+    Packed(Value, u64),
+    /// An OpenCL function of an axis.
+    Place(&'static str, u32),
+}
+
+/// One of the calls of OpenCL's `printf` that a call becomes. Its strings are part of its format.
+#[derive(Clone, Default)]
+pub(super) struct Message {
+    /// It is the one to print if each of these pointers leads to its literal.
+    pub conditions: Vec<(Value, Literal)>,
+    pub format: Vec<u8>,
+    pub arguments: Vec<(Argument, Takes)>,
+}
+
+/// The arguments that a format has yet to take.
+#[derive(Clone)]
+enum Supply {
+    Listed(std::vec::IntoIter<Argument>),
+    /// Each is aligned to its size.
+    Packed {
+        buffer: Value,
+        used: u64,
+    },
+}
+
+/// Why a call cannot be planned.
+type Refusal = &'static str;
+
+pub(super) struct Planner<'a> {
+    pub module: &'a Module,
+    pub strings: &'a Strings<'a>,
+    pub function: GlobalId,
+    pub body: &'a Body,
+    pub call: Inst,
+}
+
+impl Planner<'_> {
+    pub fn messages(&self, form: Form) -> Result<Vec<Message>, Refusal> {
+        let listed = |values: &[Value]| values.iter().map(|&value| Argument::Value(value)).collect::<Vec<_>>();
+        let (format, supply) = match (form, self.body.arguments(self.call)) {
+            (Form::Variadic, [format, rest @ ..]) => (*format, Supply::Listed(listed(rest).into_iter())),
+            (Form::Packed, &[format, buffer]) => (format, Supply::Packed { buffer, used: 0 }),
+            (Form::Assertion, &[condition, file, line, function, ..]) => {
+                let places =
+                    ["get_group_id", "get_local_id"].map(|name| [0, 1, 2].map(|axis| Argument::Place(name, axis)));
+                let all = [&listed(&[file, line, function]), places.as_flattened(), &listed(&[condition])].concat();
+                return self.expand(Message::default(), ASSERTION, Supply::Listed(all.into_iter()));
+            }
+            (Form::AppendText | Form::AppendWords, _) => {
+                let items = self.appended().ok_or("its parts are not appended in one row")?;
+                let (&format, rest) = items.split_first().ok_or("it has no format")?;
+                (format, Supply::Listed(listed(rest).into_iter()))
+            }
+            _ => return Err("it has the wrong arguments"),
+        };
+        let mut messages = Vec::new();
+        for (start, text) in self.choose(&Message::default(), format).ok_or("its format is not a string literal")? {
+            messages.extend(self.expand(start, &text, supply.clone())?);
+            check_count(&messages)?;
+        }
+        Ok(messages)
+    }
+
+    /// AMD passes a descriptor from call to call, and each appends a string or up to seven words.
+    fn appended(&self) -> Option<Vec<Value>> {
+        let mut items = Vec::new();
+        let mut call = self.call;
+        // Code that cannot be reached may be its own operand.
+        for _ in 0..self.body.inst_bound() {
+            let arguments = self.body.arguments(call);
+            let given = match Form::of(&self.module.name_of(self.module.callee(self.body, call)?))? {
+                Form::Begin => return Some(items.into_iter().rev().collect()),
+                Form::AppendText => arguments.get(1..2)?,
+                Form::AppendWords => arguments.get(2..)?.get(..self.module.as_u64(arguments[1])? as usize)?,
+                _ => return None,
+            };
+            items.extend(given.iter().rev());
+            call = arguments[0].as_inst()?;
+        }
+        None
+    }
+
+    /// A copy of `message` for each string that `pointer` may lead to.
+    fn choose(&self, message: &Message, pointer: Value) -> Option<Vec<(Message, Vec<u8>)>> {
+        self.module.types.is_pointer(self.module.type_of(self.body, pointer)).then_some(())?;
+        let literals = self.strings.behind(self.function, pointer)?;
+        let is_certain = literals.len() == 1;
+        let choice = |literal: Literal| {
+            let mut message = message.clone();
+            let text = literal.text.clone();
+            message.conditions.extend((!is_certain).then_some((pointer, literal)));
+            (message, text)
+        };
+        Some(literals.into_iter().map(choice).collect())
+    }
+
+    fn expand(&self, start: Message, mut rest: &[u8], mut supply: Supply) -> Result<Vec<Message>, Refusal> {
+        let mut messages = vec![start];
+        while !rest.is_empty() {
+            let plain = match rest.strip_prefix(b"%%") {
+                Some(after) => &std::mem::replace(&mut rest, after)[..2],
+                None => take(&mut rest, |byte| byte != b'%'),
+            };
+            if !plain.is_empty() {
+                messages.iter_mut().for_each(|message| message.format.extend(plain));
+                continue;
+            }
+            rest = &rest[1..];
+            let star = || self.module.as_i64(self.value_of(self.next(&mut supply, Takes::Int)?)?);
+            let conversion =
+                Conversion::read(&mut rest, star).ok_or("its format has a conversion that OpenCL lacks")?;
+            let argument = self.next(&mut supply, conversion.takes).ok_or("it has too few arguments")?;
+            if conversion.takes != Takes::Text {
+                for message in &mut messages {
+                    conversion.write(&mut message.format);
+                    message.arguments.push((argument, conversion.takes));
+                }
+                continue;
+            }
+            for message in std::mem::take(&mut messages) {
+                let choices = self.value_of(argument).and_then(|pointer| self.choose(&message, pointer));
+                for (mut message, text) in choices.ok_or("the string for a `%s` is not a literal")? {
+                    conversion.write_text(&text, &mut message.format);
+                    messages.push(message);
+                }
+                check_count(&messages)?;
+            }
+        }
+        Ok(messages)
+    }
+
+    fn next(&self, supply: &mut Supply, takes: Takes) -> Option<Argument> {
+        match supply {
+            Supply::Listed(arguments) => arguments.next(),
+            Supply::Packed { buffer, .. } if self.module.is_zero(*buffer) => None,
+            Supply::Packed { buffer, used } => {
+                let size = match takes {
+                    Takes::Int => 4,
+                    Takes::Long | Takes::Double => 8,
+                    Takes::Pointer | Takes::Text => self.module.store_size(Type::PTR),
+                };
+                *used = used.next_multiple_of(size) + size;
+                Some(Argument::Packed(*buffer, *used - size))
+            }
+        }
+    }
+
+    /// For one in a buffer, it is what the code before the call has last stored there.
+    fn value_of(&self, argument: Argument) -> Option<Value> {
+        let body = self.body;
+        match argument {
+            Argument::Value(value) => Some(value),
+            Argument::Place(..) => None,
+            Argument::Packed(buffer, offset) => {
+                let (base, start) = self.base_of(buffer);
+                let mut before = std::iter::successors(body.previous(self.call), |&inst| body.previous(inst));
+                let place = (base, start.wrapping_add_unsigned(offset));
+                let store = before.find(|&inst| {
+                    matches!(body[inst].op, Op::Store(_)) && self.base_of(body.operand(inst, 1)) == place
+                })?;
+                Some(body.operand(store, 0))
+            }
+        }
+    }
+
+    fn base_of(&self, address: Value) -> (Value, i64) {
+        let step = |&(address, offset): &(Value, i64)| {
+            let more = match self.body.op_of(address)? {
+                Op::Gep(_) => self.module.constant_offset(self.body, address.inst())?,
+                Op::Cast(CastOp::AddrSpaceCast) => 0,
+                _ => return None,
+            };
+            Some((self.body.operand(address.inst(), 0), offset.wrapping_add(more)))
+        };
+        std::iter::successors(Some((address, 0)), step).take(8).last().expect("the walk has a start")
+    }
+}
+
+fn check_count(messages: &[Message]) -> Result<(), Refusal> {
+    if messages.len() > MOST_MESSAGES { Err("it chooses among too many strings") } else { Ok(()) }
+}
