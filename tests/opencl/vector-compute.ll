@@ -5,7 +5,7 @@
 ; CHECK: OpDecorate * FuncParamIOKindINTEL 2
 target triple = "spir64"
 
-define spir_kernel void @test(ptr addrspace(1) "VCArgumentIOKind"="2" %out) "VCFunction" "VCSLMSize"="256" {
+define spir_kernel void @test(ptr addrspace(1) "VCArgumentIOKind"="2" %out) "CMGenxMain" "VCFunction" "VCSLMSize"="256" {
   store i32 1, ptr addrspace(1) %out
   ret void
 }

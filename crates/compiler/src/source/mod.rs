@@ -21,6 +21,7 @@ mod ptx;
 pub(crate) mod space;
 mod structured;
 mod subnormals;
+mod sycl;
 mod triple;
 mod variables;
 
@@ -57,7 +58,11 @@ pub(crate) fn settle(module: &mut Module, triple: Triple, choice: Choice) -> Res
     let mut entry_points = entry_points::settle(module, choice)?;
     match triple.family.is_flat() {
         true => flat::settle(module, triple.family, &mut entry_points)?,
-        false => space::refuse_unknown(module, triple.family)?,
+        false => {
+            space::refuse_unknown(module, triple.family)?;
+            sycl::number_constants(module)?;
+            flat::lower_assertions(module)?;
+        }
     }
     builtins::runtime::rewrite_calls(module)?;
     structured::rewrite_calls(module)?;

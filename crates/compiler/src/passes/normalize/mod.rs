@@ -5,8 +5,8 @@
 mod aliases;
 mod assembly;
 mod first_values;
+mod generic_constants;
 mod indirect_calls;
-
 mod loop_slots;
 mod substitution;
 pub(crate) mod traps;
@@ -62,6 +62,9 @@ pub(crate) fn run(module: &mut Module, source: &mut Source, native: Native, runn
         |module: &Module, holds: fn(&Module, GlobalId) -> bool| module.globals().iter().any(|&id| holds(module, id));
     if any(module, |module, id| module[id].kind == GlobalKind::Alias) {
         runner.run(module, "resolve-aliases", aliases::resolve)?;
+    }
+    if any(module, generic_constants::is_one) {
+        runner.run(module, "move-generic-constants", generic_constants::run)?;
     }
     let found = Findings::of(module);
     loop_slots::refuse_lasting(module, &found.late_slots)?;

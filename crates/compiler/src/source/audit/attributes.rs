@@ -39,11 +39,11 @@ const QUOTED: &[(Fate, &str)] = &[
          fpbuiltin-max-error correctly-rounded-divide-sqrt-fp-math nvvm.reqntid nvvm.maxntid target-cpu
          target-features",
     ),
-    (OnlyOnOpenCl, "VC*"),
+    (OnlyOnOpenCl, "VC* CMGenxMain"),
     (
         Refused,
         "instrument-function-* dontcall-error fp32-denorm-mode nvvm.cluster_dim nvvm.blocksareclusters sycl-unmasked
-         CMGenxMain CMGenxSIMT",
+         CMGenxSIMT",
     ),
     // Leave to round otherwise.
     (
@@ -70,7 +70,8 @@ const QUOTED: &[(Fate, &str)] = &[
     (
         Hint,
         "hlsl.export referenced-indirectly enqueued-block device-init device-fini sycl* indirectly-callable
-         calls-indirectly intel-lang prefer_dsp loopopt-pipeline kernel openmp-target-declare julia.* nvvm.kernel",
+         calls-indirectly virtual-call intel-lang oclrt prefer_dsp loopopt-pipeline kernel openmp-target-declare julia.*
+         nvvm.kernel",
     ),
 ];
 

@@ -14,7 +14,7 @@ const ATTACHMENTS: &[(Fate, &str)] = &[
         Hint,
         "tbaa tbaa.struct alias.scope noalias noalias.addrspace range nonnull noundef nofpclass align nofree captures
          dereferenceable dereferenceable_or_null invariant.load invariant.group callees callee_type callback type
-         vcall_visibility mmra amdgpu.* max_work_group_size max_global_work_dim",
+         vcall_visibility mmra amdgpu.* max_work_group_size max_linear_work_group_size max_global_work_dim intel-tbaa",
     ),
     (
         Hint,
@@ -26,7 +26,8 @@ const ATTACHMENTS: &[(Fate, &str)] = &[
     (
         Hint,
         "associated exclude implicit.ref nosanitize func_sanitize kcfi_type alloc_token heapallocsite srcloc annotation
-         coro.outside.frame sycl* SYCL_* intel_* intel.* hlsl.semantic* julia.* rust.*",
+         coro.outside.frame sycl* SYCL_* intel_* intel.* hlsl.semantic* julia.* rust.* work_group_num_dim
+         work_group_scope work_item_scope parallel_for_work_item",
     ),
 ];
 

@@ -98,7 +98,7 @@ impl Reach {
         self.follows_addresses && self.is_named[function]
     }
 
-    fn of(module: &Module, roots: &[GlobalId], follows_addresses: bool) -> Self {
+    pub fn of(module: &Module, roots: &[GlobalId], follows_addresses: bool) -> Self {
         let mut reach = Self { follows_addresses, ..Self::default() };
         let mut seen = SideTable::<Const, bool>::with_len(module.constants.len());
         let mut globals = roots.to_vec();

@@ -19,6 +19,15 @@ use throughline_ir::{GlobalId, Module, Result};
 use self::graph::Reach;
 use super::{EntryPoint, Family, is_kernel, space};
 
+/// SYCL is no such module, but asserts as HIP does. It has its own name for `printf`, which OpenCL C's must keep.
+pub(super) fn lower_assertions(module: &mut Module) -> Result<()> {
+    let asserts = module.find_global("__assert_fail").is_some_and(|id| !module[id].has_body());
+    if !asserts || module.find_global("printf").is_some() {
+        return Ok(());
+    }
+    printing::lower(module, &Reach::of(module, module.globals(), true))
+}
+
 /// The kernels must have been adopted. Those of `chosen` that use a warp are given its size.
 pub(super) fn settle(module: &mut Module, family: Family, chosen: &mut [EntryPoint]) -> Result<()> {
     calls::drop_library_bodies(module, family);

@@ -35,6 +35,11 @@ fn number(module: &Module, name: &str, value: AttributeValue) -> Result<u32> {
 /// Decorates a function, one of its parameters or a variable.
 pub(super) fn decorate(emitter: &mut Emitter, global: GlobalId, slot: Slot, target: Id) -> Result<()> {
     let module = emitter.module;
+    // Intel's compiler keeps its own mark of a kernel beside the one that it makes of it for SPIR-V.
+    let has = |name: &str| module.has_attribute(module[global].attributes, slot, name);
+    if has("CMGenxMain") && !has("VCFunction") {
+        return Err(Error::unsupported("the attribute `CMGenxMain` is not supported without `VCFunction`"));
+    }
     for attribute in module.attributes(module[global].attributes, slot) {
         if !module.strings[attribute.name].starts_with(b"VC") {
             continue;
