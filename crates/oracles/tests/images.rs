@@ -1,11 +1,14 @@
 //! OpenCL's images on Vulkan and DXIL, beside what the specification says that they give.
 
+use std::path::Path;
+
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use throughline_oracles::binary::{to_bytes, to_words};
 use throughline_oracles::driver::{Argument, Format};
 use throughline_oracles::kernel::Kernel;
 use throughline_oracles::targets::Target;
+use throughline_oracles::{dxil, vulkan};
 
 const SHADERS: [Target; 2] = [Target::Vulkan, Target::Dxil];
 const ITEMS: usize = 64;
@@ -215,6 +218,42 @@ fn the_host_tells_the_format_and_checks_the_size() -> Result<()> {
     let error = kernel.launch(Target::Vulkan, 1, &mut of_width(2)).unwrap_err();
     assert!(error.to_string().contains("too few bytes"), "{error}");
     Ok(())
+}
+
+#[test]
+fn images_share_a_kernel_with_all_else_that_is_hidden() -> Result<()> {
+    let source = r#"
+        global int launches = 40;
+        constant sampler_t smooth = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
+        kernel void test(global int *out, read_only image3d_t volume, sampler_t given, local int *shared, int step,
+                         write_only image2d_t canvas) {
+          shared[step] = read_imagef(volume, given, (float4)(1, 0, 0, 0)).x;
+          barrier(CLK_LOCAL_MEM_FENCE);
+          launches += step;
+          out[0] = shared[get_num_groups(0) + 1] + 100 * launches;
+          out[1] = read_imagef(volume, smooth, (float4)(1, 0.5f, 0.5f, 0)).x + 0.5f;
+          write_imageui(canvas, (int2)0, get_image_channel_order(volume));
+          printf("%#x\n", get_image_channel_data_type(canvas));
+        }"#;
+    let kernel = Kernel::new(source, "-cl-std=CL2.0 -O2")?;
+    let for_dxil = kernel.compile(Target::Dxil, &["--workgroup-size", "1,1,1", "--local-bytes", "16"])?;
+    let run = |module: &Path, entry: &str, group_count: Option<Argument>| {
+        let mut arguments = vec![
+            Argument::Buffer(vec![0; 8]),
+            Argument::Texels(Format::R32_SFLOAT, [2, 1, 1], floats([10.0, 20.0])),
+            Argument::SamplerWith(EDGE | NEAREST),
+            Argument::Local(16),
+            Argument::Value(to_bytes(&[2])),
+            Argument::Texels(Format::R32_UINT, [1, 1, 1], vec![0; 4]),
+        ];
+        arguments.extend(group_count);
+        assert_eq!(vulkan::launch(module, entry, 1, &mut arguments)?, "0x10dc\n");
+        assert_eq!([words(&arguments[0]), words(&arguments[5])], [vec![4220, 15], vec![0x10B0]]);
+        anyhow::Ok(())
+    };
+    run(&dxil::for_vulkan(&for_dxil)?, "main", Some(Argument::Value(to_bytes(&[1, 1, 1]))))?;
+    run(&kernel.compile(Target::Vulkan, &[])?, "test", None)?;
+    run(&kernel.compile(Target::Vulkan, &["--buffer-addresses"])?, "test", None)
 }
 
 #[test]

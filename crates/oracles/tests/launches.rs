@@ -189,5 +189,10 @@ fn the_example_host_runs_the_example_kernel() -> Result<()> {
     let mut host = Command::new(tools::built("vulkan-host"));
     let printed = vulkan::with_driver(host.arg(&module).arg(vulkan::reflection_of(&module)), run)?;
     assert_eq!(printed, "all 256 pixels are right\n");
+
+    let other = kernel.compile(Target::OpenCl, &[])?;
+    let error =
+        run(Command::new(tools::built("vulkan-host")).arg(&other).arg(vulkan::reflection_of(&other))).unwrap_err();
+    assert!(error.to_string().contains("error: the reflection file is not version 1, for Vulkan"), "{error}");
     Ok(())
 }

@@ -74,10 +74,13 @@ fn fit(instance: &ash::Instance, physical: vk::PhysicalDevice, entry: &EntryPoin
 impl Gpu {
     /// Opens the first device, with the features that the launch needs and no others.
     pub fn open(launch: &Launch) -> Result<Self> {
-        let loader = unsafe { ash::Entry::load() }?;
+        let loader = unsafe { ash::Entry::load() }.map_err(|error| format!("Vulkan is not installed: {error}"))?;
         let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
         let instance =
-            unsafe { loader.create_instance(&vk::InstanceCreateInfo::default().application_info(&application), None) }?;
+            unsafe { loader.create_instance(&vk::InstanceCreateInfo::default().application_info(&application), None) }
+                .map_err(|error| {
+                    format!("no driver for Vulkan 1.3 starts ({error:?}); Mesa's lavapipe is one that needs no GPU")
+                })?;
         let physical = *unsafe { instance.enumerate_physical_devices() }?.first().ok_or("there is no Vulkan device")?;
         let families = unsafe { instance.get_physical_device_queue_family_properties(physical) };
         let family = families.iter().position(|family| family.queue_flags.contains(vk::QueueFlags::COMPUTE));

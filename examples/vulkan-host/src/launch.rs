@@ -62,10 +62,13 @@ pub(crate) enum Holder {
 
 impl Launch {
     pub fn new(json: &str, entry: &str) -> Result<Self> {
-        let reflection: Reflection = serde_json::from_str(json)?;
-        if (reflection.version, reflection.target.as_str()) != (1, "vulkan") {
+        // Another target's has other fields, so this comes first.
+        let whole: serde_json::Value =
+            serde_json::from_str(json).map_err(|error| format!("the reflection file is not JSON: {error}"))?;
+        if whole["version"] != 1 || whole["target"] != "vulkan" {
             return Err("the reflection file is not version 1, for Vulkan".into());
         }
+        let reflection: Reflection = serde_json::from_value(whole)?;
         let found = reflection.entry_points.into_iter().find(|known| known.name == entry);
         let entry = found.ok_or_else(|| format!("there is no entry point `{entry}`"))?;
         let first_data = |resource: &Resource| match (resource.kind, resource.state) {

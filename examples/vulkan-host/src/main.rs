@@ -5,6 +5,8 @@
 //! cargo run -p throughline-vulkan-host -- tonemap.spv tonemap.json
 //! ```
 
+use std::process::ExitCode;
+
 use vulkan_host::{Data, Gpu, Launch, Result};
 
 const GROUPS: u32 = 4;
@@ -34,19 +36,29 @@ fn tone_map(group: &[Pixel]) -> impl Iterator<Item = u8> {
     })
 }
 
-fn main() -> Result<()> {
+fn main() -> ExitCode {
+    let Err(error) = run() else { return ExitCode::SUCCESS };
+    eprintln!("error: {error}");
+    ExitCode::FAILURE
+}
+
+fn read(path: &str) -> Result<Vec<u8>> {
+    Ok(std::fs::read(path).map_err(|error| format!("cannot read {path}: {error}"))?)
+}
+
+fn run() -> Result<()> {
     let paths: Vec<String> = std::env::args().skip(1).collect();
     let [module, reflection] = &paths[..] else { return Err("usage: vulkan-host tonemap.spv tonemap.json".into()) };
     let image: Vec<Pixel> =
         (0..PIXELS).map(|index| [1.03_f32.powi(index as i32), (index % 7) as f32, 0.5, 1.0]).collect();
 
-    let mut launch = Launch::new(&std::fs::read_to_string(reflection)?, "tonemap")?;
+    let mut launch = Launch::new(&String::from_utf8(read(reflection)?)?, "tonemap")?;
     launch.set_size([GROUPS, 1, 1], [GROUP_SIZE, 1, 1]);
     launch.set_argument(0, bytes(image.as_flattened()))?;
     launch.set_argument(1, Data::Bytes(vec![0; 4 * image.len()]))?;
     launch.set_argument(2, Data::Bytes(PIXELS.to_le_bytes().to_vec()))?;
     launch.set_argument(3, bytes(&[EXPOSURE, WHITE]))?;
-    Gpu::open(&launch)?.run(&std::fs::read(module)?, &mut launch)?;
+    Gpu::open(&launch)?.run(&read(module)?, &mut launch)?;
     launch.print_log()?;
 
     // A device's logarithm and power may tip a channel to the next level.

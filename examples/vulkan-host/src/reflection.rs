@@ -4,8 +4,6 @@ use serde::Deserialize;
 
 #[derive(Deserialize)]
 pub struct Reflection {
-    pub version: u32,
-    pub target: String,
     pub features: Vec<String>,
     pub entry_points: Vec<EntryPoint>,
 }
