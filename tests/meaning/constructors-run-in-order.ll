@@ -7,7 +7,7 @@ target triple = "spir64"
 @llvm.global_ctors = appending global [2 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 2, ptr @triple, ptr null }, { i32, ptr, ptr } { i32 1, ptr @set, ptr null }]
 
 define internal spir_func void @set() {
-  store i32 5, ptr addrspace(1) @seed
+  store volatile i32 5, ptr addrspace(1) @seed
   ret void
 }
 

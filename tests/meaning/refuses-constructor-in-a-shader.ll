@@ -1,4 +1,4 @@
-; Nothing runs before a shader's first launch.
+; Nothing runs before a shader's first launch, and a volatile store cannot be made at compile time.
 ; TARGETS: vulkan dxil
 ; ERROR: llvm.global_ctors
 target triple = "spir64"
@@ -7,7 +7,7 @@ target triple = "spir64"
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 1, ptr @set, ptr null }]
 
 define internal spir_func void @set() {
-  store i32 5, ptr addrspace(1) @seed
+  store volatile i32 5, ptr addrspace(1) @seed
   ret void
 }
 

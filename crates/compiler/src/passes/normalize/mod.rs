@@ -4,6 +4,7 @@
 
 mod aliases;
 mod assembly;
+mod constructors;
 mod first_values;
 mod generic_constants;
 mod indirect_calls;
@@ -14,7 +15,7 @@ pub(crate) mod traps;
 use throughline_ir::{Constant, GlobalId, GlobalKind, Inst, Module, Op, Result};
 
 use super::Runner;
-use crate::source::Source;
+use crate::source::{Phase, Source};
 
 /// What a target can do as it is, through extensions.
 #[derive(Clone, Copy, Default)]
@@ -77,6 +78,11 @@ pub(crate) fn run(module: &mut Module, source: &mut Source, native: Native, runn
     // The rest needs to know all callers, and a library's are in other modules.
     if source.entry_points.is_empty() {
         return Ok(());
+    }
+    // HLSL's entry points call their own.
+    if module.find_global(Phase::Start.list_name()).is_some() && source.entry_points.iter().all(|entry| entry.is_kernel)
+    {
+        runner.run(module, "run-constructors", constructors::run)?;
     }
     if !native.function_pointers && (found.has_indirect_calls || any(module, indirect_calls::is_virtual_table)) {
         runner.run(module, "switch-indirect-calls", indirect_calls::run)?;
