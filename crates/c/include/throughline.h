@@ -59,6 +59,7 @@ void throughline_options_free(throughline_options *options);
  *   "spirv-version"   "1.0" to "1.6"
  *   "spirv-ext"       "+NAME,-NAME", added to those set before
  *   "local-bytes"     "N,N"
+ *   "wavefront-size"  "32" or "64"
  *   "global-offset", "buffer-addresses", "embed-source", "reflect", "debug-report"    "true", "false"
  *
  * On an error, the options stay as they were. */

@@ -50,6 +50,9 @@ pub struct Settings {
     /// For DXIL, the size of each local argument, then of the shared array that is sized at launch
     #[arg(long, value_name = "N[,N...]", value_parser = checked("local-bytes"))]
     local_bytes: Option<String>,
+    /// The lanes of a wavefront in code for AMD that does not name its chip
+    #[arg(long, value_name = "32|64", value_parser = checked("wavefront-size"))]
+    wavefront_size: Option<String>,
     /// Put the text of the source files in the debug info
     #[arg(long)]
     embed_source: bool,
@@ -74,6 +77,7 @@ impl Settings {
             ("entry", self.entry.as_slice()),
             ("workgroup-size", self.workgroup_size.as_slice()),
             ("local-bytes", self.local_bytes.as_slice()),
+            ("wavefront-size", self.wavefront_size.as_slice()),
             ("shader-model", self.shader_model.as_slice()),
             ("spirv-version", self.spirv_version.as_slice()),
             ("spirv-ext", &self.spirv_ext),

@@ -12,6 +12,7 @@ const NAMES: &[&str] = &[
     "TARGETS",
     "FLAGS",
     "CLANG",
+    "FRONTS",
     "LINK",
     "RUN",
     "CHECK",

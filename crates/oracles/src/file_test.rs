@@ -56,6 +56,10 @@ impl FileTest {
         ensure!(has("EXPECT") || !has("PRINTS"), "PRINTS is checked only with EXPECT");
         ensure!(test.checks_text() || !has("RUN"), "nothing checks what RUN prints");
         ensure!(!(test.is_ir() && has("CLANG")), "IR does not go through Clang");
+        ensure!(
+            path.extension().is_some_and(|extension| extension == "cu") || !has("FRONTS"),
+            "only CUDA has several front ends"
+        );
         for shown in test.directives.all("SHOWS") {
             let is_run = |target: &Target| shown.split_whitespace().next() == Some(target.name());
             let is_limited = shown.starts_with(char::is_alphabetic);

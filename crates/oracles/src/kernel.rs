@@ -1,6 +1,7 @@
 //! Source text that a test holds itself, and what Clang makes of it.
 
 use std::path::PathBuf;
+use std::process::Command;
 
 use anyhow::Result;
 use serde_json::Value;
@@ -10,7 +11,7 @@ use crate::driver::Argument;
 use crate::targets::Target;
 use crate::tools::{self, run};
 use crate::vulkan::reflection_of;
-use crate::{dxil, opencl, vulkan};
+use crate::{dxil, front_ends, opencl, vulkan};
 
 pub struct Kernel {
     folder: TempDir,
@@ -34,12 +35,20 @@ impl Kernel {
         Self::through_clang("shader.hlsl", source, &flags)
     }
 
+    pub fn cuda(source: &str) -> Result<Self> {
+        Self::through(&mut front_ends::command("cuda", "-O2")?, "kernel.cu", source)
+    }
+
     fn through_clang(name: &str, text: &str, flags: &str) -> Result<Self> {
+        Self::through(tools::clang().args(flags.split_whitespace()), name, text)
+    }
+
+    fn through(front_end: &mut Command, name: &str, text: &str) -> Result<Self> {
         let folder = tempfile::tempdir()?;
         let source = folder.path().join(name);
         let bitcode = folder.path().join("kernel.bc");
         std::fs::write(&source, text)?;
-        run(tools::clang().args(flags.split_whitespace()).arg(&source).arg("-o").arg(&bitcode))?;
+        run(front_end.arg(&source).arg("-o").arg(&bitcode))?;
         Ok(Self { folder, source, bitcode })
     }
 

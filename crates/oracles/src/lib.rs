@@ -6,6 +6,7 @@ pub mod directives;
 pub mod driver;
 pub mod dxil;
 pub mod file_test;
+pub mod front_ends;
 pub mod gpus;
 pub mod kernel;
 pub mod opencl;

@@ -34,6 +34,14 @@ pub fn clang() -> Command {
     Command::new(installed("clang/bin/clang-23"))
 }
 
+/// It has a `core` for NVIDIA's target, whose convention for kernels is not stable.
+pub fn rustc() -> Command {
+    let mut command = Command::new(installed("rust/bin/rustc"));
+    // Cargo's path of libraries would lend it those of the compiler that built the tests.
+    command.env("RUSTC_BOOTSTRAP", "1").env_remove("LD_LIBRARY_PATH");
+    command
+}
+
 /// Runs a command, and returns its exit status, its output and its messages.
 pub fn attempt(command: &mut Command) -> Result<(Option<i32>, String, String)> {
     let done = command

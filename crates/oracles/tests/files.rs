@@ -11,7 +11,7 @@ use libtest_mimic::{Arguments, Trial};
 use throughline_oracles::file_test::{self, FileTest};
 use throughline_oracles::targets::{Target, WORDS};
 use throughline_oracles::tools::{self, run};
-use throughline_oracles::watch;
+use throughline_oracles::{front_ends, watch};
 
 const HLSL_FLAGS: &str = "-x hlsl -std=hlsl202x -hlsl-entry main -fnative-half-type -fnative-int16-type \
     -debug-info-kind=limited -dwarf-version=4 -emit-llvm-bc";
@@ -22,11 +22,17 @@ struct Test {
     file: FileTest,
     target: Target,
     level: Option<&'static str>,
+    /// For CUDA, HIP and Rust.
+    front_end: Option<String>,
 }
 
 fn main() -> Result<()> {
     let mut trials = Vec::new();
-    for path in file_test::find(&["ll", "cl", "clcpp", "hlsl"])? {
+    for path in file_test::find(&["ll", "cl", "clcpp", "hlsl", "cu", "rs"])? {
+        let usual = front_ends::usual_for(&path);
+        if usual.is_none() && path.extension().is_some_and(|extension| extension == "rs") {
+            continue;
+        }
         let name = file_test::name_of(&path);
         let file = match FileTest::read(&path) {
             Ok(file) => file,
@@ -41,10 +47,16 @@ fn main() -> Result<()> {
         let levels: Vec<Option<&str>> =
             if file.is_ir() { vec![None] } else { ["-O0", "-O2"].into_iter().filter(is_wanted).map(Some).collect() };
         ensure!(!levels.is_empty(), "{name} asks Clang for a level other than -O0 and -O2");
+        let named = file.directives.words("FRONTS");
+        let front_ends: Vec<Option<&str>> =
+            if named.is_empty() { vec![usual] } else { named.into_iter().map(Some).collect() };
         for (position, &target) in file.targets.iter().enumerate() {
-            for &level in &levels {
-                let test = Test { file: file.clone(), target, level };
-                let name = format!("{name} {}{}", target.name(), level.unwrap_or_default());
+            for (&level, front_end) in
+                levels.iter().flat_map(|level| front_ends.iter().map(move |front_end| (level, front_end)))
+            {
+                let test = Test { file: file.clone(), target, level, front_end: front_end.map(str::to_owned) };
+                let through = front_end.map(|front_end| format!(" {front_end}")).unwrap_or_default();
+                let name = format!("{name}{through} {}{}", target.name(), level.unwrap_or_default());
                 if position == 0 {
                     trials.push(test.trial(format!("{name} passes"), Test::check_passes));
                 }
@@ -108,13 +120,18 @@ impl Test {
     fn ir(&self, scratch: &Path) -> Result<PathBuf> {
         let path = &self.file.path;
         let Some(level) = self.level else { return Ok(path.clone()) };
+        let output = scratch.join("kernel.bc");
+        if let Some(front_end) = &self.front_end {
+            let flags = self.file.directives.words("CLANG");
+            return run(front_ends::command(front_end, level)?.args(flags).arg(path).arg("-o").arg(&output))
+                .map(|_| output);
+        }
         let language = match path.extension().and_then(|extension| extension.to_str()) {
             Some("cl") => "--target=spir64 -cl-std=CL1.2 -g -c -emit-llvm".to_owned(),
             Some("clcpp") => "--target=spir64 -cl-std=CLC++2021 -g -c -emit-llvm".to_owned(),
             // Clang's driver would look for a header that its packages leave out.
             _ => format!("-cc1 -triple {} {HLSL_FLAGS}", self.target.hlsl_triple()),
         };
-        let output = scratch.join("kernel.bc");
         run(tools::clang()
             .args(language.split_whitespace())
             .args([level, "-w"])

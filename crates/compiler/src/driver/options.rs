@@ -108,6 +108,8 @@ pub struct Options {
     /// For DXIL, the size of each of a kernel's arguments in local memory, and then of the array that is sized at
     /// launch. A size that nothing needs is ignored.
     pub local_bytes: Vec<u32>,
+    /// The lanes of a wavefront, 32 or 64, in code for AMD that does not name its chip.
+    pub wavefront_size: Option<u32>,
     /// The shader model for DXIL, such as `(6, 6)`. By default, the lowest that the code needs.
     pub shader_model: Option<(u8, u8)>,
     /// The highest version of SPIR-V for OpenCL, such as `(1, 2)`. The output has the lowest that
@@ -208,6 +210,7 @@ impl Options {
                 self.spirv_extensions.append(&mut value.split(',').map(extension).collect::<Result<_, _>>()?)
             }
             "local-bytes" => self.local_bytes = sizes(value)?,
+            "wavefront-size" => self.wavefront_size = Some(one_of(value, &[("32", 32), ("64", 64)])?),
             "global-offset" => self.global_offset = switch()?,
             "buffer-addresses" => self.buffer_addresses = switch()?,
             "embed-source" => self.embed_source = switch()?,

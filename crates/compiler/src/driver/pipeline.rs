@@ -44,9 +44,14 @@ pub(super) fn run(module: &mut Module, options: &Options, trace: Option<&mut Tra
     let mut runner = Runner::default();
     triple.assume_layout(module);
     runner.apply(module, debug_info_passes(options.debug_info))?;
-    let choice = Choice { name: options.entry.as_deref(), workgroup_size: options.workgroup_size };
+    let choice = Choice {
+        name: options.entry.as_deref(),
+        workgroup_size: options.workgroup_size,
+        wavefront_size: options.wavefront_size,
+    };
     let mut source = runner.run(module, "settle-source", |module| source::settle(module, triple, choice))?;
     runner.warnings.splice(..0, idle_options::warnings(options, target, &source.entry_points));
+    runner.warnings.append(&mut source.warnings);
     runner.warnings.extend(audit(module, &source, target, options)?);
     let native = if target == Target::OpenCl { opencl::native(&options.spirv_extensions) } else { Native::default() };
     normalize::run(module, &mut source, native, &mut runner)?;

@@ -82,7 +82,7 @@ pub(crate) fn prepare(
     if module.layout.big_endian {
         return Err(throughline_ir::Error::unsupported("a big-endian module cannot be a shader"));
     }
-    let Source { entry_points, builtins, lasting_variables } = source;
+    let Source { entry_points, builtins, lasting_variables, .. } = source;
     if entry_points.is_empty() {
         return Err(throughline_ir::Error::unsupported("the module has no kernel and no shader entry point"));
     }

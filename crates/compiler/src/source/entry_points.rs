@@ -49,6 +49,8 @@ pub(crate) struct Choice<'a> {
     pub name: Option<&'a str>,
     /// For those that state none.
     pub workgroup_size: Option<[u32; 3]>,
+    /// For AMD's code that states none.
+    pub wavefront_size: Option<u32>,
 }
 
 /// Whether a settled function is a kernel.

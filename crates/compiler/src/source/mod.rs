@@ -25,7 +25,7 @@ mod sycl;
 mod triple;
 mod variables;
 
-use throughline_ir::{GlobalId, Module, Result};
+use throughline_ir::{Error, GlobalId, Module, Result};
 
 use self::builtins::Builtins;
 pub(crate) use self::entry_points::{
@@ -46,6 +46,8 @@ pub(crate) struct Source {
     pub builtins: Builtins,
     /// The variables that outlive a launch and can change, with their names.
     pub lasting_variables: Vec<(GlobalId, String)>,
+    /// About what had to be assumed, and what the user chose in vain.
+    pub warnings: Vec<Error>,
 }
 
 /// Rewrites what has several forms into one, and refuses what has no known meaning. The module must be verified,
@@ -56,8 +58,12 @@ pub(crate) fn settle(module: &mut Module, triple: Triple, choice: Choice) -> Res
         flat::kernels::adopt(module)?;
     }
     let mut entry_points = entry_points::settle(module, choice)?;
+    let mut warnings = Vec::new();
+    if choice.wavefront_size.is_some() && !triple.family.is_amd() {
+        warnings.push(Error::unsupported("--wavefront-size has no effect on code that is not for AMD"));
+    }
     match triple.family.is_flat() {
-        true => flat::settle(module, triple.family, &mut entry_points)?,
+        true => warnings.extend(flat::settle(module, triple.family, choice, &mut entry_points)?),
         false => {
             space::refuse_unknown(module, triple.family)?;
             sycl::number_constants(module)?;
@@ -67,5 +73,5 @@ pub(crate) fn settle(module: &mut Module, triple: Triple, choice: Choice) -> Res
     builtins::runtime::rewrite_calls(module)?;
     structured::rewrite_calls(module)?;
     subnormals::flush_operands(module);
-    Ok(Source { entry_points, builtins: Builtins::of(module), lasting_variables: variables::lasting(module) })
+    Ok(Source { entry_points, builtins: Builtins::of(module), lasting_variables: variables::lasting(module), warnings })
 }

@@ -45,11 +45,14 @@ fn is_known(space: Space, family: Family) -> bool {
     }
 }
 
-/// What a space of NVIDIA's or AMD's targets becomes. Theirs for constants and for a kernel's parameters are generic.
+/// What a space of NVIDIA's or AMD's targets becomes. Theirs for constants, for a kernel's parameters and for buffer
+/// resources are generic.
 pub(super) fn flat_meaning(space: Space, family: Family) -> Option<Space> {
     match (family, space) {
         (_, GLOBAL | SHARED) | (Family::AmdSpirv, PRIVATE) => Some(space),
-        (Family::Nvptx | Family::Amdgpu, Space(0 | 4)) | (Family::Nvptx, Space(101)) => Some(GENERIC),
+        (Family::Nvptx | Family::Amdgpu, Space(0 | 4)) | (Family::Nvptx, Space(101)) | (Family::Amdgpu, Space(8)) => {
+            Some(GENERIC)
+        }
         (Family::Nvptx | Family::Amdgpu, Space(5)) => Some(PRIVATE),
         (Family::AmdSpirv, CONSTANT | GENERIC) => Some(GENERIC),
         _ => None,

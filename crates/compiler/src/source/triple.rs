@@ -21,6 +21,10 @@ pub(crate) enum Family {
 }
 
 impl Family {
+    pub fn is_amd(self) -> bool {
+        matches!(self, Self::Amdgpu | Self::AmdSpirv)
+    }
+
     /// Whether a plain pointer may lead to any memory.
     pub fn is_flat(self) -> bool {
         matches!(self, Self::Nvptx | Self::Amdgpu | Self::AmdSpirv | Self::HipSpirv)

@@ -1,5 +1,6 @@
 //! AMD's target: its intrinsics, the packets that describe a launch, and the libraries OCML and OCKL.
 
+mod buffers;
 mod intrinsics;
 mod lanes;
 mod libraries;
@@ -18,7 +19,9 @@ pub(super) fn meaning(name: &str) -> Option<Meaning> {
         // Only the types of overloads may follow an intrinsic's own name.
         let mut stem = intrinsic;
         loop {
-            if let Some(formula) = intrinsics::formula(stem).or_else(|| lanes::formula(stem)) {
+            if let Some(formula) =
+                intrinsics::formula(stem).or_else(|| lanes::formula(stem)).or_else(|| buffers::formula(stem))
+            {
                 return Some(Meaning::Formula(formula));
             }
             let is_type = |word: &str| {
@@ -30,30 +33,46 @@ pub(super) fn meaning(name: &str) -> Option<Meaning> {
     name.strip_prefix("__ocml_").map_or_else(|| libraries::ockl(name.strip_prefix("__ockl_")?), libraries::ocml)
 }
 
-/// The lanes of the wavefronts that the module was built for.
-pub(super) fn lanes(module: &Module) -> Result<u32> {
-    let mut stated =
-        module.defined_functions().into_iter().filter_map(|function| Some((function, stated_lanes(module, function)?)));
-    let Some((_, first)) = stated.next() else { return Ok(if lanes::reaches_past_32(module) { 64 } else { 32 }) };
-    match stated.find(|other| other.1 != first) {
-        Some((function, other)) => {
-            let message = format!("a module with wavefronts of both {first} and {other} lanes is not supported");
-            Err(Error::unsupported(message).in_function(module, function))
-        }
-        None => Ok(first),
+/// The lanes of the wavefronts that the module was built for, if it or the user tells.
+pub(super) fn lanes(module: &Module, mut known: Option<u32>) -> Result<Option<u32>> {
+    if known.is_some_and(|lanes| lanes != 32 && lanes != 64) {
+        return Err(Error::invalid("a wavefront has 32 or 64 lanes"));
     }
+    let mut takes_either = false;
+    for function in module.defined_functions() {
+        match (stated_lanes(module, function), known) {
+            (Stated::Only(own), Some(other)) if own != other => {
+                let message = format!("this code is for wavefronts of {own} lanes, and cannot run in those of {other}");
+                return Err(Error::invalid(message).in_function(module, function));
+            }
+            (Stated::Only(own), _) => known = Some(own),
+            (Stated::Either, _) => takes_either = true,
+            (Stated::Nothing, _) => {}
+        }
+    }
+    Ok(known.or_else(|| lanes::reaches_past_32(module).then_some(64)).or(takes_either.then_some(32)))
 }
 
-fn stated_lanes(module: &Module, function: GlobalId) -> Option<u32> {
+enum Stated {
+    Nothing,
+    Only(u32),
+    /// As for `amdgcnspirv`, whose chip is chosen later.
+    Either,
+}
+
+fn stated_lanes(module: &Module, function: GlobalId) -> Stated {
     let text = |name: &str| match module.attribute(module[function].attributes, Slot::Function, name)? {
         AttributeValue::Quoted(text) => Some(module.strings.text(text)),
         _ => None,
     };
     let features = text("target-features").unwrap_or_default();
-    // Code for `amdgcnspirv` has both, and runs on either.
-    let by_feature =
-        [("+wavefrontsize32", 32), ("+wavefrontsize64", 64)].into_iter().find(|row| features.contains(row.0));
-    by_feature
-        .map(|row| row.1)
-        .or_else(|| Some(if text("target-cpu")?.strip_prefix("gfx")?.starts_with('1') { 32 } else { 64 }))
+    let chip = text("target-cpu").unwrap_or_default();
+    match (features.contains("+wavefrontsize32"), features.contains("+wavefrontsize64"), chip.strip_prefix("gfx")) {
+        (true, true, _) => Stated::Either,
+        (true, false, _) => Stated::Only(32),
+        (false, true, _) => Stated::Only(64),
+        // The chips from `gfx10` on have 32 unless they are asked for more.
+        (false, false, Some(number)) => Stated::Only(if number.starts_with('1') { 32 } else { 64 }),
+        (false, false, None) => Stated::Nothing,
+    }
 }

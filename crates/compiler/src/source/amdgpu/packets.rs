@@ -1,5 +1,5 @@
 //! AMD's code reads the sizes of its launch from two blocks of memory: HSA's dispatch packet, and the implicit
-//! arguments of code objects since version 5. Each load from them becomes the queries whose bytes it covers.
+//! arguments. Each load from them becomes the queries whose bytes it covers.
 
 use throughline_ir::edit::Editor;
 use throughline_ir::{CastOp, Flags, Inst, Op, Result, Type, Value};
@@ -27,6 +27,7 @@ const DISPATCH: &[Field] = &[
     Field(4, 2, Content::Axes("get_local_size")),
     Field(12, 4, Content::Axes("get_global_size")),
 ];
+/// Those of code objects since version 5.
 const IMPLICIT: &[Field] = &[
     Field(0, 4, Content::Axes("get_num_groups")),
     Field(12, 2, Content::Axes("get_local_size")),
@@ -35,20 +36,27 @@ const IMPLICIT: &[Field] = &[
     Field(64, 2, Content::Dimensions),
 ];
 
-fn packet(name: &[u8]) -> Option<&'static [Field]> {
-    match name {
-        b"llvm.amdgcn.dispatch.ptr" => Some(DISPATCH),
-        b"llvm.amdgcn.implicitarg.ptr" => Some(IMPLICIT),
-        _ => None,
-    }
-}
+/// Those of version 4. Clang reads the group's size as in version 5 too, and then chooses the packet's.
+const OLD_IMPLICIT: &[Field] = &[Field(0, 8, Content::Axes("get_global_offset")), Field(12, 2, Content::Zeros)];
 
 pub(in crate::source) fn is_packet(name: &str) -> bool {
-    packet(name.as_bytes()).is_some()
+    matches!(name, "llvm.amdgcn.dispatch.ptr" | "llvm.amdgcn.implicitarg.ptr")
 }
 
 fn packet_of(edit: &Editor, inst: Inst) -> Option<&'static [Field]> {
-    packet(&edit.module.strings[edit.module[edit.callee(inst)?].name])
+    let module = &*edit.module;
+    let version = || {
+        ["amdhsa_code_object_version", "amdgpu_code_object_version"]
+            .into_iter()
+            .find_map(|flag| module.md_u64(module.module_flag(flag)))
+    };
+    match &module.strings[module[edit.callee(inst)?].name] {
+        b"llvm.amdgcn.dispatch.ptr" => Some(DISPATCH),
+        b"llvm.amdgcn.implicitarg.ptr" => {
+            Some(if version().is_some_and(|version| version < 500) { OLD_IMPLICIT } else { IMPLICIT })
+        }
+        _ => None,
+    }
 }
 
 pub(in crate::source) fn lower_packets(edit: &mut Editor, chip: &Chip) -> Result<()> {

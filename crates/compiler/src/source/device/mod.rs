@@ -29,6 +29,10 @@ impl Chip {
         Self { lanes, ..Self::default() }
     }
 
+    pub fn note_warps(&self) {
+        self.uses_warps.set(true);
+    }
+
     pub fn uses_warps(&self) -> bool {
         self.uses_warps.get()
     }

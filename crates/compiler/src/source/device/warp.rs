@@ -7,12 +7,12 @@ use crate::formula::Term;
 
 impl<'c> Gpu<'c> {
     pub fn lane_count(self) -> u32 {
-        self.chip.uses_warps.set(true);
+        self.chip.note_warps();
         self.chip.lanes
     }
 
     pub fn of_warp(self, name: &str, params: &str, ty: Type, arguments: &[Term]) -> Term<'c> {
-        self.chip.uses_warps.set(true);
+        self.chip.note_warps();
         self.builtin(name, params, ty, arguments)
     }
 
@@ -78,7 +78,7 @@ impl<'c> Gpu<'c> {
 
     /// A sub-group's barrier needs all its lanes. Fewer that are in the same place run in step, and need only a fence.
     pub fn sync_lanes(self, are_all: bool) -> Term<'c> {
-        self.chip.uses_warps.set(true);
+        self.chip.note_warps();
         match are_all {
             true => self.builtin("sub_group_barrier", "j", Type::VOID, &[self.all_memory()]),
             false => self.fence(Ordering::AcqRel, Scope::Warp),

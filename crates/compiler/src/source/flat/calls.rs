@@ -7,6 +7,7 @@ use throughline_ir::{Constant, Error, Flags, GlobalId, Inst, Module, Op, Result,
 use super::graph::{self, Reach};
 use super::printing;
 use crate::formula::{Site, Term};
+use crate::source::builtins::Signature;
 use crate::source::device::{Call, Chip, Gpu, Meaning};
 use crate::source::{EntryPoint, Family, SubgroupSize, amdgpu, nvptx, ptx};
 
@@ -41,7 +42,14 @@ fn refusal(what: &str, name: &str) -> Error {
 }
 
 fn meaning(name: &str, family: Family) -> Option<Meaning> {
-    if family == Family::Nvptx { nvptx::meaning(name) } else { amdgpu::meaning(name) }
+    match family {
+        // Zig's debug builds ask. LangRef allows a null for an address that cannot be told.
+        _ if name.starts_with("llvm.returnaddress") || name.starts_with("llvm.frameaddress") => {
+            Some(Meaning::Formula(|call| Some(call.gpu.code.zero(call.ty))))
+        }
+        Family::Nvptx => nvptx::meaning(name),
+        _ => amdgpu::meaning(name),
+    }
 }
 
 /// A library's function means what its name says. Its body is written for the vendor's own instructions.
@@ -58,11 +66,19 @@ pub(super) fn drop_library_bodies(module: &mut Module, family: Family) {
 enum Callee {
     #[default]
     Other,
+    /// One of OpenCL's builtins for sub-groups, which are what HIP for SPIR-V makes of warps.
+    OfSubgroup,
     Known(Meaning),
     Refused,
 }
 
-pub(super) fn lower(module: &mut Module, family: Family, kernels: &mut [EntryPoint], reach: &Reach) -> Result<()> {
+pub(super) fn lower(
+    module: &mut Module,
+    family: Family,
+    lanes: u32,
+    kernels: &mut [EntryPoint],
+    reach: &Reach,
+) -> Result<()> {
     let mut callees = SideTable::<GlobalId, Callee>::default();
     for &id in module.globals().iter().filter(|&&id| module[id].is_function() && !module[id].has_body()) {
         let name = module.name_of(id);
@@ -75,10 +91,15 @@ pub(super) fn lower(module: &mut Module, family: Family, kernels: &mut [EntryPoi
             {
                 Callee::Refused
             }
+            None if family == Family::HipSpirv && Signature::parse(&name).name.contains("sub_group") => {
+                Callee::OfSubgroup
+            }
             None => Callee::Other,
         };
     }
-    let lanes = if family == Family::Nvptx { nvptx::LANES } else { amdgpu::lanes(module)? };
+
+    // With OpenCL's builtins, a kernel may choose its own size.
+    let yields = family == Family::HipSpirv;
     let mut warp_users = Vec::new();
     for function in module.defined_functions() {
         let chip = Chip::new(lanes);
@@ -91,7 +112,16 @@ pub(super) fn lower(module: &mut Module, family: Family, kernels: &mut [EntryPoi
         }
         warp_users.extend(chip.uses_warps().then_some(function));
     }
-    require_warps(module, kernels, warp_users, lanes, reach)
+    let uses_warps = leading_to(module, warp_users, reach);
+    for kernel in kernels.iter_mut().filter(|kernel| uses_warps[kernel.function]) {
+        if *kernel.subgroup_size.get_or_insert(SubgroupSize::Exactly(lanes)) != SubgroupSize::Exactly(lanes) && !yields
+        {
+            let message =
+                format!("the kernel is written for warps of {lanes}, and asks for sub-groups of another size");
+            return Err(Error::invalid(message).in_function(module, kernel.function));
+        }
+    }
+    Ok(())
 }
 
 fn lower_call(
@@ -119,6 +149,10 @@ fn lower_call(
     let name = |module: &Module| module.name_of(callee).into_owned();
     match &callees[callee] {
         Callee::Other => Ok(()),
+        Callee::OfSubgroup => {
+            chip.note_warps();
+            Ok(())
+        }
         Callee::Refused => Err(refusal("the function", &name(edit.module))),
         Callee::Known(meaning) => replace(edit, inst, chip, "this call", |call| {
             meaning.apply(call).ok_or_else(|| refusal("this form of", &call.gpu.code.ask(|build| name(build.module()))))
@@ -149,16 +183,10 @@ fn replace(
     Ok(())
 }
 
-/// Gives a size of sub-group to each kernel that leads to one of `users`.
-fn require_warps(
-    module: &Module,
-    kernels: &mut [EntryPoint],
-    mut users: Vec<GlobalId>,
-    lanes: u32,
-    reach: &Reach,
-) -> Result<()> {
+/// These functions, and all that may call one of them.
+fn leading_to(module: &Module, mut users: Vec<GlobalId>, reach: &Reach) -> SideTable<GlobalId, bool> {
     if users.is_empty() {
-        return Ok(());
+        return SideTable::default();
     }
     let callers = graph::callers(module);
     let mut indirect_callers: Vec<GlobalId> = graph::bodies(module)
@@ -167,21 +195,14 @@ fn require_warps(
         })
         .map(|(function, _)| function)
         .collect();
-    let mut uses_warps = SideTable::<GlobalId, bool>::default();
+    let mut leads = SideTable::<GlobalId, bool>::default();
     while let Some(function) = users.pop() {
-        if !std::mem::replace(&mut uses_warps[function], true) {
+        if !std::mem::replace(&mut leads[function], true) {
             users.extend(callers[function].iter().map(|call| call.0));
             if reach.is_taken(function) {
                 users.append(&mut indirect_callers);
             }
         }
     }
-    for kernel in kernels.iter_mut().filter(|kernel| uses_warps[kernel.function]) {
-        if *kernel.subgroup_size.get_or_insert(SubgroupSize::Exactly(lanes)) != SubgroupSize::Exactly(lanes) {
-            let message =
-                format!("the kernel is written for warps of {lanes}, and asks for sub-groups of another size");
-            return Err(Error::invalid(message).in_function(module, kernel.function));
-        }
-    }
-    Ok(())
+    leads
 }

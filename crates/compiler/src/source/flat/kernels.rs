@@ -42,7 +42,10 @@ fn adopt_bounds(module: &mut Module, kernel: GlobalId, annotated: impl Fn(&str) 
             false => stated_numbers(module, kernel, attribute, &[]),
         }
     };
-    let required = axes("nvvm.reqntid", "reqntid")?;
+    let mut required = axes("nvvm.reqntid", "reqntid")?;
+    if !required.is_empty() {
+        required.resize(required.len().max(3), 1);
+    }
     let greatest = axes("nvvm.maxntid", "maxntid")?;
     let clusters =
         [axes("nvvm.cluster_dim", "cluster_dim_")?, stated_numbers(module, kernel, "amdgpu-cluster-dims", &[])?];

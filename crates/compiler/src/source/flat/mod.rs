@@ -14,10 +14,10 @@ mod printing;
 mod spaces;
 mod strings;
 
-use throughline_ir::{GlobalId, Module, Result};
+use throughline_ir::{Error, GlobalId, Module, Result};
 
 use self::graph::Reach;
-use super::{EntryPoint, Family, is_kernel, space};
+use super::{Choice, EntryPoint, Family, is_kernel, space};
 
 /// SYCL is no such module, but asserts as HIP does. It has its own name for `printf`, which OpenCL C's must keep.
 pub(super) fn lower_assertions(module: &mut Module) -> Result<()> {
@@ -28,8 +28,17 @@ pub(super) fn lower_assertions(module: &mut Module) -> Result<()> {
     printing::lower(module, &Reach::of(module, module.globals(), true))
 }
 
-/// The kernels must have been adopted. Those of `chosen` that use a warp are given its size.
-pub(super) fn settle(module: &mut Module, family: Family, chosen: &mut [EntryPoint]) -> Result<()> {
+/// NVIDIA's warps have these, as do the wavefronts of AMD's newer chips.
+const USUAL_LANES: u32 = 32;
+
+/// The kernels must have been adopted. Those of `chosen` that use a warp are given its size, with a warning if that
+/// is a guess.
+pub(super) fn settle(
+    module: &mut Module,
+    family: Family,
+    choice: Choice,
+    chosen: &mut [EntryPoint],
+) -> Result<Option<Error>> {
     calls::drop_library_bodies(module, family);
     graph::call_by_name(module);
     let mut kernels = module.defined_functions();
@@ -44,12 +53,21 @@ pub(super) fn settle(module: &mut Module, family: Family, chosen: &mut [EntryPoi
     space::refuse_unknown(module, family)?;
     super::nvptx::answer_questions(module)?;
     spaces::renumber(module, family, &reach)?;
-    calls::lower(module, family, chosen, &reach)?;
+    let known_lanes =
+        if family.is_amd() { super::amdgpu::lanes(module, choice.wavefront_size)? } else { Some(USUAL_LANES) };
+    calls::lower(module, family, known_lanes.unwrap_or(USUAL_LANES), chosen, &reach)?;
+    let may_differ = |kernel: &&EntryPoint| {
+        kernel.subgroup_size.is_some() && kernel.most_items.is_none_or(|most| most > USUAL_LANES)
+    };
+    let warning = chosen.iter().find(may_differ).filter(|_| known_lanes.is_none()).map(|kernel| {
+        let message = "the module names no chip, so its wavefronts are taken to have 32 lanes; give --wavefront-size";
+        Error::unsupported(message).in_function(module, kernel.function)
+    });
     printing::lower(module, &reach)?;
     integers::recover_pointers(module)?;
     narrowing::run(module, |function| is_whole && !reach.is_taken(function));
     debug_info::settle(module);
     graph::drop_unused(module);
     module.triple = module.strings.add(if module.layout.pointer_bits(space::GLOBAL) == 32 { "spir" } else { "spir64" });
-    Ok(())
+    Ok(warning)
 }

@@ -17,7 +17,15 @@ pub(super) fn run(module: &mut Module, is_closed: impl Fn(GlobalId) -> bool) {
     let flat = module.types.pointer(space::GENERIC, None);
     let functions = module.defined_functions();
     functions.iter().for_each(|&function| settle_copies(&mut module.edit(function), flat, is_closed(function)));
-    let inference = Inference::new(module, flat, is_closed);
+    functions.iter().for_each(|&function| cast_punned_pointers(&mut module.edit(function), flat));
+    let inference = Inference::new(module, flat, &is_closed);
+    for &function in &functions {
+        // Its types may change, so no other module can call it.
+        if is_closed(function) && !is_kernel(module, function) {
+            module[function].linkage = Linkage::Internal;
+            module[function].visibility = Visibility::Default;
+        }
+    }
     for &function in &functions {
         Narrower { edit: module.edit(function), inference: &inference, flat }.retype_signature();
     }
@@ -59,6 +67,21 @@ fn settle_copies(edit: &mut Editor, flat: Type, is_closed: bool) {
             }
             _ => {}
         }
+    }
+}
+
+/// Unoptimised HIP makes a kernel's pointer flat by storing it in the slot of a flat one.
+fn cast_punned_pointers(edit: &mut Editor, flat: Type) {
+    let global = edit.module.types.pointer(space::GLOBAL, None);
+    let is_pun = |&inst: &Inst| {
+        matches!(edit[inst].op, Op::Store(_))
+            && edit.type_of(edit.operand(inst, 0)) == global
+            && slot_at(edit, edit.operand(inst, 1), flat).is_some()
+    };
+    for store in edit.scan().map(|(inst, _)| inst).filter(is_pun).collect::<Vec<_>>() {
+        let pointer = edit.operand(store, 0);
+        let cast = edit.instead_of(store).cast(CastOp::AddrSpaceCast, pointer, flat);
+        edit.set_operand(store, 0, cast);
     }
 }
 

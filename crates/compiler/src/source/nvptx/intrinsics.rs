@@ -142,6 +142,7 @@ fn arithmetic(words: &[&str]) -> Option<Meaning> {
     let sign = |word: &str| if word == "s" { "s32" } else { "u32" };
     let opcode = match *words {
         ["prmt", ..] => format!("{}.b32", words.join(".")),
+        ["div", "full"] | ["div", "full", "ftz"] => format!("{}.f32", words.join(".")),
         ["fns"] => "fns.b32".to_owned(),
         ["bmsk", mode] => format!("bmsk.{mode}.b32"),
         [name @ ("sext" | "zext"), mode] => format!("szext.{mode}.{}", sign(&name[..1])),

@@ -7,8 +7,6 @@ mod reflect;
 pub(super) use self::reflect::answer_questions;
 use super::device::Meaning;
 
-pub(super) const LANES: u32 = 32;
-
 pub(super) fn meaning(name: &str) -> Option<Meaning> {
     match name.strip_prefix("__nv_") {
         Some(function) => libdevice::meaning(function),

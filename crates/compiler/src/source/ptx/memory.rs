@@ -12,7 +12,8 @@ pub(super) fn apply<'c>(op: &Instruction<'_, 'c>) -> Option<Terms<'c>> {
     let gpu = op.gpu;
     match op.name {
         "cvta" => {
-            let named = state_space(op)?;
+            // A kernel's parameters have flat addresses here.
+            let named = if op.has("param") { space::GENERIC } else { state_space(op)? };
             let [from, to] = if op.has("to") { [space::GENERIC, named] } else { [named, space::GENERIC] };
             only(gpu.reshape(address(op, 0, from)?, gpu.pointer_type(to), false))
         }

@@ -4,14 +4,14 @@ mod format;
 mod plan;
 
 use rustc_hash::FxHashMap;
-use throughline_ir::edit::Editor;
-use throughline_ir::{Align, CastOp, Error, Flags, GlobalId, Inst, IntPredicate, Module, Result, Type, Value};
+use throughline_ir::edit::{Editor, Origin};
+use throughline_ir::{Access, Align, CastOp, Error, Flags, GlobalId, Inst, IntPredicate, Module, Result, Type, Value};
 
 use self::format::Takes;
-use self::plan::{Argument, Message, Planner};
+use self::plan::{Argument, Condition, Message, Planner};
 use super::graph::{self, Reach};
-use super::strings::Strings;
-use crate::formula::{Site, Term, values};
+use super::strings::{Literal, Strings};
+use crate::formula::{Code, Site, Term, values};
 use crate::source::device::{Chip, Gpu};
 use crate::source::space;
 
@@ -79,10 +79,47 @@ pub(super) fn lower(module: &mut Module, reach: &Reach) -> Result<()> {
         }
     }
     let mut printer = Printer { printf: declare_printf(module), formats: FxHashMap::default() };
+    for (function, call, _, messages) in &mut plans {
+        bring_into_sight(&mut module.edit(*function), *call, messages);
+    }
     // Backwards, since a choice of messages splits its block.
     plans.into_iter().rev().try_for_each(|(function, call, form, messages)| {
         printer.replace(&mut module.edit(function), call, form, &messages)
     })
+}
+
+/// Passes a value to `call` through a slot, if it comes from one of several ways there, or from a call that will go.
+fn bring_into_sight(edit: &mut Editor, call: Inst, messages: &mut [Message]) {
+    let mut copies = FxHashMap::<Inst, Value>::default();
+    for message in messages {
+        let is_merged = message.is_merged();
+        for value in message.values_mut() {
+            let prints = |inst: Inst| edit.callee(inst).is_some_and(|callee| prints(&edit.module.name_of(callee)));
+            let Some(inst) = value.as_inst().filter(|&inst| is_merged || prints(inst)) else { continue };
+            *value = *copies.entry(inst).or_insert_with(|| {
+                let ty = edit[inst].ty;
+                let slot = edit.at_entry(Origin::Prologue).alloca(ty, Align::UNSTATED);
+                edit.after(inst, Origin::Replaces(inst)).store(inst.into(), slot, Access::default());
+                edit.instead_of(call).load(ty, slot, Access::default())
+            });
+        }
+    }
+}
+
+/// A descriptor is the number of the call that gave it.
+fn descriptor(code: Code<'_>, call: Inst) -> Term<'_> {
+    code.i32(call.index() as u32)
+}
+
+fn holds<'c>(value: Term<'c>, condition: &Condition) -> Term<'c> {
+    match *condition {
+        Condition::ComesFrom(call) => value.resize(Type::I32, false).equals(descriptor(value.code, call)),
+        Condition::LeadsTo(Literal { base, offset, .. }) => value.code.term(|build| {
+            let ty = build.type_of(value.value);
+            let address = build.module().constant_at(base, offset, ty);
+            build.icmp(IntPredicate::Eq, value.value, address)
+        }),
+    }
 }
 
 fn declare_printf(module: &mut Module) -> GlobalId {
@@ -106,17 +143,15 @@ impl Printer {
         let site = Site::new(edit, call, Flags::empty());
         let chip = Chip::default();
         let gpu = Gpu { code: site.call().code, chip: &chip };
-        let mut result = gpu.code.i32(0);
+        let mut result = if messages.is_empty() { descriptor(gpu.code, call) } else { gpu.code.i32(0) };
         for message in messages {
-            let mut is_chosen = gpu.code.int(Type::I1, 1);
-            for (pointer, literal) in &message.conditions {
-                is_chosen = is_chosen
-                    & gpu.code.term(|build| {
-                        let ty = build.type_of(*pointer);
-                        let address = build.module().constant_at(literal.base, literal.offset, ty);
-                        build.icmp(IntPredicate::Eq, *pointer, address)
-                    });
-            }
+            let all = message
+                .conditions
+                .iter()
+                .map(|(value, condition)| holds(Term { value: *value, code: gpu.code }, condition));
+            // A condition of a way that was not taken is undefined, which only a `select` may be given.
+            let is_chosen =
+                all.reduce(|so_far, next| next.unless(!so_far, so_far)).unwrap_or(gpu.code.int(Type::I1, 1));
             [result] = gpu.code.when(is_chosen, [result], || {
                 let status = self.print(gpu, message);
                 // CUDA gives the number of arguments.

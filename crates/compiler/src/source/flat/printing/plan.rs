@@ -8,6 +8,8 @@ use crate::source::flat::strings::{Literal, Strings};
 
 /// How many ways one call may have to choose its strings.
 const MOST_MESSAGES: usize = 256;
+/// How many calls and merges are looked at for the parts of one message.
+const LONGEST_SEARCH: usize = 1024;
 /// As CUDA words it.
 const ASSERTION: &[u8] = b"%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n";
 
@@ -23,10 +25,33 @@ pub(super) enum Argument {
 /// One of the calls of OpenCL's `printf` that a call becomes. Its strings are part of its format.
 #[derive(Clone, Default)]
 pub(super) struct Message {
-    /// It is the one to print if each of these pointers leads to its literal.
-    pub conditions: Vec<(Value, Literal)>,
+    /// It is the one to print if all of these hold.
+    pub conditions: Vec<(Value, Condition)>,
     pub format: Vec<u8>,
     pub arguments: Vec<(Argument, Takes)>,
+}
+
+#[derive(Clone)]
+pub(super) enum Condition {
+    /// The value is a pointer to this.
+    LeadsTo(Literal),
+    /// The value is the descriptor that this call gave.
+    ComesFrom(Inst),
+}
+
+impl Message {
+    /// Whether its parts were given on one of several ways to the call, so that they need not be in sight there.
+    pub fn is_merged(&self) -> bool {
+        self.conditions.iter().any(|condition| matches!(condition.1, Condition::ComesFrom(_)))
+    }
+
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        let arguments = self.arguments.iter_mut().filter_map(|(argument, _)| match argument {
+            Argument::Value(value) | Argument::Packed(value, _) => Some(value),
+            Argument::Place(..) => None,
+        });
+        self.conditions.iter_mut().map(|condition| &mut condition.0).chain(arguments)
+    }
 }
 
 /// The arguments that a format has yet to take.
@@ -54,45 +79,74 @@ pub(super) struct Planner<'a> {
 impl Planner<'_> {
     pub fn messages(&self, form: Form) -> Result<Vec<Message>, Refusal> {
         let listed = |values: &[Value]| values.iter().map(|&value| Argument::Value(value)).collect::<Vec<_>>();
-        let (format, supply) = match (form, self.body.arguments(self.call)) {
-            (Form::Variadic, [format, rest @ ..]) => (*format, Supply::Listed(listed(rest).into_iter())),
-            (Form::Packed, &[format, buffer]) => (format, Supply::Packed { buffer, used: 0 }),
+        let variadic = |start: Message, items: &[Value]| {
+            let (&format, rest) = items.split_first().ok_or("it has no format")?;
+            self.with_format(&start, format, Supply::Listed(listed(rest).into_iter()))
+        };
+        match (form, self.body.arguments(self.call)) {
+            (Form::Variadic, items) => variadic(Message::default(), items),
+            (Form::Packed, &[format, buffer]) => {
+                self.with_format(&Message::default(), format, Supply::Packed { buffer, used: 0 })
+            }
             (Form::Assertion, &[condition, file, line, function, ..]) => {
                 let places =
                     ["get_group_id", "get_local_id"].map(|name| [0, 1, 2].map(|axis| Argument::Place(name, axis)));
                 let all = [&listed(&[file, line, function]), places.as_flattened(), &listed(&[condition])].concat();
-                return self.expand(Message::default(), ASSERTION, Supply::Listed(all.into_iter()));
+                self.expand(Message::default(), ASSERTION, Supply::Listed(all.into_iter()))
             }
             (Form::AppendText | Form::AppendWords, _) => {
-                let items = self.appended().ok_or("its parts are not appended in one row")?;
-                let (&format, rest) = items.split_first().ok_or("it has no format")?;
-                (format, Supply::Listed(listed(rest).into_iter()))
+                let mut messages = Vec::new();
+                for (start, items) in self.appended().ok_or("its parts cannot be traced to where it begins")? {
+                    messages.extend(variadic(start, &items)?);
+                    check_count(&messages)?;
+                }
+                Ok(messages)
             }
-            _ => return Err("it has the wrong arguments"),
-        };
+            _ => Err("it has the wrong arguments"),
+        }
+    }
+
+    fn with_format(&self, start: &Message, format: Value, supply: Supply) -> Result<Vec<Message>, Refusal> {
         let mut messages = Vec::new();
-        for (start, text) in self.choose(&Message::default(), format).ok_or("its format is not a string literal")? {
+        for (start, text) in self.choose(start, format).ok_or("its format is not a string literal")? {
             messages.extend(self.expand(start, &text, supply.clone())?);
             check_count(&messages)?;
         }
         Ok(messages)
     }
 
-    /// AMD passes a descriptor from call to call, and each appends a string or up to seven words.
-    fn appended(&self) -> Option<Vec<Value>> {
-        let mut items = Vec::new();
-        let mut call = self.call;
-        // Code that cannot be reached may be its own operand.
-        for _ in 0..self.body.inst_bound() {
+    /// AMD passes a descriptor from call to call, and each appends a string or up to seven words. An optimiser merges
+    /// the ends of such rows, so this gives the items of each that ends here.
+    fn appended(&self) -> Option<Vec<(Message, Vec<Value>)>> {
+        let mut rows = Vec::new();
+        let mut pending = vec![(Message::default(), Vec::new(), Value::from(self.call), None)];
+        for _ in 0..LONGEST_SEARCH {
+            let Some((mut start, mut backwards, descriptor, merge)) = pending.pop() else { return Some(rows) };
+            let call = descriptor.as_inst()?;
+            if self.body[call].op == Op::Phi {
+                let mut earlier: Vec<Value> = self.body.incoming(call).map(|edge| edge.0).collect();
+                earlier.sort_unstable();
+                earlier.dedup();
+                pending.extend(
+                    earlier
+                        .into_iter()
+                        .map(|from| (start.clone(), backwards.clone(), from, merge.or(Some(descriptor)))),
+                );
+                continue;
+            }
+            start.conditions.extend(merge.map(|merge| (merge, Condition::ComesFrom(call))));
             let arguments = self.body.arguments(call);
             let given = match Form::of(&self.module.name_of(self.module.callee(self.body, call)?))? {
-                Form::Begin => return Some(items.into_iter().rev().collect()),
+                Form::Begin => {
+                    rows.push((start, backwards.into_iter().rev().collect()));
+                    continue;
+                }
                 Form::AppendText => arguments.get(1..2)?,
                 Form::AppendWords => arguments.get(2..)?.get(..self.module.as_u64(arguments[1])? as usize)?,
                 _ => return None,
             };
-            items.extend(given.iter().rev());
-            call = arguments[0].as_inst()?;
+            backwards.extend(given.iter().rev().copied());
+            pending.push((start, backwards, arguments[0], None));
         }
         None
     }
@@ -105,7 +159,7 @@ impl Planner<'_> {
         let choice = |literal: Literal| {
             let mut message = message.clone();
             let text = literal.text.clone();
-            message.conditions.extend((!is_certain).then_some((pointer, literal)));
+            message.conditions.extend((!is_certain).then_some((pointer, Condition::LeadsTo(literal))));
             (message, text)
         };
         Some(literals.into_iter().map(choice).collect())
