@@ -90,6 +90,44 @@ fn misdeclared_functions_cause_no_fault() {
     }
 }
 
+/// The same for each instruction with every type, whether or not PTX has it.
+#[test]
+fn assembly_of_any_type_causes_no_fault() {
+    let binary = "add.sat addc.cc sub.rz mul.hi mul.wide mul24.hi div div.rn rem min.relu max.xorsign.abs and shl shr bmsk.wrap \
+        szext.clamp copysign setp.lt set.eq.T set.lt.ftz.T match.any.sync redux.sync.min";
+    let unary = "abs neg not cnot clz brev bfind popc rcp.rp sqrt.rz.ftz rsqrt.approx ex2.approx testp.normal mov cvt.T cvt.rzi.T \
+        cvt.rp.sat.T cvta.shared";
+    let ternary =
+        "mad.wide mad.hi.sat fma.rm.relu sad bfe fns shf.l.wrap prmt selp slct.T dp4a.T vadd4.sat.u32.T vset2.lt.T";
+    let with = |names: &'static str, operands: &'static str| names.split_whitespace().map(move |name| (name, operands));
+    let accesses =
+        with("ld ld.acquire.gpu", "$0, [$2]").chain(with("st st.release.cta red.add red.min red.inc", "[$2], $3"));
+    let others =
+        [("atom.cas", "$0, [$2], $1, 7"), ("mov", "{$0, _}, $3"), ("mov", "$0, {$1, 7}"), ("st.v2", "[$2], {$1, $2}")];
+    let forms = with(unary, "$0, $3").chain(with(binary, "$0, $1, $3")).chain(with(ternary, "$0, $1, $3, -1"));
+    let kinds = ["pred", "s8", "u16", "s16x2", "b32", "s64", "f16", "f16x2", "bf16", "f32", "f64"];
+    let mut accepted = 0;
+    for (name, operands) in forms.chain(accesses).chain(others) {
+        let others = if name.contains('T') { &kinds[..] } else { &[""] };
+        for (kind, other) in kinds.iter().flat_map(|kind| others.iter().map(move |other| (kind, other))) {
+            let text = format!("@$4 {}.{kind} {operands};", name.replace('T', other));
+            let module = format!(
+                r#"{NVIDIA}define ptx_kernel void @test(ptr %p, i32 %n, i64 %l) {{
+                  %b = icmp eq i32 %n, 0
+                  %r = call i32 asm "{text}", "=r,r,l,l,b"(i32 %n, ptr %p, i64 %l, i1 %b)
+                  store i32 %r, ptr %p
+                  ret void
+                }}"#
+            );
+            match throughline::compile(module.as_bytes(), &Options::default()) {
+                Ok(_) => accepted += 1,
+                Err(error) => assert_ne!(error.kind(), throughline::ErrorKind::Internal, "{text}\n{error}"),
+            }
+        }
+    }
+    assert!(accepted > 400, "only {accepted} were accepted");
+}
+
 #[test]
 fn the_size_of_a_wavefront_is_stated_or_chosen_or_warned_of() {
     let compile = |attributes: &str, chosen: Option<u32>| {

@@ -8,8 +8,10 @@ use crate::source::space;
 const UNUSED: &str = "its function is never called";
 
 /// Each call of each function by name, with its caller.
-pub(super) fn callers(module: &Module) -> SideTable<GlobalId, Vec<(GlobalId, Inst)>> {
-    let mut callers = SideTable::<GlobalId, Vec<_>>::default();
+pub(super) type Callers = SideTable<GlobalId, Vec<(GlobalId, Inst)>>;
+
+pub(super) fn callers(module: &Module) -> Callers {
+    let mut callers = Callers::default();
     for (caller, body) in bodies(module) {
         for (inst, _) in body.scan() {
             if let Some(callee) = module.callee(body, inst) {

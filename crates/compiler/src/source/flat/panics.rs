@@ -6,50 +6,44 @@
 use throughline_ir::edit::{Editor, Origin};
 use throughline_ir::entity::SideTable;
 use throughline_ir::intrinsic::Intrinsic;
-use throughline_ir::{Body, CastOp, GlobalId, Inst, Module, Op, Slot, Type, Value};
+use throughline_ir::{Block, Body, CastOp, GlobalId, Inst, Module, Op, Slot, Type, Value};
 
-use super::{graph, printing};
+use super::graph::{self, Callers};
+use super::printing;
+use crate::source::builtins;
 
 /// How many casts and steps are followed to the slot that an address is in.
 const LONGEST_CHAIN: usize = 16;
 
-/// What a function and all that it calls may do.
-#[derive(Clone, Copy, Default)]
-struct Conduct {
-    /// It prints, or writes to memory that may be another function's.
-    leaves_trace: bool,
-    /// It is known in full: it has no recursion, no pointer to a function, and no call of a function that is missing.
-    is_plain: bool,
-}
-
 pub(super) fn trap(module: &mut Module) {
-    let never_returns = |body: &Body, inst: Inst| {
-        let Op::Call { site, .. } = body[inst].op else { return false };
-        let callee = module.callee(body, inst);
-        let lists =
-            callee.map(|callee| module[callee].attributes).into_iter().chain([module.call_sites[site].attributes]);
-        lists.into_iter().any(|list| module.has_attribute(list, Slot::Function, "noreturn"))
-            && callee.is_some_and(|callee| !module.strings[module[callee].name].starts_with(b"llvm."))
-    };
     let mut calls: Vec<(GlobalId, Inst)> = Vec::new();
     for (function, body) in graph::bodies(module) {
-        calls.extend(
-            body.blocks()
-                .filter_map(|block| body.insts(block).find(|&inst| never_returns(body, inst)))
-                .map(|call| (function, call)),
-        );
+        calls.extend(body.blocks().filter_map(|block| final_call(module, body, block)).map(|call| (function, call)));
     }
     if calls.is_empty() {
         return;
     }
-    let conducts = conducts(module);
+    let callers = graph::callers(module);
+    let is_plain = plain_functions(module, &callers);
+    let leaves_trace = leaving_traces(module, &callers, &is_plain);
     for (function, call) in calls {
         let mut edit = module.edit(function);
-        let conduct = conducts[edit.callee(call).expect("only calls by name were picked")];
-        if !(conduct.is_plain && conduct.leaves_trace) {
+        let callee = edit.callee(call).expect("only calls by name were picked");
+        if !(is_plain[callee] && leaves_trace[callee]) {
             replace_by_trap(&mut edit, call);
         }
     }
+}
+
+fn never_returns(module: &Module, body: &Body, inst: Inst) -> bool {
+    let (Op::Call { site, .. }, Some(callee)) = (body[inst].op, module.callee(body, inst)) else { return false };
+    let lists = [module[callee].attributes, module.call_sites[site].attributes];
+    lists.into_iter().any(|list| module.has_attribute(list, Slot::Function, "noreturn"))
+        && !module.strings[module[callee].name].starts_with(b"llvm.")
+}
+
+fn final_call(module: &Module, body: &Body, block: Block) -> Option<Inst> {
+    body.insts(block).find(|&inst| never_returns(module, body, inst))
 }
 
 fn replace_by_trap(edit: &mut Editor, call: Inst) {
@@ -90,65 +84,58 @@ fn writes_outside(module: &Module, body: &Body, inst: Inst) -> bool {
     root.is_some_and(|root| !matches!(body.op_of(root), Some(Op::Alloca { .. })))
 }
 
-/// Callees come first, so a function that leads into a cycle never has its turn, and is not plain.
-fn conducts(module: &Module) -> SideTable<GlobalId, Conduct> {
-    let callers = graph::callers(module);
+/// The functions that are known in full, apart from their own panics: they lead to no recursion, no call through a
+/// pointer, and no function that is missing. Callees come first, so one that leads into a cycle never has its turn.
+fn plain_functions(module: &Module, callers: &Callers) -> SideTable<GlobalId, bool> {
+    let returns = |&&(caller, call): &&(GlobalId, Inst)| {
+        module.body(caller).is_some_and(|body| !never_returns(module, body, call))
+    };
     let functions = module.globals().iter().copied().filter(|&id| module[id].is_function());
     let mut waits = SideTable::<GlobalId, usize>::default();
-    functions.clone().flat_map(|id| &callers[id]).for_each(|&(caller, _)| waits[caller] += 1);
+    functions.clone().flat_map(|id| &callers[id]).filter(returns).for_each(|&(caller, _)| waits[caller] += 1);
     let mut ready: Vec<GlobalId> = functions.filter(|&id| waits[id] == 0).collect();
-    let mut conducts = SideTable::<GlobalId, Conduct>::default();
-    let mut tables = SideTable::default();
+    let mut is_plain = SideTable::default();
     while let Some(function) = ready.pop() {
-        conducts[function] = match module.body(function) {
-            Some(body) => body.scan().fold(Conduct { leaves_trace: false, is_plain: true }, |so_far, (inst, _)| {
-                let step = conduct_of(module, body, inst, &conducts, &mut tables);
-                Conduct {
-                    leaves_trace: so_far.leaves_trace || step.leaves_trace,
-                    is_plain: so_far.is_plain && step.is_plain,
-                }
-            }),
+        is_plain[function] = match module.body(function) {
+            Some(body) => !body.scan().any(|(inst, _)| graph::is_indirect_call(module, body, inst)),
             None => {
                 let name = module.name_of(function);
-                let prints = printing::prints(&name);
-                let is_known = ["llvm.", "__nv", "__oc"].iter().any(|prefix| name.starts_with(prefix));
-                Conduct { leaves_trace: prints || name.contains(".atomic."), is_plain: prints || is_known }
+                let is_vendors = ["llvm.", "__nv", "__oc"].iter().any(|prefix| name.starts_with(prefix));
+                is_vendors || printing::prints(&name) || builtins::has_builtin_name(module, function)
             }
         };
-        for &(caller, _) in &callers[function] {
+        for &(caller, _) in callers[function].iter().filter(returns).filter(|_| is_plain[function]) {
             waits[caller] -= 1;
             ready.extend((waits[caller] == 0).then_some(caller));
         }
     }
-    conducts
+    is_plain
 }
 
-/// `tables` says of each global that has been asked about whether it is a function or holds one.
-fn conduct_of(
+/// The functions that print or may write to another's memory, themselves or through plain ones.
+fn leaving_traces(
     module: &Module,
-    body: &Body,
-    inst: Inst,
-    conducts: &SideTable<GlobalId, Conduct>,
-    tables: &mut SideTable<GlobalId, Option<bool>>,
-) -> Conduct {
-    let global = |value: Value| module.as_global(module.constant_base(value).0);
-    let is_function = |value: Value| global(value).is_some_and(|id| module[id].is_function());
-    let names_function = body.arguments(inst).iter().filter_map(|&operand| global(operand)).any(|id| {
-        *tables[id].get_or_insert_with(|| {
-            let held = module[id].initializer.map(|first| module.addresses_in(first)).unwrap_or_default();
-            module[id].is_function() || held.into_iter().any(|(_, address)| is_function(address))
-        })
-    });
-    let called = match module.callee(body, inst) {
-        Some(callee) => conducts[callee],
+    callers: &Callers,
+    is_plain: &SideTable<GlobalId, bool>,
+) -> SideTable<GlobalId, bool> {
+    let does_itself = |&function: &GlobalId| match module.body(function) {
         // Inline assembly may do anything.
-        None => Conduct {
-            leaves_trace: matches!(body[inst].op, Op::Call { .. }),
-            is_plain: !graph::is_indirect_call(module, body, inst),
-        },
+        Some(body) => body.scan().any(|(inst, data)| {
+            writes_outside(module, body, inst)
+                || (matches!(data.op, Op::Call { .. }) && module.callee(body, inst).is_none())
+        }),
+        None => {
+            let name = module.name_of(function);
+            printing::prints(&name) || name.contains("atomic") || name.contains(".store.")
+        }
     };
-    Conduct {
-        leaves_trace: called.leaves_trace || writes_outside(module, body, inst),
-        is_plain: called.is_plain && !names_function,
+    let mut pending: Vec<GlobalId> =
+        module.globals().iter().copied().filter(|&id| is_plain[id]).filter(does_itself).collect();
+    let mut leaves_trace = SideTable::default();
+    while let Some(function) = pending.pop() {
+        if !std::mem::replace(&mut leaves_trace[function], true) {
+            pending.extend(callers[function].iter().map(|call| call.0).filter(|&caller| is_plain[caller]));
+        }
     }
+    leaves_trace
 }

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
-use throughline_ir::entity::SideTable;
+
 use throughline_ir::{Body, CastOp, Constant, GlobalId, Inst, Module, Op, Value};
 
 use super::graph::{self, Reach};
@@ -28,7 +28,7 @@ type Lead = (GlobalId, Value, i64);
 pub(super) struct Strings<'a> {
     module: &'a Module,
     reach: &'a Reach,
-    callers: OnceCell<SideTable<GlobalId, Vec<(GlobalId, Inst)>>>,
+    callers: OnceCell<graph::Callers>,
 }
 
 impl<'a> Strings<'a> {
