@@ -60,6 +60,9 @@ void throughline_options_free(throughline_options *options);
  *   "spirv-ext"       "+NAME,-NAME", added to those set before
  *   "local-bytes"     "N,N"
  *   "wavefront-size"  "32" or "64"
+ *   "watch"           "NAME,FUNCTION::NAME,FILE:LINE" or "all", added to those set before
+ *   "watch-item"      "X,Y,Z"
+ *   "check"           "bounds,nan", added to those set before
  *   "global-offset", "buffer-addresses", "embed-source", "reflect", "debug-report"    "true", "false"
  *
  * On an error, the options stay as they were. */

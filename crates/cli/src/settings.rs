@@ -53,6 +53,16 @@ pub struct Settings {
     /// The lanes of a wavefront in code for AMD that does not name its chip
     #[arg(long, value_name = "32|64", value_parser = checked("wavefront-size"))]
     wavefront_size: Option<String>,
+    /// Print each change of these source variables in one work-item: NAME, FUNCTION::NAME, `all`, or `private` for
+    /// the work-item's own. FILE:LINE leaves only the changes on that line
+    #[arg(long, value_name = "NAME[,NAME...]", value_parser = checked("watch"))]
+    watch: Vec<String>,
+    /// The global index of the work-item to watch [default: 0,0,0]
+    #[arg(long, value_name = "X,Y,Z", value_parser = checked("watch-item"))]
+    watch_item: Option<String>,
+    /// Report these faults at run time: accesses out of bounds, and where a NaN is made
+    #[arg(long, value_name = "bounds,nan", value_parser = checked("check"))]
+    check: Vec<String>,
     /// Put the text of the source files in the debug info
     #[arg(long)]
     embed_source: bool,
@@ -81,6 +91,9 @@ impl Settings {
             ("shader-model", self.shader_model.as_slice()),
             ("spirv-version", self.spirv_version.as_slice()),
             ("spirv-ext", &self.spirv_ext),
+            ("watch", &self.watch),
+            ("watch-item", self.watch_item.as_slice()),
+            ("check", &self.check),
         ];
         let mut options =
             options(given.into_iter().flat_map(|(name, values)| values.iter().map(move |value| (name, value))));

@@ -21,6 +21,7 @@ const NAMES: &[&str] = &[
     "ERROR",
     "WARNING",
     "PRINTS",
+    "PRINTS-JUST",
     "SHOWS",
 ];
 
@@ -93,6 +94,17 @@ impl Directives {
             next += skipped + 1;
         }
         check_absent(&mut forbidden, &lines[next..])
+    }
+
+    /// Checks that `text` is a line for each directive with this name, in order, if there are any.
+    pub fn check_lines(&self, name: &'static str, text: &str) -> Result<()> {
+        let mut lines = text.lines();
+        for pattern in self.all(name) {
+            let is_next = lines.next().is_some_and(|line| matches(&format!("{pattern}\n"), &format!("{line}\n")));
+            ensure!(is_next, "{name} `{pattern}` is not next in:\n{text}");
+        }
+        ensure!(!self.has(name) || lines.next().is_none(), "there are more lines than {name} has in:\n{text}");
+        Ok(())
     }
 
     /// Checks that `text` holds what each directive with this name says.

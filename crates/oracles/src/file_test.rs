@@ -53,7 +53,7 @@ impl FileTest {
         let asserts = has("EXPECT") || has("SHOWS") || test.checks_text();
         ensure!(asserts || path.starts_with(tools::root().join("examples")), "the test expects nothing");
         ensure!(test.is_compiled() || !(has("EXPECT") || has("SHOWS")), "nothing runs, so no result is checked");
-        ensure!(has("EXPECT") || !has("PRINTS"), "PRINTS is checked only with EXPECT");
+        ensure!(has("EXPECT") || !(has("PRINTS") || has("PRINTS-JUST")), "PRINTS is checked only with EXPECT");
         ensure!(test.checks_text() || !has("RUN"), "nothing checks what RUN prints");
         ensure!(!(test.is_ir() && has("CLANG")), "IR does not go through Clang");
         ensure!(

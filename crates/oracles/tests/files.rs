@@ -165,6 +165,13 @@ impl Test {
         }
         let plain_flags: Vec<&str> = flags.iter().copied().chain(stripped_links.iter().map(String::as_str)).collect();
         flags.extend(links.iter().map(String::as_str));
+        // What these print comes from the debug info, so they are held only to giving the same code without writing it.
+        let is_instrumented = flags.iter().any(|flag| ["--watch", "--check"].contains(flag));
+        if is_instrumented {
+            let plain = target.compile(source, &[&flags[..], &["--debug", "none"]].concat(), scratch.join("plain"))?;
+            let output = target.compile(source, &flags, scratch.join("described"))?;
+            return target.check_same_code(&output, &plain).map(|()| vec![output]);
+        }
         let plain = target.compile(&strip(source, "stripped.ll")?, &plain_flags, scratch.join("plain"))?;
         let plain_bytes = fs::read(&plain)?;
         let mut outputs = Vec::new();
@@ -194,6 +201,7 @@ impl Test {
             &outcome.out[..shown],
             &expected[..shown]
         );
+        directives.check_lines("PRINTS-JUST", &outcome.printed)?;
         directives.check_mentions("PRINTS", &outcome.printed)
     }
 }

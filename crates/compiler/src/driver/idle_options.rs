@@ -34,7 +34,10 @@ pub(super) fn warnings(options: &Options, target: Target, entry_points: &[EntryP
     let mut messages: Vec<String> =
         idle.map(|(name, _)| format!("{name} has no effect on {}", target.name())).collect();
 
-    if options.embed_source && options.debug_info == Some(DebugInfo::None) {
+    if options.watch_item.is_some() && options.watch.is_empty() {
+        messages.push("--watch-item has no effect without --watch".to_owned());
+    }
+    if options.embed_source && options.watch.is_empty() && options.debug_info == Some(DebugInfo::None) {
         messages.push("--embed-source has no effect with --debug none".to_owned());
     }
     if options.global_offset && target != Target::OpenCl && entry_points.iter().all(|entry| !entry.is_kernel) {

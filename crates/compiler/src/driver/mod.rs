@@ -33,6 +33,9 @@ pub struct Output {
     pub reflection: Option<String>,
     /// JSON, if [`Options::debug_report`](crate::Options::debug_report) asked for it.
     pub debug_report: Option<String>,
+    /// The text of each source file that can be read, by the name that the kernel prints for it, if both
+    /// [`Options::watch`](crate::Options::watch) and [`Options::embed_source`](crate::Options::embed_source) are set.
+    pub sources: std::collections::BTreeMap<String, String>,
     /// The tables and the modules in between, if [`OptOptions`](crate::OptOptions) asked for any.
     pub log: String,
 }

@@ -129,6 +129,15 @@ pub struct Options {
     pub keep_argument_types: bool,
     /// Reads the files that the debug info names, and puts their text in the output.
     pub embed_source: bool,
+    /// Makes one work-item print each change of these source variables. An item is `NAME`, `FUNCTION::NAME`, `all`,
+    /// or `private` for all of the work-item's own. Items such as `FILE:LINE` leave only the changes on those lines.
+    pub watch: Vec<String>,
+    /// The global index of that work-item. By default, the first.
+    pub watch_item: Option<[u32; 3]>,
+    /// Makes the code report each read or write outside its object. Such a read gives 0, and such a write does nothing.
+    pub check_bounds: bool,
+    /// Makes the code report where it makes a NaN.
+    pub check_nan: bool,
     /// Fills [`Output::reflection`](crate::Output::reflection).
     pub reflect: bool,
     /// Fills [`Output::debug_report`](crate::Output::debug_report).
@@ -163,6 +172,16 @@ fn workgroup_size(text: &str) -> Result<[u32; 3], InvalidOption> {
     sizes
         .and_then(|sizes| sizes.try_into().ok())
         .ok_or_else(|| InvalidOption("three positive numbers, such as 64,1,1".to_owned()))
+}
+
+fn work_item(text: &str) -> Result<[u32; 3], InvalidOption> {
+    let indexes = sizes(text).ok().and_then(|indexes| indexes.try_into().ok());
+    indexes.ok_or_else(|| InvalidOption("three numbers, such as 5,0,0".to_owned()))
+}
+
+fn watched(item: &str) -> Result<String, InvalidOption> {
+    let item = Some(item.trim()).filter(|item| !item.is_empty());
+    item.map(str::to_owned).ok_or_else(|| InvalidOption("NAME, FUNCTION::NAME, FILE:LINE or all".to_owned()))
 }
 
 fn sizes(text: &str) -> Result<Vec<u32>, InvalidOption> {
@@ -208,6 +227,14 @@ impl Options {
             "spirv-version" => self.spirv_version = Some(version(value, 1, 6)?),
             "spirv-ext" => {
                 self.spirv_extensions.append(&mut value.split(',').map(extension).collect::<Result<_, _>>()?)
+            }
+            "watch" => self.watch.append(&mut value.split(',').map(watched).collect::<Result<_, _>>()?),
+            "watch-item" => self.watch_item = Some(work_item(value)?),
+            "check" => {
+                let check = |item| one_of(item, &[("bounds", "bounds"), ("nan", "nan")]);
+                let checks: Vec<&str> = value.split(',').map(check).collect::<Result<_, _>>()?;
+                self.check_bounds |= checks.contains(&"bounds");
+                self.check_nan |= checks.contains(&"nan");
             }
             "local-bytes" => self.local_bytes = sizes(value)?,
             "wavefront-size" => self.wavefront_size = Some(one_of(value, &[("32", 32), ("64", 64)])?),

@@ -14,7 +14,7 @@ use crate::passes::{self, Pass, Runner};
 use crate::report::{Intake, reflection};
 use crate::source::{self, Choice, Family, Source, Triple};
 use crate::spirv::{self, opencl, vulkan};
-use crate::{dxil, legalize, shader};
+use crate::{dxil, instrument, legalize, shader};
 
 /// Compiles a module, given as LLVM text or bitcode.
 ///
@@ -43,7 +43,11 @@ pub(super) fn run(module: &mut Module, options: &Options, trace: Option<&mut Tra
 
     let mut runner = Runner::default();
     triple.assume_layout(module);
-    runner.apply(module, debug_info_passes(options.debug_info))?;
+    let additions = instrument_settings(options, target);
+    // What `--watch` and `--check` print comes from the debug info, whether or not that is written.
+    runner.apply(module, debug_info_passes(options.debug_info.filter(|_| !additions.adds_code())))?;
+    let wants_sources = options.embed_source && !options.watch.is_empty();
+    let sources = if wants_sources { instrument::sources(module) } else { Default::default() };
     let choice = Choice {
         name: options.entry.as_deref(),
         workgroup_size: options.workgroup_size,
@@ -56,6 +60,10 @@ pub(super) fn run(module: &mut Module, options: &Options, trace: Option<&mut Tra
     let native = if target == Target::OpenCl { opencl::native(&options.spirv_extensions) } else { Native::default() };
     normalize::run(module, &mut source, native, &mut runner)?;
     legalize::pass_launch_array(module, &source.entry_points, &mut runner)?;
+    if additions.adds_code() {
+        instrument::run(module, &mut source, &additions, &mut runner)?;
+        runner.apply(module, debug_info_passes(options.debug_info))?;
+    }
     if options.optimize {
         runner.apply(module, &[passes::OPTIMIZE])?;
     }
@@ -67,6 +75,7 @@ pub(super) fn run(module: &mut Module, options: &Options, trace: Option<&mut Tra
     };
     let mut output = back_end(module, source, options, &mut runner, trace.as_deref_mut())?;
     output.debug_report = intake.zip(trace).map(|(intake, trace)| intake.report(module, trace));
+    output.sources = sources;
     output.warnings = runner.warnings.into_iter().map(Diagnostic::warning).collect();
     Ok(output)
 }
@@ -162,6 +171,17 @@ fn for_dxil(
     let compiled = dxil::compile(module, source, settings, runner, trace)?;
     let reflection = options.reflect.then(|| reflection::dxil(&compiled));
     Ok(Output { bytes: compiled.bytes, reflection, ..Output::default() })
+}
+
+fn instrument_settings(options: &Options, target: Target) -> instrument::Settings<'_> {
+    instrument::Settings {
+        watched: &options.watch,
+        watched_item: options.watch_item.unwrap_or_default(),
+        checks_bounds: options.check_bounds,
+        checks_nans: options.check_nan,
+        is_shader: target != Target::OpenCl,
+        has_buffer_addresses: options.buffer_addresses && target == Target::Vulkan,
+    }
 }
 
 fn shader_settings(options: &Options) -> shader::Settings<'_> {

@@ -5,7 +5,7 @@ use throughline_ir::edit::{Editor, Origin};
 use throughline_ir::{CastOp, Constant, GlobalId, Inst, Module, Op, Type, Value};
 
 /// What a pointer is made from by casts and constant offsets, and how far past that it is.
-fn base_of(edit: &Editor, mut pointer: Value) -> (Value, i64) {
+pub(super) fn base_of(edit: &Editor, mut pointer: Value) -> (Value, i64) {
     let mut offset = 0_i64;
     // Code that cannot be reached may make a pointer from itself.
     for _ in 0..edit.inst_bound() {

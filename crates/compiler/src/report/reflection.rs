@@ -21,7 +21,10 @@ pub(crate) fn opencl(module: &Module, kernels: &[EntryPoint]) -> String {
         let body = module.body(kernel.function).expect("an entry point has a body");
 
         let argument = |position: usize| {
-            let described = opencl_argument(module, &Parameter::of(module, kernel.function, body, position));
+            let mut described = opencl_argument(module, &Parameter::of(module, kernel.function, body, position));
+            if let Some(subject) = kernel.subject_of_size(position, body.params.len()) {
+                described["size_of"] = subject.into();
+            }
             merged(described, if position < kernel.declared_parameters { json!({}) } else { json!({ "hidden": true }) })
         };
         let arguments: Value = (0..body.params.len()).map(argument).collect();

@@ -16,6 +16,9 @@ const PUSH_CONSTANT_BYTES: u32 = 128;
 /// The specialisation constants below this are the size of the work-group, unless the source has taken them.
 const FIRST_LOCAL_CONSTANT: u32 = 3;
 
+/// The bytes in a local array whose size the host does not set.
+pub(crate) const DEFAULT_LOCAL_BYTES: u32 = 4;
+
 /// Takes the parameters off every kernel, and settles the operations that depend on how it is launched.
 pub(super) fn pass_arguments(
     module: &mut Module,
@@ -78,6 +81,10 @@ impl Convention<'_> {
         self.declared_ids =
             edit.all_insts().filter(is_constant).map(|inst| immediate(edit.module, edit.operand(inst, 0))).collect();
         for position in (0..edit.params.len()).collect::<Vec<_>>() {
+            if let Some(subject) = self.interface.entries[self.entry].subject_of_size(position, edit.params.len()) {
+                self.pass_size(edit, position, subject);
+                continue;
+            }
             let Parameter { name, kind } = Parameter::of(edit.module, edit.function(), edit, position);
             let (value, passing) = self.pass(edit, position, kind)?;
             edit.replace_uses(Value::param(position), value);
@@ -129,7 +136,7 @@ impl Convention<'_> {
                     ShaderOp::SpecConstant.build(&mut edit.instead_of(inst), Type::I32, &operands)
                 }
                 (ShaderOp::SpecConstant, ..) => {
-                    if entry.constants.iter().all(|known| known.id != number) {
+                    if self.declared_ids.contains(&number) && entry.constants.iter().all(|known| known.id != number) {
                         let default = edit.module.as_bits(edit.operand(inst, 1));
                         let default =
                             default.ok_or_else(|| edit.invalid(inst, "a specialisation constant has no default"))?;
@@ -208,6 +215,25 @@ impl Convention<'_> {
             _ => return refuse("a pipe, a queue or another opaque object"),
         };
         Ok((handle(&mut build, number, ty), Passing::Resource(number)))
+    }
+
+    /// A shader needs no argument for the size of the memory that the one at `subject` leads to.
+    fn pass_size(&self, edit: &mut Editor, position: usize, subject: usize) {
+        let pointer = edit.params[subject].ty;
+        let mut build = edit.at_entry(Origin::Prologue);
+        let size = match self.interface.entries[self.entry].arguments[subject].passing {
+            Passing::Resource(number) => {
+                let buffer = handle(&mut build, number, pointer);
+                ShaderOp::BufferSize.build(&mut build, Type::I32, &[buffer])
+            }
+            Passing::Local { constant } => {
+                let operands = [build.i32(constant), build.i32(DEFAULT_LOCAL_BYTES)];
+                ShaderOp::SpecConstant.build(&mut build, Type::I32, &operands)
+            }
+            Passing::FixedLocal { bytes } => build.i32(bytes),
+            Passing::Value { .. } | Passing::Address { .. } => unreachable!("such an argument is given no size"),
+        };
+        edit.replace_uses(Value::param(position), size);
     }
 
     /// A resource at the next binding.

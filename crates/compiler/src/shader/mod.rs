@@ -23,6 +23,7 @@ mod slots;
 
 use throughline_ir::{Module, Result, RmwOp, TypeKind};
 
+pub(crate) use arguments::DEFAULT_LOCAL_BYTES;
 pub(crate) use globals::Globals;
 pub(crate) use images::{Level, Sampling, sampler_state, settle_images};
 pub(crate) use interface::*;
@@ -90,8 +91,8 @@ pub(crate) fn prepare(
         Interface { entries: entry_points.into_iter().map(Entry::from).collect(), ..Interface::default() };
     if interface.entries.iter().any(|entry| entry.is_kernel) {
         globals::refuse_constructors(module)?;
-        interface.globals = Globals::lay_out(module, &lasting_variables)?;
     }
+    interface.globals = Globals::lay_out(module, &lasting_variables)?;
     let functions: Vec<_> = interface.entries.iter().map(|entry| entry.function).collect();
     runner.run(module, "inline", |module| passes::inline::inline_all(module, &functions))?;
     runner.run(module, "promote-references", |module| {
@@ -101,7 +102,7 @@ pub(crate) fn prepare(
         if settings.optimizes || is_hlsl {
             passes::sroa::run(module)
         } else {
-            slots::promote_references(module)
+            passes::sroa::promote_references(module)
         }
         Ok(())
     })?;

@@ -26,9 +26,17 @@ pub(crate) struct EntryPoint {
     pub subgroup_size: Option<SubgroupSize>,
     /// How many of its parameters the source declares. Those that passes add come after them.
     pub declared_parameters: usize,
+    /// Its last parameters are the sizes in bytes of the memory that those at these positions lead to.
+    pub sizes_of: Vec<usize>,
+    /// Whether only one work-item of a launch prints.
+    pub has_one_printer: bool,
 }
 
 impl EntryPoint {
+    /// The parameter that the one at `position` is the size of, among `count` in all.
+    pub fn subject_of_size(&self, position: usize, count: usize) -> Option<usize> {
+        Some(self.sizes_of[(position + self.sizes_of.len()).checked_sub(count)?])
+    }
     /// A kernel that the user's choice does not apply to.
     pub fn kernel(module: &Module, function: GlobalId) -> Result<Self> {
         describe(module, function, Choice::default())
@@ -257,6 +265,8 @@ fn describe(module: &Module, function: GlobalId, choice: Choice) -> Result<Entry
     };
     Ok(EntryPoint {
         declared_parameters: module.types.params(module[function].ty).len(),
+        sizes_of: Vec::new(),
+        has_one_printer: false,
         function,
         name: module.name_of(function).into_owned(),
         is_kernel,

@@ -19,6 +19,8 @@ use opencl3::program::Program;
 use opencl3::types::{CL_BLOCKING, cl_image_desc, cl_image_format};
 use throughline_oracles::driver::{IMAGE_SIDE, LOCAL_BYTES};
 
+use throughline_oracles::vulkan::reflection_of;
+
 /// The names of a sampler's properties.
 const CL_SAMPLER_NORMALIZED_COORDS: u32 = 0x1152;
 const CL_SAMPLER_ADDRESSING_MODE: u32 = 0x1153;
@@ -109,8 +111,18 @@ fn main() -> Result<()> {
         let mut bytes = std::fs::read(&pair[1])?;
         bound.extend(bind(&context, &kernel, position, &pair[0], &mut bytes)?.map(|memory| (memory, bytes, &pair[1])));
     }
+    let reflection: serde_json::Value = std::fs::read(reflection_of(module.as_ref()))
+        .map_or(Ok(Default::default()), |json| serde_json::from_slice(&json))?;
+    let entry = reflection["entry_points"].as_array().and_then(|all| all.iter().find(|it| it["name"] == **name));
     for position in arguments.len() as u32 / 2..kernel.num_args()? {
-        bind(&context, &kernel, position, "local", &mut [0; LOCAL_BYTES])?;
+        match entry.and_then(|entry| entry["arguments"][position as usize]["size_of"].as_u64()) {
+            Some(subject) => {
+                let file = arguments.get(2 * subject as usize + 1);
+                let size = file.map_or(Ok(LOCAL_BYTES as u64), |file| std::fs::metadata(file).map(|it| it.len()))?;
+                bind(&context, &kernel, position, "value", &mut size.to_le_bytes())?
+            }
+            None => bind(&context, &kernel, position, "local", &mut [0; LOCAL_BYTES])?,
+        };
     }
     let items: usize = items.parse()?;
     // SAFETY: every argument is set, and each read goes to the bytes that its memory was made from.

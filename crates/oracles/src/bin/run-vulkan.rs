@@ -72,7 +72,9 @@ fn main() -> Result<()> {
     let mut launch = Launch::new(&reflection, entry).or_else(|_| Launch::new(&reflection, "main"))?;
     launch.set_size([1; 3], [items.parse()?, 1, 1]);
     let is_kernel = !launch.entry().arguments.is_empty();
-    for (resource, data) in launch.resources().filter(|(_, data)| !is_kernel || data.is_empty()) {
+    for (resource, data) in
+        launch.resources().filter(|(it, data)| (!is_kernel && it.purpose.is_empty()) || data.is_empty())
+    {
         let count = if resource.count == 0 { UNBOUNDED } else { resource.count };
         *data = (0..count).map(|member| standard_data(resource, member)).collect();
     }

@@ -52,6 +52,20 @@ impl Builtins {
     pub fn declare(&mut self, module: &mut Module, name: &str, result: Type, params: &[Type]) -> GlobalId {
         let ty = module.types.function(result, params, false);
         let id = module.declare_function(name, ty);
+        self.adopt(module, id)
+    }
+
+    /// The same with exactly this type. Anything else of that name gets another, and keeps its meaning.
+    pub fn declare_exactly(&mut self, module: &mut Module, name: &str, ty: Type) -> GlobalId {
+        if let Some(other) = module.find_global(name).filter(|&id| module[id].ty != ty || module[id].has_body()) {
+            let aside = module.strings.add(&format!("{name}.own"));
+            module.rename(other, aside);
+        }
+        let id = module.declare_function(name, ty);
+        self.adopt(module, id)
+    }
+
+    fn adopt(&mut self, module: &Module, id: GlobalId) -> GlobalId {
         let signature = Signature::of(module, id);
         if !module[id].has_body() {
             self.0[id] = find(module, id, &signature, false).map(|builtin| Box::new(Declared { builtin, signature }));

@@ -4,12 +4,10 @@ use spirv::{BuiltIn, Capability, ExecutionMode, ExecutionModel, MemorySemantics,
 use throughline_ir::{AttributeValue, Error, Inst, Result, Slot, Type};
 
 use super::{number, result_type};
-use crate::shader::{Entry, Quads, ShaderOp, barrier};
+use crate::shader::{DEFAULT_LOCAL_BYTES, Entry, Quads, ShaderOp, barrier};
 use crate::source::SubgroupSize;
 use crate::spirv::{Emitter, Id, Typed};
 
-/// The bytes in a local array whose size the host does not set.
-const DEFAULT_LOCAL_BYTES: u64 = 4;
 /// A ballot has this many bits.
 const LARGEST_SUBGROUP: u32 = 128;
 
@@ -70,7 +68,8 @@ pub(super) fn declare(emitter: &mut Emitter, entry: &Entry) -> Result<()> {
 
 /// The type of an array with room for as many bytes as a specialisation constant says.
 pub(super) fn local_array(emitter: &mut Emitter, constant: u32, element: Type) -> Result<Id> {
-    let Typed { id: bytes, ty: word } = emitter.specialisation_constant(constant, Type::I32, DEFAULT_LOCAL_BYTES)?;
+    let Typed { id: bytes, ty: word } =
+        emitter.specialisation_constant(constant, Type::I32, DEFAULT_LOCAL_BYTES.into())?;
     let size = emitter.module.size_of(element) as u32;
     let spare = emitter.writer.word(size - 1);
     let size = emitter.writer.word(size);
