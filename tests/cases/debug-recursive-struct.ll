@@ -3,7 +3,7 @@
 ; CHECK: "weight"
 ; CHECK: "next"
 ; SHOWS: opencl 13 link = 10,_,_,_
-; SHOWS: vulkan 13 link = ?
+; SHOWS: vulkan 13 link = 10,?,?,?
 target datalayout = "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-G1"
 target triple = "spir64-unknown-unknown"
 

@@ -3,7 +3,7 @@
 // SHOWS: 14 x = 4 13 40
 // SHOWS: 14 turns = 0 1 2
 // SHOWS: 22 i = 1
-// SHOWS: 22 j = 2
+// SHOWS: 22 j = 2/?
 // CLANG: -O0
 // FLAGS: -O1
 // EXPECT: 4 13 40 12
@@ -21,3 +21,6 @@ second: out[turns] = x;
 found:
   out[3] = 10 * i + j;
 }
+// On Vulkan the exits share a block, where `j` depends on the path. RenderDoc cannot show that.
+// SHOWS: opencl 22 j = 2
+// SHOWS: dxil 22 j = 2

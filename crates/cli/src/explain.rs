@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anstream::{AutoStream, ColorChoice};
-use throughline::Style;
+use throughline::{Focus, Style};
 
 use crate::files::{self, Failure, Input};
 use crate::outputs::{self, Guard};
@@ -14,12 +14,18 @@ use crate::settings::Settings;
   throughline explain kernel.bc -O1 --entry blur
   throughline explain kernel.bc --target vulkan --html kernel.html")]
 pub struct Arguments {
-    /// LLVM text or bitcode; `-` is standard input
+    /// LLVM text or bitcode, or a DXIL container; `-` is standard input
     #[arg(value_name = "IN")]
     input: PathBuf,
     /// Write one self-contained page instead of text
     #[arg(long, value_name = "F")]
     html: Option<PathBuf>,
+    /// Show only the code of this source line
+    #[arg(long, value_name = "N")]
+    line: Option<u64>,
+    /// Show only the variables with this name
+    #[arg(long, value_name = "NAME")]
+    variable: Option<String>,
     /// Also write what became of the debug info as JSON
     #[arg(long, value_name = "F.json")]
     debug_report: Option<PathBuf>,
@@ -39,7 +45,12 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let input = Input::read(&arguments.input)?;
     let mut options = arguments.settings.options()?;
     options.debug_report = arguments.debug_report.is_some();
-    let output = throughline::explain(&input.bytes, &options, style).map_err(|error| input.failure(&error))?;
+    let mut focus = Focus::default();
+    focus.line = arguments.line;
+    focus.variable.clone_from(&arguments.variable);
+    focus.source_folder = arguments.input.parent().map(Path::to_owned);
+    let output =
+        throughline::explain_part(&input.bytes, &options, style, &focus).map_err(|error| input.failure(&error))?;
     input.warn(&output.warnings);
     let mut written = Vec::from_iter(outputs::report(&arguments.debug_report, &output.debug_report));
     written.push((page, &output.bytes));

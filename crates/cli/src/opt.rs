@@ -13,7 +13,7 @@ pub struct Arguments {
     /// LLVM text or bitcode, or a DXIL container; `-` is standard input
     #[arg(value_name = "IN", required_unless_present = "list_passes")]
     input: Option<PathBuf>,
-    /// Where to write the module
+    /// Where to write the module; for a container, a name that ends in .dxil or .cso gets it back repaired
     #[arg(short, long, value_name = "OUT", default_value = files::STANDARD_STREAM)]
     output: PathBuf,
     /// The passes to run, in order
@@ -51,6 +51,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     options.modern = arguments.modern;
     options.debugify_each = arguments.debugify_each;
     options.print_after.clone_from(&arguments.print_after);
+    options.container = arguments.output.extension().is_some_and(|end| end == "dxil" || end == "cso");
     options.time_passes = arguments.time_passes;
     let output = throughline::opt(&input.bytes, &options).map_err(|error| input.failure(&error))?;
     input.warn(&output.warnings);

@@ -20,7 +20,7 @@ mod source;
 mod spirv;
 
 pub use driver::diagnostic::{Diagnostic, Error, ErrorKind};
-pub use driver::explain::{Style, explain};
+pub use driver::explain::{Focus, Style, explain, explain_part};
 pub use driver::opt::{OptOptions, opt};
 pub use driver::options::{Contraction, DebugInfo, Emit, InvalidOption, LinkedModule, Options, Target};
 pub use driver::pass_table::passes;

@@ -51,6 +51,7 @@ pub use layout::*;
 pub use metadata::Md;
 pub use module::*;
 pub use print::{Printer, print, print_modern};
+pub use read::container::{container_parts, is_container};
 pub use read::read;
 pub use records::*;
 pub use types::*;

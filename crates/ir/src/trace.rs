@@ -8,6 +8,8 @@ use crate::{Block, GlobalId, Md, RecordId};
 pub struct Trace {
     /// One flat list, in which a function or a block lasts until the next starts.
     pub events: Vec<Event>,
+    /// Each `DIGlobalVariable` that has storage or a value in the output.
+    pub globals: Vec<Md>,
 }
 
 /// Each id belongs to the module as the back end leaves it.

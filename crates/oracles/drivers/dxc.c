@@ -2,52 +2,18 @@
  *
  *   dxc validate FILE...             each container must pass, and have the digest that the validator gives it
  *   dxc compile IN OUT PROFILE ...   compiles HLSL
+ *   dxc assemble FILE                 the text must assemble
  */
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <windows.h>
+#include "com.h"
 
-/* The start of each COM interface in dxcapi.h. The first three methods are those of IUnknown. */
-#define INTERFACE_OF(name, methods) \
-  typedef struct name name;         \
-  struct name { const struct { void *unknown[3]; methods } *call; }
-
-INTERFACE_OF(Blob, void *(*bytes)(Blob *); SIZE_T (*size)(Blob *););
 INTERFACE_OF(Outcome, HRESULT (*status)(Outcome *, HRESULT *); HRESULT (*product)(Outcome *, Blob **);
              HRESULT (*messages)(Outcome *, Blob **););
-INTERFACE_OF(Library, void *others[2]; HRESULT (*open)(Library *, LPCWSTR, UINT32 *, Blob **););
 INTERFACE_OF(Validator, HRESULT (*validate)(Validator *, Blob *, UINT32, Outcome **););
+INTERFACE_OF(Assembler, HRESULT (*assemble)(Assembler *, Blob *, Outcome **););
 INTERFACE_OF(Compiler, HRESULT (*compile)(Compiler *, Blob *, LPCWSTR name, LPCWSTR entry, LPCWSTR profile, LPWSTR *,
                                           UINT32, void *defines, UINT32, void *includer, Outcome **););
 
 enum { SIGN_IN_PLACE = 1 };
-
-static void require(int holds, const char *fault) {
-  if (!holds) {
-    fprintf(stderr, "%s\n", fault);
-    exit(1);
-  }
-}
-
-static void *instance(const char *library, LPCWSTR class_text, LPCWSTR interface_text) {
-  typedef HRESULT (*Create)(const GUID *, const GUID *, void **);
-  Create create = (Create)(void *)GetProcAddress(LoadLibraryA(library), "DxcCreateInstance");
-  GUID class_id, interface_id;
-  void *object = NULL;
-  require(create && SUCCEEDED(IIDFromString(class_text, &class_id)) &&
-              SUCCEEDED(IIDFromString(interface_text, &interface_id)) && SUCCEEDED(create(&class_id, &interface_id, &object)),
-          "cannot load Microsoft's libraries");
-  return object;
-}
-
-static Blob *open_file(LPCWSTR path) {
-  Library *library =
-      instance("dxcompiler.dll", L"{6245D6AF-66E0-48FD-80B4-4D271796748C}", L"{E5204DC7-D18C-4C3C-BDFB-851673980FE7}");
-  Blob *file = NULL;
-  require(SUCCEEDED(library->call->open(library, path, NULL, &file)), "cannot read the input");
-  return file;
-}
 
 /* Shows what a tool has to say, and stops if it has failed. */
 static void require_success(HRESULT call, Outcome *const *result) {
@@ -87,12 +53,23 @@ static void compile(LPCWSTR source, LPCWSTR output, LPCWSTR profile, LPWSTR *arg
           "cannot write the output");
 }
 
+static void assemble(LPCWSTR text) {
+  Assembler *assembler =
+      instance("dxcompiler.dll", L"{D728DB68-F903-4F80-94CD-DCCF76EC7151}", L"{091F7A26-1C1F-4948-904B-E6E3A8A771D5}");
+  Outcome *outcome = NULL;
+  require_success(assembler->call->assemble(assembler, open_file(text), &outcome), &outcome);
+}
+
 int wmain(int count, wchar_t **arguments) {
+  if (count == 3 && wcscmp(arguments[1], L"assemble") == 0) {
+    assemble(arguments[2]);
+    return 0;
+  }
   if (count >= 5 && wcscmp(arguments[1], L"compile") == 0) {
     compile(arguments[2], arguments[3], arguments[4], arguments + 5, count - 5);
     return 0;
   }
-  require(count >= 3 && wcscmp(arguments[1], L"validate") == 0, "usage: dxc validate FILE... | compile IN OUT PROFILE ...");
+  require(count >= 3 && wcscmp(arguments[1], L"validate") == 0, "usage: dxc validate FILE... | compile IN OUT PROFILE ... | assemble FILE");
   for (int position = 2; position < count; position++) validate(arguments[position]);
   return 0;
 }

@@ -37,7 +37,7 @@ pub fn constant_buffers(container: &Path) -> Result<String> {
     Ok(run(under_wine("dxc/reflect-dxil.exe").arg(container))?.replace('\r', ""))
 }
 
-fn under_wine(program: &str) -> Command {
+pub(crate) fn under_wine(program: &str) -> Command {
     let mut wine = Command::new("/usr/lib/wine/wine64");
     wine.env("WINEPREFIX", installed("wine")).env("WINEDLLOVERRIDES", "mscoree,mshtml=");
     // Wine's own errors stay on, so that a failed start says why.

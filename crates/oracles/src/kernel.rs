@@ -16,7 +16,7 @@ use crate::{dxil, front_ends, opencl, vulkan};
 pub struct Kernel {
     folder: TempDir,
     pub source: PathBuf,
-    bitcode: PathBuf,
+    pub bitcode: PathBuf,
 }
 
 impl Kernel {

@@ -2,6 +2,7 @@
 //! `scripts/oracles` installs those. A tool that is missing fails the test that needs it.
 
 pub mod binary;
+pub mod debuggers;
 pub mod directives;
 pub mod driver;
 pub mod dxil;

@@ -11,13 +11,17 @@ use crate::tools;
 /// Where an [`Argument::Log`] is bound, in set 0.
 pub const LOG_BINDING: u32 = 63;
 
+/// The file that tells Vulkan's loader of lavapipe.
+pub(crate) fn driver_manifest() -> PathBuf {
+    tools::installed(&format!("vulkan/share/vulkan/icd.d/lvp_icd.{}.json", std::env::consts::ARCH))
+}
+
 /// Makes `command` find the driver, and has `run` start it. Any message of the validation layer is a failure.
 pub fn with_driver(command: &mut Command, run: impl FnOnce(&mut Command) -> Result<String>) -> Result<String> {
     let folder = tempfile::tempdir()?;
     let log = folder.path().join("validation");
-    let manifest = format!("vulkan/share/vulkan/icd.d/lvp_icd.{}.json", std::env::consts::ARCH);
     command
-        .env("VK_DRIVER_FILES", tools::installed(&manifest))
+        .env("VK_DRIVER_FILES", driver_manifest())
         .env("LD_LIBRARY_PATH", std::env::join_paths(["vulkan/lib", "vulkan-layers/lib"].map(tools::installed))?)
         .env("VK_LAYER_PATH", tools::installed("vulkan-layers/share/vulkan/explicit_layer.d"))
         .env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation")

@@ -12,6 +12,7 @@ pub(crate) mod options;
 pub(crate) mod pass_table;
 pub(crate) mod pipeline;
 mod printing;
+mod repair;
 mod watch;
 
 use throughline_ir as ir;

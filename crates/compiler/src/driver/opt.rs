@@ -23,6 +23,8 @@ pub struct OptOptions {
     pub debugify_each: bool,
     /// Logs the module after each run of these passes.
     pub print_after: Vec<String>,
+    /// Gives back the input, a DXIL container, with its debug info repaired. The passes must not change its code.
+    pub container: bool,
     /// Logs how long each step took.
     pub time_passes: bool,
 }
@@ -42,6 +44,7 @@ pub fn opt(input: &[u8], options: &OptOptions) -> Result<Output, Error> {
         Error::unless_empty(ir::verify::code(&module))?;
     }
 
+    let repair = options.container.then(|| super::repair::Repair::start(input, &module)).transpose()?;
     let mut log = Log::new(&options.print_after);
     let mut audit = Audit::default();
     let mut warnings = Vec::new();
@@ -58,6 +61,10 @@ pub fn opt(input: &[u8], options: &OptOptions) -> Result<Output, Error> {
         log.end_pass(pass.name(), &module);
     }
 
+    if let Some(repair) = repair {
+        let log = log.finish(options.time_passes);
+        return Ok(Output { bytes: repair.finish(module, &mut warnings)?, warnings, log, ..Output::default() });
+    }
     printing::declare_operations(&mut module);
     let bytes = if options.modern { ir::print_modern(&module)? } else { ir::print(&module) };
     let mut log = log.finish(options.time_passes);

@@ -136,6 +136,9 @@ fn for_opencl(
         keeps_argument_types: options.keep_argument_types,
         debug: spirv_debug_settings(options),
     };
+    let kernels: Vec<_> = source.entry_points.iter().map(|entry| entry.function).collect();
+    module.ledger.step = "inline";
+    module.fold_kernel_stubs(&kernels);
     // Lowering changes the types of parameters.
     let reflection = options.reflect.then(|| reflection::opencl(module, &source.entry_points));
     let binary = opencl::compile(module, source, &settings, runner, trace)?;

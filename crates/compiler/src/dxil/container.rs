@@ -1,5 +1,7 @@
 //! The container that Direct3D loads: its parts, and the digest that says it has been validated.
 
+use throughline_ir::{Error, Result, container_parts};
+
 use super::model::ShaderModel;
 
 const HEADER_BYTES: usize = 32;
@@ -8,7 +10,7 @@ const DIGEST: std::ops::Range<usize> = 4..20;
 const COMPUTE_STAGE: u32 = 5;
 
 /// A part's name, and its data.
-pub(super) type Part = (&'static [u8; 4], Vec<u8>);
+pub(super) type Part<'a> = (&'a [u8; 4], Vec<u8>);
 
 pub(super) fn bytes_of(words: impl IntoIterator<Item = u32>) -> Vec<u8> {
     words.into_iter().flat_map(u32::to_le_bytes).collect()
@@ -16,12 +18,33 @@ pub(super) fn bytes_of(words: impl IntoIterator<Item = u32>) -> Vec<u8> {
 
 /// The data of a `DXIL` or `ILDB` part.
 pub(super) fn program(model: ShaderModel, bitcode: &[u8]) -> Vec<u8> {
+    let minor = model.minor();
+    program_of_versions(COMPUTE_STAGE << 16 | 0x60 | minor, 0x100 | minor, bitcode)
+}
+
+fn program_of_versions(shader: u32, dxil: u32, bitcode: &[u8]) -> Vec<u8> {
     const BITCODE_OFFSET: u32 = 16;
     let size = bitcode.len() as u32;
-    let minor = model.minor();
-    let version = COMPUTE_STAGE << 16 | 0x60 | minor;
-    let header = [version, 6 + size / 4, u32::from_le_bytes(*b"DXIL"), 0x100 | minor, BITCODE_OFFSET, size];
-    [&bytes_of(header), bitcode].concat()
+    [&bytes_of([shader, 6 + size / 4, u32::from_le_bytes(*b"DXIL"), dxil, BITCODE_OFFSET, size]), bitcode].concat()
+}
+
+/// A container with other bitcode in its `ILDB` part. It is signed if it was before, since its code is the same.
+pub(crate) fn with_debug_part(container: &[u8], bitcode: &[u8]) -> Result<Vec<u8>> {
+    let mut parts: Vec<Part> =
+        container_parts(container)?.into_iter().map(|(name, data)| (name, data.into())).collect();
+    let (_, data) = parts
+        .iter_mut()
+        .find(|part| part.0 == b"ILDB")
+        .ok_or_else(|| Error::unsupported("the container has no debug info to repair; give DXC `-Zi -Qembed_debug`"))?;
+    let &[shader, _, _, dxil, ..] = data.as_chunks().0 else {
+        return Err(Error::invalid("the container's ILDB part is cut short"));
+    };
+    *data = program_of_versions(u32::from_le_bytes(shader), u32::from_le_bytes(dxil), bitcode);
+    let mut repaired = assemble(&parts);
+    if container[DIGEST] == [0; 16] {
+        repaired[DIGEST].fill(0);
+    }
+    Ok(repaired)
 }
 
 /// The data of a signature with no elements: a compute shader has no inputs and no outputs.

@@ -1,12 +1,43 @@
-//! The source text that goes beside the debug info, and what the debug report hears of it.
+//! The module that debuggers read, the source text that goes beside it, and what the debug report hears of it.
 
 use rustc_hash::FxHashSet;
-use throughline_ir::metadata::Kind;
+use throughline_ir::edit::{Editor, Touch};
+use throughline_ir::metadata::{Field, Kind};
 use throughline_ir::trace::{Event, Fate, Trace};
 use throughline_ir::{self as ir, GlobalId, Md, Module, Printer, legacy};
 
 use crate::passes::Runner;
 use crate::source::files::{self, Embedder};
+use crate::source::space;
+
+/// The bitcode of the `ILDB` part.
+pub(super) fn bitcode(mut module: Module, function: GlobalId) -> ir::Result<Vec<u8>> {
+    let mut edit = module.edit(function);
+    list_shared_variables(&mut edit);
+    edit.describe_for_pix();
+    drop(edit);
+    ir::write::bitcode_with_debug_info(module)
+}
+
+/// PIX lists only local variables. So one stands for each shared variable, with what this thread has last stored or
+/// loaded. A barrier lets the stores of other threads in, and ends that.
+fn list_shared_variables(edit: &mut Editor) {
+    let is_barrier = |&inst: &ir::Inst| edit.callee(inst).is_some_and(|id| edit.module.name_of(id) == "dx.op.barrier");
+    let barriers: Vec<Touch> = edit.all_insts().filter(is_barrier).map(|inst| Touch { inst, offset: None }).collect();
+    let touches = edit.touches();
+    let mut declares = FxHashSet::default();
+    for global in edit.module.globals().to_vec() {
+        let address = edit.module[global].address;
+        if let Some(own) = touches.get(&address).filter(|_| edit.module[global].space == space::SHARED)
+            && let Some(node) = edit.module.metadata.get(edit.module.subprogram(global), Field::Var).some()
+            && let Some(declare) = edit.declare_as_local(address, node)
+        {
+            edit.describe_by_touches(declare, &[&own[..], &barriers].concat());
+            declares.insert(declare);
+        }
+    }
+    edit.remove_declares(&declares);
+}
 
 /// The name and the text of each source file, the main one first.
 pub(super) fn sources(module: &mut Module, runner: &mut Runner) -> Vec<(Md, Md)> {
@@ -32,10 +63,12 @@ pub(super) fn sources(module: &mut Module, runner: &mut Runner) -> Vec<(Md, Md)>
 }
 
 /// Tells the debug report what the `ILDB` part holds.
-pub(super) fn record(module: &Module, function: GlobalId, trace: &mut Trace) {
+pub(crate) fn record(module: &Module, function: GlobalId, trace: &mut Trace) {
     let Some(body) = module.body(function) else { return };
     let mut printer = Printer::new(module);
     printer.enter(body);
+    let variable = |&global: &GlobalId| module.metadata.get(module.subprogram(global), Field::Var).some();
+    trace.globals = module.globals().iter().filter_map(variable).collect();
     trace.events.push(Event::Function(function));
     for block in body.blocks() {
         trace.events.push(Event::Block(block, printer.value_text(block.into())));

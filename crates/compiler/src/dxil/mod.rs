@@ -21,6 +21,8 @@ mod textures;
 use throughline_ir::trace::Trace;
 use throughline_ir::{self as ir, Error, GlobalId, Module, Result, Type};
 
+pub(crate) use self::container::with_debug_part;
+pub(crate) use self::debug::record;
 use self::describe::Launch;
 use self::model::{Choice, Features, ShaderModel};
 use self::operations::Declarations;
@@ -92,7 +94,7 @@ pub(crate) fn compile(
         let name = module.name_of(function).into_owned();
         // Only a report looks at the module again.
         let spare = has_debug_info.then(|| if is_traced { module.clone() } else { std::mem::take(module) });
-        let with_debug_info = spare.map(ir::write::bitcode_with_debug_info).transpose()?;
+        let with_debug_info = spare.map(|spare| debug::bitcode(spare, function)).transpose()?;
         shader.container(&name, choice.model, &code, with_debug_info.as_deref())
     };
     Ok(Compiled { bytes, interface, model: choice.model, features: shader.features.for_runtime(), shared_bytes })

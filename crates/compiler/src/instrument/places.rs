@@ -19,7 +19,10 @@ pub(crate) fn sources(module: &Module) -> BTreeMap<String, String> {
     let name_of = |file: Md| module.strings.text(metadata.string(file, Field::Filename)).into_owned();
     let files: BTreeMap<String, Md> =
         scopes.map(|scope| metadata.file_of(scope)).map(|file| (name_of(file), file)).collect();
-    files.into_iter().filter_map(|(name, file)| Some((name, files::text(module, file).ok()?))).collect()
+    files
+        .into_iter()
+        .filter_map(|(name, file)| Some((name, files::text(module, file, None, &mut Vec::new()).ok()?)))
+        .collect()
 }
 
 /// A location, and then each call that it was inlined through.

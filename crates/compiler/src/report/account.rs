@@ -7,10 +7,11 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
+use throughline_ir::edit::KERNEL_BODY_PREFIX;
 use throughline_ir::entity::SideTable;
 use throughline_ir::metadata::{Field, Kind};
 use throughline_ir::trace::{Event, Fate, Trace};
-use throughline_ir::{Md, Module, RecordKind, RecordOrigin, limits};
+use throughline_ir::{GlobalId, Md, Module, RecordKind, RecordOrigin};
 
 use crate::source::files;
 
@@ -19,12 +20,20 @@ const VERSION: u32 = 1;
 /// The step that writes the output.
 const LAST_STEP: &str = "emit";
 
+const UNRECORDED: &str = "the front end's optimiser left it no record; give Clang -O0, and throughline -O1";
+
 /// What the input held, before any pass.
-pub(crate) struct Intake(Vec<InputFunction>);
+pub(crate) struct Intake {
+    functions: Vec<InputFunction>,
+    /// Each `DIGlobalVariable`, and whether it has storage or a value.
+    globals: Vec<(Md, bool)>,
+}
 
 struct InputFunction {
     name: String,
     records: Vec<InputRecord>,
+    /// The variables that it lists, and that no record of the module is about.
+    unrecorded: Vec<Md>,
     labels: usize,
     /// Each line that has code, by its `DIFile`.
     lines: FxHashSet<(Md, u64)>,
@@ -49,6 +58,30 @@ struct Report {
     version: u32,
     records: Counts,
     functions: Vec<Function>,
+    globals: Globals,
+}
+
+#[derive(Default, Serialize)]
+struct Globals {
+    #[serde(flatten)]
+    counts: Counts,
+    losses: Vec<Absent>,
+}
+
+/// A variable that has no value anywhere.
+#[derive(Serialize)]
+struct Absent {
+    name: String,
+    #[serde(flatten)]
+    place: Line,
+    reason: &'static str,
+}
+
+impl Absent {
+    fn new(module: &Module, node: Md, reason: &'static str) -> Self {
+        let name = module.strings.text(module.metadata.string(node, Field::Name)).into_owned();
+        Self { name, place: line(module, line_of(module, node)), reason }
+    }
 }
 
 #[derive(Serialize)]
@@ -56,6 +89,7 @@ struct Function {
     name: String,
     records: Counts,
     variables: Vec<Variable>,
+    variables_without_records: Vec<Absent>,
     lines_without_code: BTreeSet<Line>,
     labels_lost: usize,
 }
@@ -112,26 +146,56 @@ fn line(module: &Module, (file, line): (Md, u64)) -> Line {
 
 /// The name of the source function that a variable or a location is in.
 pub(super) fn function_around(module: &Module, node: Md) -> String {
+    module.strings.text(module.metadata.string(module.metadata.subprogram_around(node), Field::Name)).into_owned()
+}
+
+/// The bodies of Clang's kernels that it has inlined into those, and has left behind with no caller.
+pub(super) fn spare_kernel_bodies(module: &Module) -> FxHashSet<GlobalId> {
+    let is_body = |id: &GlobalId| module.name_of(*id).starts_with(KERNEL_BODY_PREFIX);
+    let mut spare: FxHashSet<GlobalId> = module.globals().iter().copied().filter(is_body).collect();
+    for body in module.globals().iter().filter_map(|&id| module.body(id)) {
+        body.scan().filter_map(|(inst, _)| module.callee(body, inst)).for_each(|callee| _ = spare.remove(&callee));
+    }
+    spare
+}
+
+fn global_variables(module: &Module) -> Vec<(Md, bool)> {
     let metadata = &module.metadata;
-    let mut scopes =
-        std::iter::successors(Some(node), |&scope| metadata.get(scope, Field::Scope).some()).take(64 * limits::NESTING);
-    let subprogram = scopes.find(|&scope| metadata.is(scope, Kind::Subprogram)).unwrap_or_default();
-    module.strings.text(metadata.string(subprogram, Field::Name)).into_owned()
+    let attached = module.globals().iter().flat_map(|&id| &metadata.attachments[module[id].attachments]);
+    let attached: FxHashSet<Md> = attached.map(|attachment| attachment.node).collect();
+    let bindings = module.named_metadata("llvm.dbg.cu").iter().flat_map(|&unit| metadata.list(unit, Field::Globals));
+    let describe = |&binding: &Md| (metadata.get(binding, Field::Var), attached.contains(&binding));
+    // A string literal has no name.
+    bindings.map(describe).filter(|global| !metadata.string(global.0, Field::Name).is_empty()).collect()
 }
 
 impl Intake {
     pub fn new(module: &Module) -> Self {
+        let metadata = &module.metadata;
+        let spare = spare_kernel_bodies(module);
+        let bodies = module.globals().iter().filter_map(|&id| module.body(id));
+        let recorded: FxHashSet<Md> = bodies.flat_map(|body| body.records().map(|id| body[id].variable)).collect();
         let function = |&id| {
-            let body = module.body(id)?;
+            let body = module.body(id).filter(|_| !spare.contains(&id))?;
+            // A kernel's stub only repeats the parameters of its body.
+            let own_body = module.find_global(&format!("{KERNEL_BODY_PREFIX}{}", module.name_of(id)));
+            let is_stub = own_body.is_some_and(|own| !spare.contains(&own));
+            let scopes = body.scan().map(|(_, data)| metadata.get(data.source.location, Field::Scope));
+            let scopes: BTreeSet<Md> = scopes.chain([module.subprogram(id)]).collect();
+            let subprograms: BTreeSet<Md> = scopes.into_iter().map(|scope| metadata.subprogram_around(scope)).collect();
+            let listed = subprograms.into_iter().flat_map(|node| metadata.list(node, Field::RetainedNodes)).copied();
+            let unrecorded = listed.filter(|node| metadata.is(*node, Kind::LocalVariable) && !recorded.contains(node));
             let (labels, records): (Vec<_>, Vec<_>) =
                 body.records().partition(|&record| body[record].kind == RecordKind::Label);
+            let is_repeat = |record: &InputRecord| is_stub && metadata.get(record.location, Field::InlinedAt).is_null();
             let record = |record| {
                 let throughline_ir::Record { origin, variable, location, .. } = body[record];
                 InputRecord { origin, variable, location, has_value: !module.ends_range(body, record) }
             };
             Some(InputFunction {
                 name: module.name_of(id).into_owned(),
-                records: records.into_iter().map(record).collect(),
+                records: records.into_iter().map(record).filter(|record| !is_repeat(record)).collect(),
+                unrecorded: unrecorded.collect(),
                 labels: labels.len(),
                 lines: body
                     .scan()
@@ -140,15 +204,34 @@ impl Intake {
                     .collect(),
             })
         };
-        Self(module.globals().iter().filter_map(function).collect())
+        Self { functions: module.globals().iter().filter_map(function).collect(), globals: global_variables(module) }
+    }
+
+    fn globals(&self, module: &Module, trace: &Trace) -> Globals {
+        let placed: FxHashSet<Md> = trace.globals.iter().copied().collect();
+        let mut globals = Globals::default();
+        for &(node, has_storage) in &self.globals {
+            globals.counts.add(placed.contains(&node));
+            let reason = match has_storage {
+                true => "no code uses it, or it is in a buffer; the reflection says where in which",
+                false => "the front end left it no storage; give Clang -O0",
+            };
+            globals.losses.extend((!placed.contains(&node)).then(|| Absent::new(module, node, reason)));
+        }
+        globals
     }
 
     /// The report, from the module as the back end left it and from what that wrote.
     pub fn report(&self, module: &Module, trace: &Trace) -> String {
         let (copies, lines) = outcome(module, trace);
         let lines: FxHashSet<Line> = lines.into_iter().map(|place| line(module, place)).collect();
-        let mut report = Report { version: VERSION, records: Counts::default(), functions: Vec::new() };
-        for input in &self.0 {
+        let mut report = Report {
+            version: VERSION,
+            records: Counts::default(),
+            functions: Vec::new(),
+            globals: self.globals(module, trace),
+        };
+        for input in &self.functions {
             let mut records = Counts::default();
             let mut variables = Vec::new();
             let mut positions = FxHashMap::default();
@@ -167,6 +250,11 @@ impl Intake {
                 name: input.name.clone(),
                 records,
                 variables,
+                variables_without_records: input
+                    .unrecorded
+                    .iter()
+                    .map(|&node| Absent::new(module, node, UNRECORDED))
+                    .collect(),
                 lines_without_code,
                 labels_lost: input.labels,
             });

@@ -1,14 +1,15 @@
 //! What `explain` shows, in a form that the terminal and the page share.
 
 use std::ops::Range;
+use std::path::PathBuf;
 
 use rustc_hash::FxHashMap;
 use throughline_ir::metadata::dwarf::op;
 use throughline_ir::metadata::{Field, Fragment, split_fragment, without_address_space};
 use throughline_ir::trace::{Event, Fate, Trace};
-use throughline_ir::{Block, Body, GlobalId, Md, Module, Record, RecordKind};
+use throughline_ir::{Block, Body, Error, GlobalId, Md, Module, Record, RecordKind};
 
-use super::account::{cause, function_around};
+use super::account::{cause, function_around, spare_kernel_bodies};
 use super::ranges;
 use crate::source::files;
 
@@ -60,22 +61,52 @@ pub(super) struct Function {
 pub(crate) struct Listing {
     pub(super) files: Vec<File>,
     pub(super) functions: Vec<Function>,
+    pub warnings: Vec<Error>,
+    /// Where to look for a file that is not at its path.
+    folder: Option<PathBuf>,
     by_node: FxHashMap<Md, usize>,
     by_path: FxHashMap<String, usize>,
 }
 
 impl Listing {
-    pub fn new(module: &Module, trace: &Trace) -> Self {
-        let mut listing = Self::default();
+    /// With `variable`, it has only the variables of that name, and the functions that have one.
+    pub fn new(module: &Module, trace: &Trace, folder: Option<PathBuf>, variable: Option<&str>) -> Self {
+        let mut listing = Self { folder, ..Self::default() };
+        let spare = spare_kernel_bodies(module);
         for events in trace.events.chunk_by(|_, next| !matches!(next, Event::Function(_))) {
             if let Event::Function(id) = events[0]
-                && let Some(body) = module.body(id)
+                && let Some(body) = module.body(id).filter(|_| !spare.contains(&id))
             {
-                let function = listing.function(module, id, body, events);
-                listing.functions.push(function);
+                let function = listing.function(module, id, body, events, variable);
+                listing.functions.extend((variable.is_none() || !function.variables.is_empty()).then_some(function));
             }
         }
         listing
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.functions.is_empty()
+    }
+
+    /// Keeps the code of one line with the changes that follow it, and the functions that have such code.
+    pub fn keep_line(&mut self, line: u64) {
+        for function in &mut self.functions {
+            let mut is_on_line = false;
+            // How many rows are kept before each.
+            let mut kept = vec![0];
+            function.rows.retain(|row| {
+                match row {
+                    Row::Code { place, .. } => is_on_line = place.is_some_and(|place| place.line == line),
+                    Row::Label(..) => is_on_line = false,
+                    Row::Change { .. } => {}
+                }
+                kept.push(kept[kept.len() - 1] + usize::from(is_on_line));
+                is_on_line
+            });
+            let ranges = function.variables.iter_mut().flat_map(|variable| &mut variable.ranges);
+            ranges.for_each(|range| *range = kept[range.start]..kept[range.end]);
+        }
+        self.functions.retain(|function| !function.rows.is_empty());
     }
 
     /// The text of a line, if its file could be read.
@@ -91,7 +122,7 @@ impl Listing {
         }
         let file = *self.by_node.entry(file).or_insert_with(|| {
             *self.by_path.entry(files::path(module, file)).or_insert_with_key(|path| {
-                let lines = files::text(module, file)
+                let lines = files::text(module, file, self.folder.as_deref(), &mut self.warnings)
                     .unwrap_or_default()
                     .lines()
                     .map(|line| line.replace('\t', "    "))
@@ -103,7 +134,14 @@ impl Listing {
         Some(Place { file, line })
     }
 
-    fn function(&mut self, module: &Module, id: GlobalId, body: &Body, events: &[Event]) -> Function {
+    fn function(
+        &mut self,
+        module: &Module,
+        id: GlobalId,
+        body: &Body,
+        events: &[Event],
+        only: Option<&str>,
+    ) -> Function {
         let name = module.name_of(id).into_owned();
         let place = self.place(module, module.subprogram(id));
         let mut function = Function { name, place, rows: Vec::new(), variables: Vec::new() };
@@ -119,6 +157,11 @@ impl Listing {
                 },
                 Event::Record(record, fate) => {
                     let record = &body[*record];
+                    let name = module.strings.text(module.metadata.string(record.variable, Field::Name));
+                    // A view of a variable has a remark after its name.
+                    if only.is_some_and(|only| name.split(" (").next() != Some(only)) {
+                        continue;
+                    }
                     let identity = (record.variable, module.metadata.get(record.location, Field::InlinedAt));
                     let piece = split_fragment(module.metadata.operations(record.expression)).1;
                     let variable = *positions.entry((identity, piece)).or_insert_with(|| {

@@ -94,7 +94,11 @@ pub(crate) fn prepare(
     }
     interface.globals = Globals::lay_out(module, &lasting_variables)?;
     let functions: Vec<_> = interface.entries.iter().map(|entry| entry.function).collect();
-    runner.run(module, "inline", |module| passes::inline::inline_all(module, &functions))?;
+    runner.run(module, "inline", |module| {
+        passes::inline::inline_all(module, &functions)?;
+        module.fold_kernel_stubs(&functions);
+        Ok(())
+    })?;
     runner.run(module, "promote-references", |module| {
         slots::localize_handles(module, &functions);
         // Without optimisation, Clang passes even the bindings of HLSL's resources through slots.

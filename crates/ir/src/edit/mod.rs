@@ -14,6 +14,8 @@ mod debugify;
 mod describe;
 mod globals;
 mod inline;
+mod pix;
+mod pix_types;
 mod rebind;
 mod repair;
 mod salvage;
@@ -21,6 +23,8 @@ mod signature;
 mod slots;
 mod spaces;
 mod strip;
+mod stubs;
+mod views;
 
 use smallvec::SmallVec;
 
@@ -28,6 +32,8 @@ pub use builder::Builder;
 pub use describe::Piece;
 pub use slots::Promotion;
 pub use spaces::Renumbering;
+pub use stubs::KERNEL_BODY_PREFIX;
+pub use views::Touch;
 
 use crate::limits::ADDED_INSTRUCTIONS;
 use crate::metadata::{Attachments, Md};

@@ -32,8 +32,24 @@ impl Editor<'_> {
         let recipe = if records.is_empty() { None } else { self.recipe(inst) };
         for id in records {
             if recipe.as_ref().and_then(|recipe| self.apply(id, inst, recipe)).is_none() {
-                self.lose(id, inst.into(), "the instruction that computed its value was removed");
+                self.lose(id, inst.into(), self.why_removed(inst));
             }
+        }
+    }
+
+    /// What a user can do about a value that is gone depends on what it was.
+    fn why_removed(&self, inst: Inst) -> &'static str {
+        let types = &self.module.types;
+        match self[inst].op {
+            Op::Alloca { .. } => "nothing reads its memory; declare it `volatile` to keep it",
+            _ if types.is_pointer(self[inst].ty) => {
+                "it is a pointer that the code does not hold as a value; look at its index, or at what it points to"
+            }
+            _ if self.module.is_reference(self[inst].ty) => "it is a resource; look at the bindings of the launch",
+            _ if types.is_aggregate(self[inst].ty) || types.lanes(self[inst].ty).is_some() => {
+                "the code does not use it as a whole; give Clang -O0, or copy the part that matters to a variable"
+            }
+            _ => "the code does not need its value; store it to a buffer, or compile without optimisation",
         }
     }
 

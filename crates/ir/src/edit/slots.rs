@@ -11,12 +11,12 @@ use crate::{Inst, Md, Record, RecordId, RecordKind, Type, Value};
 type Words = SmallVec<[u64; 8]>;
 
 /// Where a declared variable, or a fragment of it, lies in a slot.
-struct Placement {
+pub(super) struct Placement {
     /// In bits from the start of the slot.
-    start: u64,
-    part: Fragment,
+    pub start: u64,
+    pub part: Fragment,
     /// What to do with the pointer that lies there, if the variable is only reached through it.
-    indirection: Words,
+    pub indirection: Words,
 }
 
 /// The variables of the slots that are being turned into values. Passes cannot look inside.
@@ -28,7 +28,7 @@ pub struct Promotion {
 }
 
 impl Editor<'_> {
-    fn placement(&self, id: RecordId, slot_bits: u64) -> Option<Placement> {
+    pub(super) fn placement(&self, id: RecordId, slot_bits: u64) -> Option<Placement> {
         let record = self[id];
         let metadata = &self.module.metadata;
         if record.kind != RecordKind::Declare || record.is_list {
@@ -47,12 +47,12 @@ impl Editor<'_> {
                 _ => return None,
             }
         }
-        let bits = metadata.variable_bits(record.variable).unwrap_or(slot_bits.checked_sub(start)?);
+        let bits = metadata.variable_bits(record.variable).or(slot_bits.checked_sub(start))?;
         Some(Placement { start, part: fragment.unwrap_or(Fragment { offset: 0, bits }), indirection })
     }
 
     /// `words`, for this part of the variable.
-    fn expression_for(&mut self, variable: Md, mut words: Words, part: Fragment) -> Md {
+    pub(super) fn expression_for(&mut self, variable: Md, mut words: Words, part: Fragment) -> Md {
         if part.offset != 0 || self.module.metadata.variable_bits(variable).is_some_and(|bits| bits != part.bits) {
             words.extend([op::LLVM_FRAGMENT, part.offset, part.bits]);
         }

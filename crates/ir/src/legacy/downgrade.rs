@@ -80,10 +80,18 @@ pub(crate) fn downgrade(module: &mut Module) {
         }
     }
     let mut old_fields = OldFields::new(&module.metadata, &nodes);
+    let main_file = module.named_metadata("llvm.dbg.cu").first().map(|&unit| module.metadata.file_of(unit));
     for &node in &nodes {
         match module.metadata.kind(node) {
             Some(Kind::CompileUnit) => unit(module, node, &subprograms.remove(&node).unwrap_or_default()),
             Some(Kind::Subprogram) => subprogram(module, node),
+            // The verifier of 3.7 wants a file on these, and Clang's built-in classes have none.
+            Some(Kind::CompositeType)
+                if matches!(module.metadata.uint(node, Field::Tag), tag::CLASS | tag::UNION)
+                    && module.metadata.string(module.metadata.file_of(node), Field::Filename).is_empty() =>
+            {
+                module.metadata.set(node, Field::File, main_file.unwrap_or_default());
+            }
             Some(Kind::LocalVariable) => {
                 let is_argument = module.metadata.uint(node, Field::Arg) != 0;
                 set_number(module, node, Field::Tag, if is_argument { tag::ARG_VARIABLE } else { tag::AUTO_VARIABLE });

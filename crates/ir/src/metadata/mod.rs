@@ -5,6 +5,7 @@
 
 pub mod dwarf;
 mod expression;
+mod leaves;
 mod named;
 mod queries;
 mod schema;
@@ -12,6 +13,7 @@ mod schema;
 use rustc_hash::FxHashMap;
 
 pub use expression::*;
+pub use leaves::Leaf;
 pub use schema::*;
 
 use crate::entity::Run;

@@ -13,8 +13,13 @@ fn word(bytes: &[u8], offset: usize) -> Option<usize> {
     Some(u32::from_le_bytes(*bytes.get(offset..)?.first_chunk()?) as usize)
 }
 
-/// The module with debug info (the `ILDB` part) if there is one, or else the one without.
-pub(super) fn program(container: &[u8]) -> Result<&[u8]> {
+/// Whether these bytes are meant for a DXIL container.
+pub fn is_container(bytes: &[u8]) -> bool {
+    bytes.starts_with(MAGIC)
+}
+
+/// The name and the data of each part of a DXIL container.
+pub fn container_parts(container: &[u8]) -> Result<Vec<(&[u8; 4], &[u8])>> {
     let sizes = word(container, 24).zip(word(container, 28));
     let (container, count) = sizes
         .and_then(|(size, count)| Some((container.get(..size)?, count)))
@@ -25,6 +30,12 @@ pub(super) fn program(container: &[u8]) -> Result<&[u8]> {
         let part = part.and_then(|part| Some((part.first_chunk::<4>()?, part.get(8..)?.get(..word(part, 4)?)?)));
         parts.push(part.ok_or_else(|| damaged("a part lies outside of it"))?);
     }
+    Ok(parts)
+}
+
+/// The module with debug info (the `ILDB` part) if there is one, or else the one without.
+pub(super) fn program(container: &[u8]) -> Result<&[u8]> {
+    let parts = container_parts(container)?;
     let find = |name: &[u8; 4]| parts.iter().find(|part| part.0 == name);
     let Some(&(name, part)) = find(b"ILDB").or(find(b"DXIL")) else {
         return Err(Error::unsupported(match find(b"SHEX").or(find(b"SHDR")) {

@@ -3,7 +3,7 @@
 mod bitcode;
 mod bytes;
 mod calls;
-mod container;
+pub(crate) mod container;
 mod foreign;
 mod nesting;
 mod text;

@@ -55,7 +55,7 @@ pub(crate) struct MemoryRules {
     /// The address space for the globals that are not shared.
     pub private_space: Space,
     /// Whether variables keep their arrays, vectors and structs where every access allows. Debuggers that
-    /// go by a variable's type need that, so the others lose their debug info.
+    /// go by a variable's type need that to show its memory.
     pub keeps_shapes: bool,
 }
 
@@ -161,6 +161,7 @@ impl Lowering<'_> {
         self.number_places(edit, &order, is_plain);
         let users = self.split_pointers(edit, &order, is_plain)?;
         self.lay_out_variables(edit, &users)?;
+        self.describe_offsets(edit);
         // Backwards, since splitting a block costs the length of its tail.
         for &user in users.iter().rev() {
             match edit[user].op.address_position() {
@@ -188,6 +189,20 @@ impl Lowering<'_> {
         }
         coherence::settle(self.interface, self.entry, self.orders_resources);
         uniformity::settle(edit, self.interface, bound)
+    }
+
+    /// A pointer into one buffer shows as its offset, for as long as the code has a use for that.
+    fn describe_offsets(&self, edit: &mut Editor) {
+        let in_buffer = |value: Value| {
+            let pointer = self.pointers[value].filter(|_| self.flats[value].is_none())?;
+            let place = self.places.get(edit.module.as_u64(pointer.root)? as usize)?;
+            matches!(place, Place::Resource(_)).then_some((value, pointer.offset))
+        };
+        let values = edit.records().flat_map(|record| edit.record_values(record)).filter(|value| !value.is_const());
+        let offsets: FxHashMap<Value, Value> = values.copied().filter_map(in_buffer).collect();
+        if !offsets.is_empty() {
+            edit.describe_offsets(|pointer| offsets.get(&pointer).copied());
+        }
     }
 
     /// Whether this is unused, and no stand-in for a value of the input.

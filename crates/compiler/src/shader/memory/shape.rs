@@ -56,6 +56,23 @@ pub(super) fn declarable(module: &mut Module, ty: Type) -> Option<Type> {
     }
 }
 
+/// Whether the members of `shape`, which is [`declarable`] for `ty`, lie where those of `ty` do.
+pub(super) fn lies_alike(module: &Module, shape: Type, ty: Type) -> bool {
+    let mut pending = vec![(shape, ty)];
+    let mut seen = rustc_hash::FxHashSet::default();
+    while let Some((shape, ty)) = pending.pop() {
+        let is_struct = module.types.fields(ty).is_some();
+        let count = module.types.member_count(ty).filter(|_| shape != ty && seen.insert(ty)).unwrap_or_default();
+        for index in 0..if is_struct { count } else { count.min(2) } {
+            if module.member_offset(shape, index) != module.member_offset(ty, index) {
+                return false;
+            }
+            pending.extend(module.types.member(shape, index).zip(module.types.member(ty, index)));
+        }
+    }
+    true
+}
+
 /// The member of `ty` that holds the byte at `offset`: its index, its type, and the offset within it.
 pub(super) fn member_at(module: &Module, ty: Type, offset: u64) -> Option<(u64, Type, u64)> {
     let count = room(module, ty)?;

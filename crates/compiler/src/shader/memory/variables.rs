@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use smallvec::SmallVec;
 use throughline_ir::edit::{Builder, Editor, Origin};
 use throughline_ir::limits::VARIABLE_BYTES;
-use throughline_ir::metadata::Attachments;
+
 use throughline_ir::{
     Flags, Global, GlobalId, GlobalKind, Inst, Linkage, LocalTable, Module, Op, Result, Str, Type, Value,
 };
@@ -295,7 +295,7 @@ impl Lowering<'_> {
             }
         };
         let module = &mut *edit.module;
-        let attachments = if self.describes(ty, members) { module[old].attachments } else { Attachments::EMPTY };
+        let attachments = module[old].attachments;
         let space = if space == space::SHARED { space } else { self.rules.private_space };
         let name = module[old].name;
         let mut new = Global::new(GlobalKind::Variable, name, shape, space);
@@ -314,11 +314,6 @@ impl Lowering<'_> {
         Ok(module[new].address)
     }
 
-    /// Whether the debug info of a variable of type `old` is true of one that is laid out as `members`.
-    fn describes(&self, old: Type, members: Type) -> bool {
-        !self.rules.keeps_shapes || old == members
-    }
-
     /// Erases the slots that others have taken the place of, and those that hold nothing that is used.
     pub(super) fn replace_slots(&mut self, edit: &mut Editor, order: &[Inst], is_plain: impl Fn(Value) -> bool) {
         for &slot in order {
@@ -328,7 +323,9 @@ impl Lowering<'_> {
             }
             let layout = self.numbers.get(&Place::Variable(slot.into())).and_then(|number| self.layouts.get(number));
             let new = match layout {
-                Some(layout) => Some(layout.address).filter(|_| self.describes(ty, layout.members)),
+                Some(layout) => {
+                    Some(layout.address).filter(|_| shape::lies_alike(edit.module, layout.shape, layout.members))
+                }
                 None if self.rules.keeps_shapes => shape::declarable(edit.module, ty)
                     .map(|shape| edit.before(slot, Origin::Replaces(slot)).alloca(shape, align)),
                 None => None,
@@ -337,7 +334,9 @@ impl Lowering<'_> {
                 Some(new) if new == slot.into() => continue,
                 Some(new) => edit.replace(slot, new),
                 None => {
-                    edit.lose_descriptions(slot, "its memory became an array of words");
+                    if layout.is_some() {
+                        edit.lose_descriptions(slot, "a shader cannot keep its layout; avoid packing and long vectors");
+                    }
                     edit.erase(slot);
                 }
             }

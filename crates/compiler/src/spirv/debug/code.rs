@@ -3,6 +3,8 @@
 //! A scope and a line end with their block. Nothing may come before a block's variables and phis,
 //! nor between a merge and its branch, so all goes before the first word that an instruction became.
 
+use std::collections::BTreeMap;
+
 use spirv::Op;
 use throughline_ir::analysis::{Cfg, Dominators};
 use throughline_ir::metadata::Field;
@@ -11,6 +13,7 @@ use throughline_ir::{Block, Body, GlobalId, Inst, LocalTable, Md, RecordId, Reco
 
 use super::expressions::Usage;
 use super::files::File;
+use super::restate::{Frame, Restater};
 use super::{Debug, Describer};
 use crate::source::is_entry_point;
 use crate::spirv::emitter::{Mark, Marked};
@@ -20,7 +23,7 @@ use crate::spirv::{Emitter, Id};
 
 /// The state of the copy.
 #[derive(Default)]
-struct Walk {
+pub(super) struct Walk {
     output: Section,
     /// The function's description, if it has one.
     function: Option<Id>,
@@ -40,10 +43,28 @@ struct Walk {
     has_dominators: bool,
     cfg: Cfg,
     dominators: Dominators,
+    /// The rest is for shaders.
+    pub subprogram: Md,
+    pub restater: Option<Restater>,
+    /// Each with a call that it was inlined through.
+    pub scopes_with_records: BTreeMap<Md, Md>,
+    /// The frame whose variables are up to date at this point of the block.
+    pub frame: Option<Frame>,
+    /// Whether the block has had code, and the location that lends its scope to code without a line.
+    pub has_code: bool,
+    pub neighbour: Md,
+}
+
+impl Walk {
+    /// Notes that the scope is no longer that of the last location.
+    pub fn forget_location(&mut self) {
+        self.location = Md::NULL;
+        self.scope_nodes = [Md::NULL; 2];
+    }
 }
 
 /// What one record became.
-enum Outcome {
+pub(super) enum Outcome {
     Shown(Id),
     Ended,
     Lost(&'static str),
@@ -91,7 +112,12 @@ impl Describer<'_, '_> {
                 }
                 (Marked::Param(position), _) => walk.values[Value::param(position as usize)] = (mark.id, true),
                 (Marked::Block(block), _) => {
-                    (walk.block, walk.location, walk.scope, walk.line) = (block, Md::NULL, None, None)
+                    (walk.block, walk.location, walk.scope, walk.line) = (block, Md::NULL, None, None);
+                    walk.frame = None;
+                    walk.has_code = false;
+                    if let (Some(restater), Some(block)) = (&mut walk.restater, block) {
+                        restater.start_block(block);
+                    }
                 }
                 (Marked::Leading(inst), Some(body)) => {
                     walk.values[inst.into()] = (mark.id, body[inst].op != throughline_ir::Op::Phi)
@@ -99,6 +125,10 @@ impl Describer<'_, '_> {
                 (Marked::Inst(inst), Some(body)) if walk.function.is_some() => {
                     self.start_statement(&mut walk);
                     for record in body.records_before(inst).filter(|&record| body[record].kind != RecordKind::Label) {
+                        match self.emitter.is_shader {
+                            true => self.locate_shader_record(&mut walk, body, record),
+                            false => self.locate(&mut walk, body[record].location),
+                        }
                         let outcome = self.record(&mut walk, body, record);
                         if let Some((trace, _)) = &mut tracer {
                             trace.events.push(Event::Record(record, self.fate(body, record, outcome)));
@@ -133,6 +163,10 @@ impl Describer<'_, '_> {
         walk.undefined = Some(id).filter(|&id| self.is_non_semantic && self.functions.get(&subprogram) == Some(&id));
         walk.values.clear();
         walk.has_dominators = false;
+        walk.subprogram = subprogram;
+        walk.neighbour = Md::NULL;
+        let body = self.module.body(function).filter(|_| self.emitter.is_shader);
+        walk.restater = body.map(|body| Restater::new(self.module, body));
         self.retained_variables(subprogram);
         if let Some(described) =
             walk.function.filter(|_| self.emitter.is_shader && is_entry_point(self.module, function))
@@ -142,7 +176,7 @@ impl Describer<'_, '_> {
     }
 
     #[inline(always)]
-    fn put(&mut self, walk: &mut Walk, instruction: Debug, operands: &[u32]) {
+    pub(super) fn put(&mut self, walk: &mut Walk, instruction: Debug, operands: &[u32]) {
         let id = self.emitter.writer.new_id();
         walk.output.push_parts(Op::ExtInst, &[self.void, id, self.set, instruction as u32], operands);
     }
@@ -157,23 +191,20 @@ impl Describer<'_, '_> {
     /// Locates an instruction that became `words`, and returns the location that it has.
     #[inline]
     fn instruction(&mut self, walk: &mut Walk, body: &Body, inst: Inst, id: Id, words: &[Word]) -> Md {
+        let location = body[inst].source.location;
+        match self.emitter.is_shader {
+            _ if words.is_empty() => {}
+            true => self.locate_shader_code(walk, body, inst),
+            false => self.locate(walk, location),
+        }
         if id != 0 {
             walk.values[inst.into()] = (id, false);
-        }
-        let location = body[inst].source.location;
-        if !words.is_empty() {
-            self.locate(walk, location);
-            // RenderDoc wants a scope in every block.
-            if let Some(function) = walk.function.filter(|_| walk.scope.is_none() && self.emitter.is_shader) {
-                walk.scope_nodes = [Md::NULL; 2];
-                self.enter_scope(walk, (function, 0));
-            }
         }
         location
     }
 
     #[inline]
-    fn enter_scope(&mut self, walk: &mut Walk, scope: (Id, Id)) {
+    pub(super) fn enter_scope(&mut self, walk: &mut Walk, scope: (Id, Id)) {
         if walk.scope.replace(scope) != Some(scope) {
             self.put(walk, Debug::Scope, &[scope.0, scope.1][..if scope.1 == 0 { 1 } else { 2 }]);
         }
@@ -181,8 +212,8 @@ impl Describer<'_, '_> {
 
     /// Makes `location` hold from here on. Null ends the line.
     #[inline]
-    fn locate(&mut self, walk: &mut Walk, location: Md) {
-        if std::mem::replace(&mut walk.location, location) == location {
+    pub(super) fn locate(&mut self, walk: &mut Walk, location: Md) {
+        if std::mem::replace(&mut walk.location, location) == location && !location.is_null() {
             return;
         }
         let mut line = None;
@@ -212,10 +243,8 @@ impl Describer<'_, '_> {
 
     /// Writes a record. One that cannot be expressed ends its variable's range, because dropping it
     /// would leave an earlier value on show.
-    fn record(&mut self, walk: &mut Walk, body: &Body, id: RecordId) -> Outcome {
-        let record = &body[id];
-        self.locate(walk, record.location);
-        let variable = self.local_variable(record.variable);
+    pub(super) fn record(&mut self, walk: &mut Walk, body: &Body, id: RecordId) -> Outcome {
+        let variable = self.local_variable(body[id].variable);
         let outcome = if self.module.ends_range(body, id) {
             Outcome::Ended
         } else {
@@ -224,11 +253,7 @@ impl Describer<'_, '_> {
                 Err(reason) => Outcome::Lost(reason),
             }
         };
-        let ending = self.expression(record.expression, Usage::Ending);
-        let mut operands = Words::from_slice(&[variable, self.unavailable(), ending.id.unwrap_or_default()]);
-        // Without indexes, all of the variable ends.
-        let _ = self.append_indexes(record.variable, ending.fragment, &mut operands);
-        self.put(walk, Debug::Value, &operands);
+        self.end_range(walk, body, id);
         outcome
     }
 

@@ -25,13 +25,27 @@ impl<'a> Describer<'_, 'a> {
             let value = metadata.get(member, field);
             value.is_null() || metadata.as_int(value).is_some_and(|value| u32::try_from(value).is_ok())
         };
-        let is_placed = move |&member: &Md| {
-            matches!(metadata.uint(member, Field::Tag), tag::MEMBER | tag::INHERITANCE)
-                && metadata.uint(member, Field::Flags) & (flag::STATIC_MEMBER | flag::VIRTUAL) == 0
+        // Neither dialect can mark a bit-field, and gdb would show all the bytes around one as its value.
+        let has_bit_fields = self.emitter.is_shader;
+        let is_described = move |&member: &Md| {
+            (has_bit_fields || metadata.uint(member, Field::Flags) & flag::BIT_FIELD == 0)
                 && fits_a_word(member, Field::Offset)
                 && fits_a_word(member, Field::Size)
         };
-        metadata.list(class, Field::Elements).iter().copied().filter(is_placed).take(LONGEST_LIST)
+        metadata.placed_members(class).filter(is_described).take(LONGEST_LIST)
+    }
+
+    /// The static members that are constants. The others are global variables.
+    fn constant_members(&mut self, class: Md) -> Vec<(Md, Id)> {
+        let metadata = self.metadata;
+        let elements = if self.emitter.is_shader { &[] } else { metadata.list(class, Field::Elements) };
+        let with_value = |&member: &Md| {
+            let is_static = metadata.uint(member, Field::Flags) & flag::STATIC_MEMBER != 0;
+            let value = metadata.get(member, Field::ExtraData).as_value().filter(|_| is_static)?;
+            let bits = u64::try_from(self.module.as_bits(value)?).ok()?;
+            Some((member, self.bits_of_type(bits, metadata.get(member, Field::BaseType))?))
+        };
+        elements.iter().filter_map(with_value).take(LONGEST_LIST).collect()
     }
 
     /// The operands of a struct, up to its members.
@@ -72,14 +86,16 @@ impl<'a> Describer<'_, 'a> {
         let bits = self.bits(node);
         let mut operands = self.class_header(node, parent, bits);
         let id = self.emitter.writer.new_id();
-        let members: Vec<(Md, Id)> = self.members(node).map(|member| (member, self.emitter.writer.new_id())).collect();
+        let constants = self.constant_members(node).into_iter().map(|(member, value)| (member, Some(value)));
+        let members = self.members(node).map(|member| (member, None)).chain(constants);
+        let members: Vec<_> = members.map(|(member, value)| (member, self.emitter.writer.new_id(), value)).collect();
         operands.extend(members.iter().map(|member| member.1));
         if !self.is_non_semantic {
             self.add_as(id, Debug::TypeComposite, &operands);
             self.remember(node, id);
         }
-        for &(member, member_id) in &members {
-            self.member(member, member_id, id);
+        for &(member, member_id, value) in &members {
+            self.member(member, member_id, id, value);
         }
         if self.is_non_semantic {
             self.add_as(id, Debug::TypeComposite, &operands);
@@ -94,7 +110,7 @@ impl<'a> Describer<'_, 'a> {
         id
     }
 
-    fn member(&mut self, node: Md, id: Id, class: Id) {
+    fn member(&mut self, node: Md, id: Id, class: Id, value: Option<Id>) {
         let metadata = self.metadata;
         let base = self.metadata.get(node, Field::BaseType);
         let ty = self.type_field(node, Field::BaseType);
@@ -114,10 +130,11 @@ impl<'a> Describer<'_, 'a> {
             self.add_as(id, Debug::TypeInheritance, &[class, base, place[0], place[1], place[2]]);
             return;
         }
-        let name = self.string_field(if is_base { base } else { node }, Field::Name);
+        // gdb looks for an inherited member inside one that has no name.
+        let name = self.string_field(if is_base && self.emitter.is_shader { base } else { node }, Field::Name);
         let mut operands = self.with_position(&[name, ty], node);
         operands.extend((!self.is_non_semantic).then_some(class));
-        operands.extend(place);
+        operands.extend(place.into_iter().chain(value));
         self.add_as(id, Debug::TypeMember, &operands);
     }
 

@@ -8,7 +8,11 @@ mod code;
 mod composites;
 mod expressions;
 mod files;
+mod frames;
+mod memory;
+mod restate;
 mod scopes;
+mod states;
 mod types;
 mod values;
 mod variables;
@@ -20,6 +24,7 @@ use throughline_ir::metadata::{Field, Metadata, Node};
 use throughline_ir::trace::Trace;
 use throughline_ir::{Error, Md, Module, Result, Str};
 
+pub(super) use self::memory::{ShownMemory, flatten_variables};
 use super::writer::{LONGEST_STRING, Words};
 use super::{Emitter, Id, Version};
 use crate::passes::Runner;
@@ -90,6 +95,8 @@ struct Describer<'e, 'a> {
     metadata: &'a Metadata,
     /// Whether numbers are given as constants, and nothing may refer forward.
     is_non_semantic: bool,
+    /// Whether the module is made for RenderDoc, which needs the source in it.
+    is_for_renderdoc: bool,
     set: Id,
     void: Id,
     none: Option<Id>,
@@ -105,6 +112,8 @@ struct Describer<'e, 'a> {
     argument_numbers: u64,
     types: types::TypeState,
     expressions: expressions::Expressions,
+    /// The global variables that have storage or a value.
+    placed_globals: Vec<Md>,
     warnings: Vec<Error>,
 }
 
@@ -113,7 +122,7 @@ pub(super) fn describe(
     emitter: &mut Emitter,
     settings: DebugSettings,
     runner: &mut Runner,
-    trace: Option<&mut Trace>,
+    mut trace: Option<&mut Trace>,
 ) -> Result<()> {
     let module = emitter.module;
     let has_functions = || module.globals().iter().any(|&id| module[id].has_body() && !module.subprogram(id).is_null());
@@ -139,6 +148,7 @@ pub(super) fn describe(
     });
     let void = emitter.writer.ty(Op::TypeVoid, &[]);
     let mut describer = Describer {
+        is_for_renderdoc: emitter.is_shader && settings.embeds_source,
         emitter,
         module,
         metadata: &module.metadata,
@@ -154,10 +164,14 @@ pub(super) fn describe(
         argument_numbers: 0,
         types: types::TypeState::default(),
         expressions: expressions::Expressions::default(),
+        placed_globals: Vec::new(),
         warnings: Vec::new(),
     };
     describer.units();
-    describer.code(trace);
+    describer.code(trace.as_deref_mut());
+    if let Some(trace) = trace {
+        trace.globals = describer.placed_globals;
+    }
     runner.warnings.append(&mut describer.warnings);
     Ok(())
 }
@@ -239,6 +253,7 @@ impl Describer<'_, '_> {
             (flag::EXPLICIT, 0x40),
             (flag::PROTOTYPED, 0x80),
             (flag::OBJECT_POINTER, 0x100),
+            (flag::STATIC_MEMBER, 0x200),
             (flag::LVALUE_REFERENCE, flags::LVALUE_REFERENCE),
             (flag::RVALUE_REFERENCE, flags::RVALUE_REFERENCE),
             (flag::ENUM_CLASS, 0x4000),

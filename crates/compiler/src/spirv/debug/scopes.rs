@@ -57,10 +57,12 @@ impl Describer<'_, '_> {
             Some("GLSL") => SourceLanguage::GLSL,
             Some("OpenCL" | "OpenCL_C") => SourceLanguage::OpenCL_C,
             Some("OpenCL_CPP") => SourceLanguage::OpenCL_CPP,
+            // gdb knows no other as C++, and only in C++ does it look for members and captures through `this`.
+            Some("CPP_for_OpenCL" | "SYCL" | "HIP") if !self.emitter.is_shader => SourceLanguage::OpenCL_CPP,
             Some("CPP_for_OpenCL") => SourceLanguage::CPP_for_OpenCL,
             Some("SYCL") => SourceLanguage::SYCL,
             // Front ends give the language that theirs is built on.
-            Some(name) if name.starts_with("C_plus_plus") && !self.emitter.is_shader => SourceLanguage::CPP_for_OpenCL,
+            Some(name) if name.starts_with("C_plus_plus") && !self.emitter.is_shader => SourceLanguage::OpenCL_CPP,
             Some("C" | "C89" | "C99" | "C11" | "C17") if !self.emitter.is_shader => SourceLanguage::OpenCL_C,
             _ => SourceLanguage::Unknown,
         }

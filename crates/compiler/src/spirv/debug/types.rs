@@ -119,6 +119,8 @@ impl Describer<'_, '_> {
         let number = match self.metadata.uint(node, Field::Encoding) {
             _ if self.metadata.is(node, Kind::CompositeType) => 4,
             encoding::ADDRESS => 1,
+            // RenderDoc reads a whole word for a `bool`, and the rest of a byte's word is not 0.
+            encoding::BOOLEAN if self.emitter.is_shader && self.bits(node) == Some(8) => 7,
             encoding::BOOLEAN => 2,
             encoding::FLOAT => 3,
             encoding::SIGNED => 4,
@@ -200,12 +202,14 @@ impl Describer<'_, '_> {
             let lanes = self.literal(lanes);
             return Some(self.add(Debug::TypeVector, &[element, lanes]));
         }
-        let mut operands = Words::from_slice(&[self.ty(base)?]);
-        for &len in lengths.iter().chain(lengths.is_empty().then_some(&None)) {
+        // Intel's runtime takes a second count for a lower bound, so each dimension is an array of its own.
+        let mut ty = self.ty(base)?;
+        for &len in lengths.iter().chain(lengths.is_empty().then_some(&None)).rev() {
             // Only one dialect can say that a length is unknown.
-            operands.push(self.word(len.or(self.is_non_semantic.then_some(0))?));
+            let len = self.word(len.or(self.is_non_semantic.then_some(0))?);
+            ty = self.add(Debug::TypeArray, &[ty, len]);
         }
-        Some(self.add(Debug::TypeArray, &operands))
+        Some(ty)
     }
 
     fn enumeration(&mut self, node: Md) -> Option<Id> {

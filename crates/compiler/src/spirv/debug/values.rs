@@ -12,7 +12,11 @@ pub(super) const MISSING_TYPE: &str = "its constant has a type that the code doe
 
 impl Describer<'_, '_> {
     /// What a record shows to say that its variable is unavailable.
+    /// RenderDoc would show `OpUndef` as 0xCCCCCCCC, and Intel's runtime crashes on `DebugInfoNone`.
     pub(super) fn unavailable(&mut self) -> Id {
+        if self.is_for_renderdoc {
+            return self.none();
+        }
         let ty = self.emitter.writer.word_type();
         self.emitter.writer.constant(Op::Undef, ty, &[])
     }

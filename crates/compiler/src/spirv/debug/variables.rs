@@ -39,7 +39,7 @@ impl Describer<'_, '_> {
         let module = self.module;
         for &global in module.globals().iter().filter(|&&global| module[global].is_variable()) {
             let id = Some(self.emitter.globals[global].id).filter(|&id| id != 0);
-            for attachment in &self.metadata.attachments[module[global].attachments] {
+            for attachment in self.metadata.attachments[module[global].attachments].iter().filter(|_| id.is_some()) {
                 self.global_variable(attachment.node, id);
             }
         }
@@ -62,6 +62,7 @@ impl Describer<'_, '_> {
             }
             _ => None,
         };
+        self.placed_globals.extend(place.map(|_| node));
         let first = [self.string_field(node, Field::Name), self.type_field(node, Field::Type)];
         let mut operands = self.with_position(&first, node);
         let is_local = metadata.uint(node, Field::IsLocal) != 0;
@@ -97,7 +98,7 @@ impl Describer<'_, '_> {
                     ty = metadata.underlying_type(inner);
                     offset -= start;
                 }
-                None => return is_whole.then_some(indexes),
+                None => return (is_whole && (indexes.len() < 2 || !self.is_for_renderdoc)).then_some(indexes),
             }
         }
         None

@@ -64,7 +64,14 @@ pub(crate) fn compile(
     trace: Option<&mut Trace>,
 ) -> Result<Compiled> {
     let target = Vulkan::lower(module, source, settings, runner)?;
+    let mut shown = debug::ShownMemory::default();
+    module.ledger.step = "emit";
+    target.interface.entries.iter().for_each(|entry| shown.describe(module, entry.function));
+    if debug.embeds_source {
+        debug::flatten_variables(module);
+    }
     let mut emitter = target.emit(module)?;
+    shown.name_members(&mut emitter);
     let Features { capabilities, extensions, .. } = emitter.writer.features.clone();
     debug::describe(&mut emitter, debug, runner, trace)?;
     let binary = emitter.writer.finish()?;
