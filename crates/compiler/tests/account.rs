@@ -63,7 +63,10 @@ fn each_loss_has_its_step_and_its_reason() {
         product["losses"],
         json!([{"line": 2, "step": "emit", "reason": "its expression has an operation that SPIR-V lacks"}])
     );
-    assert_eq!(unused["losses"][0]["reason"], "the instruction that computed its value was removed");
+    assert_eq!(
+        unused["losses"][0]["reason"],
+        "the code does not need its value; store it to a buffer, or compile without optimisation"
+    );
     assert_ne!(unused["losses"][0]["step"], "emit");
     assert_eq!(report["functions"][0]["lines_without_code"], json!([{"file": "/nowhere/k.cl", "line": 2}]));
 }
