@@ -131,10 +131,10 @@ fn pix_gives_each_member_its_own_register_or_none() -> Result<()> {
     Ok(())
 }
 
-const SHADER: &str = "RWStructuredBuffer<int> words;
+const SHADER: &str = "RWStructuredBuffer<int> words; cbuffer Steps { int steps[2]; };
     [numthreads(1, 1, 1)] void main() {
       int level = 5;
-      words[0] = level + words[1];
+      words[0] = level + steps[1];
     }";
 
 #[test]
@@ -159,7 +159,7 @@ fn a_container_of_dxc_is_repaired_and_explained() -> Result<()> {
     assert_eq!(dxil::parts(&repaired)?["DXIL"], dxil::parts(&container)?["DXIL"]);
 
     let text = run(tools::throughline().arg("explain").arg(&repaired))?;
-    assert!(text.contains("words[0] = level + words[1];") && text.contains("● level = "), "{text}");
+    assert!(text.contains("words[0] = level + steps[1];") && text.contains("● level = "), "{text}");
     Ok(())
 }
 

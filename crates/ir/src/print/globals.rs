@@ -10,6 +10,15 @@ pub(super) fn in_text_order(module: &Module) -> impl Iterator<Item = GlobalId> {
         .flat_map(move |kind| module.globals().iter().copied().filter(move |&id| module[id].kind == kind))
 }
 
+/// Whether the text of a type has `target(…)` in it.
+fn spells_target_type(module: &Module, ty: crate::Type) -> bool {
+    match module.types[ty] {
+        crate::TypeKind::Target { .. } => true,
+        crate::TypeKind::Named(_) => false,
+        _ => module.types.parts(ty).any(|part| spells_target_type(module, part)),
+    }
+}
+
 impl Printer<'_> {
     pub(super) fn whole_module(&mut self) {
         let module = self.module;
@@ -18,7 +27,9 @@ impl Printer<'_> {
         for (id, data) in module.types.structs.iter() {
             self.struct_name(id);
             self.text(" = type ");
-            match data.fields {
+            // LLVM 3.7 has no target types. Lowering leaves their structs behind, with no use.
+            let is_sayable = |fields: &[crate::Type]| !fields.iter().any(|&field| spells_target_type(module, field));
+            match data.fields.filter(|&fields| !self.dialect.llvm_3_7 || is_sayable(&module.types.lists[fields])) {
                 Some(fields) => self.braced(data.packed, &module.types.lists[fields], Self::ty),
                 None => self.text("opaque"),
             }
