@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
 use spirv::Op;
 use throughline_ir::analysis::{Cfg, Dominators};
 use throughline_ir::metadata::Field;
@@ -43,6 +44,8 @@ pub(super) struct Walk {
     has_dominators: bool,
     cfg: Cfg,
     dominators: Dominators,
+    /// The scopes of inlined code whose function has had its variables described.
+    inlined_scopes: FxHashSet<Md>,
     /// The rest is for shaders.
     pub subprogram: Md,
     pub restater: Option<Restater>,
@@ -222,6 +225,12 @@ impl Describer<'_, '_> {
             if std::mem::replace(&mut walk.scope_nodes, nodes) != nodes || walk.scope.is_none() {
                 let scope = (self.scope(nodes[0]), self.inlined_at(nodes[1]));
                 self.enter_scope(walk, scope);
+                if !nodes[1].is_null() && walk.inlined_scopes.insert(nodes[0]) {
+                    let inlined = self.metadata.subprogram_around(nodes[0]);
+                    if inlined == nodes[0] || walk.inlined_scopes.insert(inlined) {
+                        self.retained_variables(inlined);
+                    }
+                }
                 walk.file = self.file(self.metadata.file_of(location));
             }
             line = Some(self.place_in(walk.file, location)).filter(|place| place.1 != 0 || !self.is_non_semantic);
