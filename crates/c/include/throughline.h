@@ -68,12 +68,12 @@ void throughline_options_free(throughline_options *options);
  * On an error, the options stay as they were. */
 throughline_status throughline_options_set(throughline_options *options, const char *name, const char *value);
 
-/* Adds a module to join to the input first, as --link does: `size` bytes of LLVM text or bitcode.
+/* Adds a module to join to the input first, as --link does: `size` bytes of LLVM IR or SPIR-V.
  * `name` is what messages call it. Both are copied. A fault in it is reported by the compile. */
 throughline_status throughline_options_link(throughline_options *options, const char *name, const void *module,
                                             size_t size);
 
-/* Compiles `size` bytes of LLVM text or bitcode. `options` may be null, for the defaults.
+/* Compiles `size` bytes of LLVM IR or SPIR-V. `options` may be null, for the defaults.
  * The result is never null. Free it with throughline_result_free. */
 throughline_result *throughline_compile(const void *input, size_t size, const throughline_options *options);
 void throughline_result_free(throughline_result *result);

@@ -26,7 +26,7 @@ enum Form {
   throughline compile kernel.ll --target vulkan -O1 --reflect kernel.json -o kernel.spv
   throughline compile kernels/*.bc --out-dir build --debug lines")]
 pub struct Arguments {
-    /// LLVM text or bitcode; `-` is standard input
+    /// LLVM text or bitcode, or SPIR-V for OpenCL; `-` is standard input
     #[arg(value_name = "IN", required = true)]
     inputs: Vec<PathBuf>,
     /// Where to write the output; `-` is standard output [default: the input's name in this folder,

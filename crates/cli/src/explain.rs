@@ -14,7 +14,7 @@ use crate::settings::Settings;
   throughline explain kernel.bc -O1 --entry blur
   throughline explain kernel.bc --target vulkan --html kernel.html")]
 pub struct Arguments {
-    /// LLVM text or bitcode, or a DXIL container; `-` is standard input
+    /// LLVM text or bitcode, SPIR-V for OpenCL, or a DXIL container; `-` is standard input
     #[arg(value_name = "IN")]
     input: PathBuf,
     /// Write one self-contained page instead of text

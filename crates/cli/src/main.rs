@@ -16,7 +16,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-/// Compiles LLVM IR, from any LLVM, to SPIR-V or DXIL with debug info that is never wrong.
+/// Compiles LLVM IR from any LLVM, or SPIR-V for OpenCL, to SPIR-V or DXIL with debug info that is never wrong.
 #[derive(Parser)]
 #[command(name = "throughline", version)]
 #[command(after_help = "Examples:
@@ -38,7 +38,7 @@ enum Command {
     Compile(compile::Arguments),
     /// Show source lines beside their code, and where each variable has a value
     Explain(explain::Arguments),
-    /// Run passes on a module, and print it as LLVM text
+    /// Run passes on a module, and write it as LLVM text or bitcode
     Opt(opt::Arguments),
     /// Check a module's types, dominance and debug info
     Verify(verify::Arguments),
@@ -59,8 +59,8 @@ enum Command {
 
 fn main() -> ExitCode {
     let mut arguments = std::env::args_os();
-    let outcome = if arguments.next().is_some_and(|program| llvm_spirv::is_own_name(program.as_ref())) {
-        llvm_spirv::run(arguments)
+    let outcome = if let Some(llvm) = arguments.next().and_then(|program| llvm_spirv::llvm_in_name(program.as_ref())) {
+        llvm_spirv::run(arguments, llvm)
     } else {
         match Cli::parse().command {
             Command::Compile(arguments) => compile::run(&arguments),
@@ -68,7 +68,7 @@ fn main() -> ExitCode {
             Command::Opt(arguments) => opt::run(&arguments),
             Command::Verify(arguments) => verify::run(&arguments),
             Command::Log(arguments) => log::run(&arguments),
-            Command::LlvmSpirv { arguments } => llvm_spirv::run(arguments.into_iter()),
+            Command::LlvmSpirv { arguments } => llvm_spirv::run(arguments.into_iter(), llvm_spirv::NEWEST_LLVM),
             Command::Completions { shell } => manual::completions(shell),
             Command::Man => manual::page(),
         }

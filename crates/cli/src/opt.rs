@@ -10,7 +10,7 @@ use crate::outputs;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// LLVM text or bitcode, or a DXIL container; `-` is standard input
+    /// LLVM text or bitcode, SPIR-V for OpenCL, or a DXIL container; `-` is standard input
     #[arg(value_name = "IN", required_unless_present = "list_passes")]
     input: Option<PathBuf>,
     /// Where to write the module; for a container, a name that ends in .dxil or .cso gets it back repaired
@@ -22,6 +22,9 @@ pub struct Arguments {
     /// Print what LLVM 22 reads, rather than the input's own dialect
     #[arg(long)]
     modern: bool,
+    /// Write bitcode for LLVM 16 and later, rather than text
+    #[arg(long, conflicts_with = "modern")]
+    bitcode: bool,
     /// List the passes, and stop
     #[arg(long)]
     list_passes: bool,
@@ -49,9 +52,11 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let mut options = OptOptions::default();
     options.passes.clone_from(&arguments.passes);
     options.modern = arguments.modern;
+    options.bitcode = arguments.bitcode;
     options.debugify_each = arguments.debugify_each;
     options.print_after.clone_from(&arguments.print_after);
-    options.container = arguments.output.extension().is_some_and(|end| end == "dxil" || end == "cso");
+    options.container =
+        !arguments.bitcode && arguments.output.extension().is_some_and(|end| end == "dxil" || end == "cso");
     options.time_passes = arguments.time_passes;
     let output = throughline::opt(&input.bytes, &options).map_err(|error| input.failure(&error))?;
     input.warn(&output.warnings);

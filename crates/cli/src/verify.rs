@@ -6,7 +6,7 @@ use crate::files::{Failure, Input};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// LLVM text or bitcode, or a DXIL container; `-` is standard input
+    /// LLVM text or bitcode, SPIR-V for OpenCL, or a DXIL container; `-` is standard input
     #[arg(value_name = "IN")]
     input: PathBuf,
 }

@@ -161,8 +161,53 @@ fn the_translators_flags_take_every_spelling() {
         text(&run(&folder, "llvm-spirv good.ll -spirv-text -spirv-fp-contract=off -o -").stdout)
             .contains("3 ExecutionMode 65 31 ")
     );
-    let reverse = run(&folder, "llvm-spirv -r good.spv");
-    assert!(reverse.status.code() == Some(1) && text(&reverse.stderr).contains("not supported"));
+}
+
+#[test]
+fn the_translators_text_and_binary_turn_into_each_other() {
+    let folder = folder();
+    fs::copy(example(), folder.path().join("tonemap.ll")).unwrap();
+    let binary = run(&folder, "llvm-spirv tonemap.ll -o -").stdout;
+    fs::write(folder.path().join("a.spv"), &binary).unwrap();
+    assert!(run(&folder, "llvm-spirv -to-text a.spv").status.success());
+    let written = text(&read(&folder, "a.spt"));
+    assert_eq!(written, text(&run(&folder, "llvm-spirv -spirv-text tonemap.ll -o -").stdout));
+    let as_saved = format!("\u{FEFF}; A comment\r\n{}", written.trim_end().replace(" \n", "\t\r\n"));
+    fs::write(folder.path().join("saved.spt"), as_saved).unwrap();
+    assert_eq!(run(&folder, "llvm-spirv --to-binary saved.spt -o -").stdout, binary);
+    assert_eq!(run(&folder, "llvm-spirv -r saved.spt -o -").stdout, run(&folder, "llvm-spirv -r a.spv -o -").stdout);
+    fs::write(folder.path().join("bad.spt"), written.replace("Capability Kernel", "Capability Colonel")).unwrap();
+    let messages = text(&run(&folder, "llvm-spirv --to-binary bad.spt").stderr);
+    assert!(
+        messages.contains("`Colonel` is no operand of `Capability`") && messages.contains("bad.spt:"),
+        "{messages}"
+    );
+}
+
+#[test]
+fn the_translator_writes_bitcode_in_two_jobs() {
+    let folder = folder();
+    fs::write(folder.path().join("good.ll"), KERNEL.replace("i32", "i24")).unwrap();
+    for (line, output) in [("good.ll", "good.spv"), ("-r good.spv", "good.bc"), ("-s good.ll", "good.regularized.bc")] {
+        assert!(run(&folder, &format!("llvm-spirv {line}")).status.success(), "{line}");
+        let printed = text(&run(&folder, &format!("opt {output}")).stdout);
+        assert!(printed.contains("spir_kernel void @clear(") && !printed.contains("i24"), "{printed}");
+    }
+    assert_eq!(run(&folder, "llvm-spirv -r -s good.spv").status.code(), Some(2));
+    let idle = run(&folder, "llvm-spirv -r good.spv --spirv-mem2reg");
+    assert!(idle.status.success() && text(&idle.stderr).contains("--spirv-mem2reg has no effect"));
+    assert!(text(&run(&folder, "llvm-spirv -r good.ll").stderr).contains("not a SPIR-V binary"));
+}
+
+#[test]
+fn response_files_hold_arguments_and_each_other() {
+    let folder = folder();
+    fs::write(folder.path().join("outer"), "\u{FEFF}good.ll\r\n@inner").unwrap();
+    fs::write(folder.path().join("inner"), "-o\t\"with space.spv\"\r\n").unwrap();
+    assert!(run(&folder, "llvm-spirv @outer").status.success());
+    assert_eq!(read(&folder, "with space.spv")[..4], MAGIC);
+    fs::write(folder.path().join("inner"), "@outer").unwrap();
+    assert!(text(&run(&folder, "llvm-spirv @outer").stderr).contains("name itself"));
 }
 
 #[cfg(unix)]
@@ -172,9 +217,8 @@ fn it_answers_to_the_translators_name() {
     let link = folder.path().join("llvm-spirv-19");
     std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_throughline"), &link).unwrap();
     assert_eq!(command(&link, &folder, "good.ll -o -").output().unwrap().stdout[..4], MAGIC);
-    assert!(
-        text(&command(&link, &folder, "-version").output().unwrap().stdout).starts_with("llvm-spirv (throughline) ")
-    );
+    let version = text(&command(&link, &folder, "-version").output().unwrap().stdout);
+    assert!(version.starts_with("llvm-spirv (throughline) ") && version.contains("LLVM version 19."), "{version}");
 }
 
 #[test]

@@ -110,6 +110,12 @@ impl DataLayout {
         &self.text
     }
 
+    /// The same as LLVM 16 to 22 read it. They do not let DXIL align `i8` to four bytes, and `ve` is newer.
+    pub(crate) fn modern_text(&self) -> String {
+        let items = self.text.split('-').filter(|&item| item != "ve");
+        items.map(|item| if item == "i8:32" { "i8:8" } else { item }).collect::<Vec<_>>().join("-")
+    }
+
     fn pointer(&self, space: Space) -> PointerSpec {
         let find = |space: Space| self.pointers.iter().rfind(|spec| spec.space == space);
         *find(space).or(find(Space::DEFAULT)).unwrap_or(&self.pointers[0])

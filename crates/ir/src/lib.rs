@@ -52,7 +52,7 @@ pub use metadata::Md;
 pub use module::*;
 pub use print::{Printer, print, print_modern};
 pub use read::container::{container_parts, is_container};
-pub use read::read;
+pub use read::{Draft, read, settle};
 pub use records::*;
 pub use types::*;
 pub use uses::Use;

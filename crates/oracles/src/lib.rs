@@ -11,6 +11,7 @@ pub mod front_ends;
 pub mod gpus;
 pub mod kernel;
 pub mod opencl;
+pub mod round_trip;
 pub mod targets;
 pub mod tools;
 pub mod vulkan;

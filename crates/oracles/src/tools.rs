@@ -34,6 +34,10 @@ pub fn clang() -> Command {
     Command::new(installed("clang/bin/clang-23"))
 }
 
+pub fn older_clang(version: u32) -> Command {
+    Command::new(installed(&format!("clang-{version}/bin/clang-{version}")))
+}
+
 /// It has a `core` for NVIDIA's target, whose convention for kernels is not stable.
 pub fn rustc() -> Command {
     let mut command = Command::new(installed("rust/bin/rustc"));

@@ -11,7 +11,7 @@ use libtest_mimic::{Arguments, Trial};
 use throughline_oracles::file_test::{self, FileTest};
 use throughline_oracles::targets::{Target, WORDS};
 use throughline_oracles::tools::{self, run};
-use throughline_oracles::{front_ends, watch};
+use throughline_oracles::{front_ends, round_trip, watch};
 
 const HLSL_FLAGS: &str = "-x hlsl -std=hlsl202x -hlsl-entry main -fnative-half-type -fnative-int16-type \
     -debug-info-kind=limited -dwarf-version=4 -emit-llvm-bc";
@@ -90,8 +90,21 @@ impl Test {
         if directives.has("EXPECT") {
             self.check_run(&outputs[0])?;
         }
+        if self.target == Target::OpenCl {
+            self.check_round_trip(&outputs, scratch)?;
+        }
         let mut watched = outputs.iter().filter(|_| directives.has("SHOWS"));
         watched.try_for_each(|output| watch::check(self.target, output, directives))
+    }
+
+    fn check_round_trip(&self, outputs: &[PathBuf], scratch: &Path) -> Result<()> {
+        let flags = self.file.directives.words("FLAGS");
+        for module in round_trip::compile_again([&outputs[0], &outputs[1]], &flags, scratch)? {
+            if self.file.directives.has("EXPECT") {
+                self.check_run(&module).with_context(|| format!("in {}", module.display()))?;
+            }
+        }
+        Ok(())
     }
 
     /// What each pass prints must satisfy LLVM's verifier as well as throughline's, if the input does.
@@ -102,14 +115,7 @@ impl Test {
             printed.push(scratch.join(format!("after-{pass}.ll")));
             fs::write(&printed[printed.len() - 1], text)?;
         }
-        // Faulty debug info is only a warning to LLVM, which then drops it.
-        let llvm_accepts = |modules: &[PathBuf]| {
-            let flags =
-                ["-cc1", "-triple", "spir64", "-Wno-override-module", "-emit-llvm-only", "-disable-llvm-passes"];
-            let (status, _, messages) = tools::attempt(tools::clang().args(flags).args(modules))?;
-            ensure!(status == Some(0) && messages.is_empty(), "LLVM says:\n{messages}");
-            Ok(())
-        };
+        let llvm_accepts = |modules: &[PathBuf]| round_trip::check_with_llvm(tools::clang(), modules);
         match llvm_accepts(&printed) {
             Err(error) if !printed.is_empty() && llvm_accepts(&[source]).is_ok() => Err(error),
             _ => Ok(()),

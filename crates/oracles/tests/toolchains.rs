@@ -10,11 +10,7 @@ use throughline_oracles::binary::{to_bytes, to_words};
 use throughline_oracles::driver::Argument;
 use throughline_oracles::opencl;
 use throughline_oracles::targets::{Target, input};
-use throughline_oracles::tools::{self, attempt, installed, root, run};
-
-fn clang(version: u32) -> Command {
-    Command::new(installed(&format!("clang-{version}/bin/clang-{version}")))
-}
+use throughline_oracles::tools::{self, attempt, installed, older_clang as clang, root, run};
 
 fn validate(module: &Path) -> Result<String> {
     run(tools::spirv_tool("spirv-val").arg(module))?;

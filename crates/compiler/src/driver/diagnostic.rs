@@ -7,6 +7,7 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use throughline_ir as ir;
 
 use super::options::LinkedModule;
+use crate::source::spirv::is_spirv;
 
 /// Who is to blame for an error, and so what can be done about it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,8 +47,19 @@ impl Diagnostic {
         &mut self.fault.0.span
     }
 
+    /// The same about a SPIR-V binary, which has no lines to show.
+    pub(super) fn at_word(mut self) -> Self {
+        if let Some(span) = self.span_mut().take() {
+            self.fault = self.fault.reworded(|words| format!("{words} (at word {})", span.start / 4));
+        }
+        self
+    }
+
     /// The same, about `file` rather than about the input.
     pub(super) fn in_linked(mut self, file: &LinkedModule) -> Self {
+        if is_spirv(&file.bytes) {
+            self = self.at_word();
+        }
         let excerpt = self.span_mut().take().and_then(|span| Excerpt::new(&file.bytes, span));
         Self { linked: Some((file.name.clone(), excerpt)), ..self }
     }
@@ -131,9 +143,13 @@ impl Excerpt {
 impl Error {
     /// `Ok` if there are no faults.
     pub(crate) fn unless_empty(faults: Vec<ir::Error>) -> Result<(), Self> {
-        let diagnostics: Vec<_> =
-            faults.into_iter().map(|fault| Diagnostic { fault, is_warning: false, linked: None }).collect();
-        if diagnostics.is_empty() { Ok(()) } else { Err(Self { diagnostics }) }
+        if faults.is_empty() { Ok(()) } else { Err(Self::of_faults(faults)) }
+    }
+
+    /// There must be at least one.
+    pub(super) fn of_faults(faults: Vec<ir::Error>) -> Self {
+        let diagnostics = faults.into_iter().map(|fault| Diagnostic { fault, is_warning: false, linked: None });
+        Self { diagnostics: diagnostics.collect() }
     }
 
     pub(super) fn map(self, change: impl FnMut(Diagnostic) -> Diagnostic) -> Self {

@@ -1,5 +1,7 @@
 //! Reads the input and the modules that are linked to it, and traces each message back to its own file.
 
+use std::borrow::Cow;
+
 use throughline_ir::entity::SideTable;
 use throughline_ir::link::{self, Blame, Part};
 use throughline_ir::{self as ir, GlobalId, Module};
@@ -8,6 +10,17 @@ use super::diagnostic::{Diagnostic, Error};
 use super::options::LinkedModule;
 use super::{MAX_INPUT_BYTES, Output};
 use crate::source::Triple;
+use crate::source::spirv::{self, is_spirv};
+use crate::spirv::text;
+
+/// Gives `work` the input's module, which may be ill-formed.
+pub(super) fn with_unverified(
+    input: &[u8],
+    work: impl FnOnce(&mut Module) -> Result<Output, Error>,
+) -> Result<Output, Error> {
+    let outcome = read_unverified(input).and_then(|mut module| work(&mut module));
+    if is_spirv(input) { with_word_offsets(outcome) } else { outcome }
+}
 
 /// Gives `work` the verified module that the input and `linked` make together.
 pub(super) fn with_module(
@@ -15,9 +28,30 @@ pub(super) fn with_module(
     linked: &[LinkedModule],
     work: impl FnOnce(&mut Module) -> Result<Output, Error>,
 ) -> Result<Output, Error> {
-    if linked.is_empty() {
-        return work(&mut read(input)?);
-    }
+    let outcome = match linked {
+        [] => read(input).and_then(|mut module| work(&mut module)),
+        _ => with_linked(input, linked, work),
+    };
+    if is_spirv(input) { with_word_offsets(outcome) } else { outcome }
+}
+
+/// Puts into words the place of each message about a SPIR-V binary.
+pub(super) fn with_word_offsets(outcome: Result<Output, Error>) -> Result<Output, Error> {
+    let output = outcome.map_err(|error| error.map(Diagnostic::at_word))?;
+    Ok(Output { warnings: output.warnings.into_iter().map(Diagnostic::at_word).collect(), ..output })
+}
+
+/// The input, or the binary that it stands for if it is in the translator's text format.
+pub(super) fn spirv_binary(input: &[u8]) -> ir::Result<Cow<'_, [u8]>> {
+    let is_text = input.len() <= MAX_INPUT_BYTES && text::is_translator_text(input);
+    Ok(if is_text { text::from_translator_text(input)?.into() } else { input.into() })
+}
+
+fn with_linked(
+    input: &[u8],
+    linked: &[LinkedModule],
+    work: impl FnOnce(&mut Module) -> Result<Output, Error>,
+) -> Result<Output, Error> {
     let files = Files::new(input, linked)?;
     let link::Linked { mut module, homes, warnings } = files.link(input)?;
     let outcome = Error::unless_empty(ir::verify::code(&module)).and_then(|()| work(&mut module));
@@ -30,9 +64,19 @@ pub(super) fn with_module(
 
 /// Reads a module, and refuses it if its code is ill-formed.
 fn read(input: &[u8]) -> Result<Module, Error> {
-    let module = ir::read(input)?;
-    Error::unless_empty(ir::verify::code(&module))?;
+    let module = read_unverified(input)?;
+    // The reader of SPIR-V has asked the verifier.
+    if !is_spirv(input) {
+        Error::unless_empty(ir::verify::code(&module))?;
+    }
     Ok(module)
+}
+
+fn read_unverified(input: &[u8]) -> Result<Module, Error> {
+    match is_spirv(input) {
+        true => spirv::read(spirv::words_of(input)?, spirv::Settings::default()).map_err(Error::of_faults),
+        false => Ok(ir::read(input)?),
+    }
 }
 
 /// The input, which is part 0, and the linked modules. Offsets count through all of them, as if they were one text.

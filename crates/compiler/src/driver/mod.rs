@@ -13,6 +13,7 @@ pub(crate) mod pass_table;
 pub(crate) mod pipeline;
 mod printing;
 mod repair;
+pub(crate) mod translate;
 mod watch;
 
 use throughline_ir as ir;
@@ -51,8 +52,10 @@ pub fn read_log(reflection: &str, buffer: &[u8]) -> Result<crate::Log, Error> {
 
 /// Checks a module's types, dominance and debug info. The error lists every fault.
 pub fn verify(input: &[u8]) -> Result<(), Error> {
-    let module = ir::read(input)?;
-    let mut faults = ir::verify::code(&module);
-    faults.extend(ir::verify::debug_info(&module));
-    Error::unless_empty(faults)
+    let check = |module: &mut ir::Module| {
+        let mut faults = ir::verify::code(module);
+        faults.extend(ir::verify::debug_info(module));
+        Error::unless_empty(faults).map(|()| Output::default())
+    };
+    inputs::with_unverified(input, check).map(drop)
 }

@@ -5,7 +5,7 @@ use throughline_ir as ir;
 use super::diagnostic::{Diagnostic, Error};
 use super::pass_table::Listed;
 use super::watch::Log;
-use super::{Output, printing};
+use super::{Output, inputs, printing};
 use crate::legalize;
 use crate::passes::Runner;
 use crate::passes::debugify::Audit;
@@ -18,6 +18,8 @@ pub struct OptOptions {
     pub passes: Vec<String>,
     /// Prints what LLVM 22 reads, rather than the input's own dialect.
     pub modern: bool,
+    /// Writes bitcode that LLVM 16 and later read, rather than text.
+    pub bitcode: bool,
     /// Also runs each pass on a copy with made-up debug info, and logs what each step lost.
     /// A missing location, or a loss without a reason, is an error.
     pub debugify_each: bool,
@@ -29,22 +31,31 @@ pub struct OptOptions {
     pub time_passes: bool,
 }
 
-/// Reads a module, runs passes on it, and prints it as LLVM text.
+/// Reads a module, runs passes on it, and writes it as LLVM text or bitcode.
 pub fn opt(input: &[u8], options: &OptOptions) -> Result<Output, Error> {
-    let mut passes = options.passes.iter().map(|name| Listed::named(name)).collect::<ir::Result<Vec<_>>>()?;
-    let mut module = ir::read(input)?;
-    if module.dialect.byte_types && !options.modern {
+    let passes = options.passes.iter().map(|name| Listed::named(name)).collect::<ir::Result<Vec<_>>>()?;
+    inputs::with_unverified(input, |module| run(input, module, passes, options))
+}
+
+fn run(input: &[u8], module: &mut ir::Module, mut passes: Vec<Listed>, options: &OptOptions) -> Result<Output, Error> {
+    let is_modern = options.modern || options.bitcode;
+    if module.dialect.byte_types && !is_modern {
         return Err(ir::Error::unsupported("byte types can be printed only as integers, which `--modern` does").into());
     }
     let is_old = |data: &ir::ConstData| matches!(data.kind, ir::Constant::Expr { op, .. } if !op.is_modern_constant());
-    if options.modern && module.constants.iter().any(|(_, data)| is_old(data)) {
+    if is_modern && module.constants.iter().any(|(_, data)| is_old(data)) {
         passes.push(Listed::Legalize(legalize::constants_step()));
     }
-    if !passes.is_empty() {
-        Error::unless_empty(ir::verify::code(&module))?;
+    if options.bitcode || !passes.is_empty() {
+        Error::unless_empty(ir::verify::code(module))?;
     }
 
-    let repair = options.container.then(|| super::repair::Repair::start(input, &module)).transpose()?;
+    if options.bitcode {
+        // LLVM would drop all the debug info for one fault in it.
+        passes.push(Listed::Pass(crate::passes::REPAIR_DEBUG_INFO));
+    }
+
+    let repair = options.container.then(|| super::repair::Repair::start(input, module)).transpose()?;
     let mut log = Log::new(&options.print_after);
     let mut audit = Audit::default();
     let mut warnings = Vec::new();
@@ -56,17 +67,26 @@ pub fn opt(input: &[u8], options: &OptOptions) -> Result<Output, Error> {
             pass.run(&mut copy, &mut Runner::watched_by(&mut audit))?;
         }
         let mut runner = Runner::watched_by(&mut log);
-        pass.run(&mut module, &mut runner)?;
+        pass.run(module, &mut runner)?;
         warnings.extend(runner.warnings.into_iter().map(Diagnostic::warning));
-        log.end_pass(pass.name(), &module);
+        log.end_pass(pass.name(), module);
     }
 
     if let Some(repair) = repair {
         let log = log.finish(options.time_passes);
-        return Ok(Output { bytes: repair.finish(module, &mut warnings)?, warnings, log, ..Output::default() });
+        return Ok(Output {
+            bytes: repair.finish(std::mem::take(module), &mut warnings)?,
+            warnings,
+            log,
+            ..Output::default()
+        });
     }
-    printing::declare_operations(&mut module);
-    let bytes = if options.modern { ir::print_modern(&module)? } else { ir::print(&module) };
+    printing::declare_operations(module);
+    let bytes = match (options.bitcode, options.modern) {
+        (true, _) => ir::write::modern_bitcode(module)?,
+        (false, true) => ir::print_modern(module)?,
+        (false, false) => ir::print(module),
+    };
     let mut log = log.finish(options.time_passes);
     if options.debugify_each {
         log += &audit.table();

@@ -16,7 +16,7 @@ use crate::source::{self, Choice, Family, Source, Triple};
 use crate::spirv::{self, opencl, vulkan};
 use crate::{dxil, instrument, legalize, shader};
 
-/// Compiles a module, given as LLVM text or bitcode.
+/// Compiles a module, given as LLVM text or bitcode, or as SPIR-V for OpenCL.
 ///
 /// ```
 /// let kernel = r#"

@@ -74,7 +74,7 @@ fn lower_variables(edit: &mut Editor, variables: &FxHashMap<GlobalId, spirv::Bui
     let mut reads = Vec::new();
     variables::lower_loads(edit, variables, |build, builtin| {
         let query = Query::of_variable(builtin)?;
-        let ty = variables::type_of(build, builtin);
+        let ty = variables::type_of(build.edit.module, builtin);
         // Any operation without operands can hold the place.
         let stand_in = ShaderOp::LocalIndex.build(build, ty, &[]);
         reads.push((stand_in.inst(), query));

@@ -19,6 +19,7 @@ mod nvptx;
 mod parameters;
 mod ptx;
 pub(crate) mod space;
+pub(crate) mod spirv;
 mod structured;
 mod subnormals;
 mod sycl;

@@ -1,4 +1,4 @@
-//! The names of SPIR-V's extensions, for telling a slip of the pen from one that is merely not needed.
+//! The names of SPIR-V's extensions: which of them a user allows, and which are slips of the pen.
 
 use std::sync::LazyLock;
 
@@ -41,6 +41,16 @@ const OUTSIDE_THE_GRAMMAR: &[&str] = &[
     "SPV_KHR_storage_buffer_storage_class",
     "SPV_KHR_subgroup_uniform_control_flow",
 ];
+
+/// What the last of items such as `+SPV_KHR_bfloat16` and `-all` says of an extension, if any applies.
+pub(crate) fn is_allowed(items: &[String], extension: &str) -> Option<bool> {
+    // Toolchains still ask for this one by the name of its draft.
+    let draft =
+        (extension == "SPV_INTEL_global_variable_host_access").then_some("SPV_INTEL_global_variable_decorations");
+    let applies =
+        |item: &&String| item.get(1..).is_some_and(|name| name == extension || name == "all" || Some(name) == draft);
+    items.iter().rfind(applies).map(|item| item.starts_with('+'))
+}
 
 pub(crate) fn is_known(name: &str) -> bool {
     static KNOWN: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {

@@ -68,13 +68,7 @@ impl Features {
     }
 
     pub fn allows(&self, extension: &str) -> bool {
-        // Toolchains still ask for this one by the name of its draft.
-        let draft =
-            (extension == "SPV_INTEL_global_variable_host_access").then_some("SPV_INTEL_global_variable_decorations");
-        let applies = |item: &&String| {
-            item.get(1..).is_some_and(|name| name == extension || name == "all" || Some(name) == draft)
-        };
-        self.policy.iter().rfind(applies).is_some_and(|item| item.starts_with('+'))
+        super::extensions::is_allowed(&self.policy, extension) == Some(true)
     }
 
     #[inline]

@@ -41,7 +41,8 @@ impl Column {
     }
 }
 
-const KEPT: u64 = u64::MAX;
+/// Stands for the default of a field that has none.
+pub const KEPT: u64 = u64::MAX;
 
 /// The kind of a record's node, and the columns that follow its first operand, which is `flags`.
 ///
@@ -177,6 +178,40 @@ pub fn layout(code: u32, flags: u64, len: usize) -> Option<(Kind, &'static [Colu
         md::ASSIGN_ID => (Kind::AssignId, &[]),
         _ => return None,
     })
+}
+
+/// The code, the flags and the columns of a node's record in LLVM 16. `None` as for [`layout_3_7`].
+pub fn layout_16(kind: Kind) -> Option<(u32, u64, &'static [Column])> {
+    let (code, flags, columns) = match kind {
+        Kind::LocalVariable => (md::LOCAL_VARIABLE, 2, 9),
+        Kind::LexicalBlock => (md::LEXICAL_BLOCK, 0, 4),
+        Kind::LexicalBlockFile => (md::LEXICAL_BLOCK_FILE, 0, 3),
+        Kind::Subprogram => (md::SUBPROGRAM, 2 | 4, 19),
+        Kind::BasicType => (md::BASIC_TYPE, 0, 6),
+        Kind::DerivedType => (md::DERIVED_TYPE, 0, 13),
+        Kind::CompositeType => (md::COMPOSITE_TYPE, 2, 21),
+        Kind::StringType => (md::STRING_TYPE, 0, 8),
+        Kind::SubroutineType => (md::SUBROUTINE_TYPE, 2, 3),
+        Kind::Subrange => (md::SUBRANGE, 2 << 1, 4),
+        Kind::GenericSubrange => (md::GENERIC_SUBRANGE, 0, 4),
+        Kind::File => (md::FILE, 0, 5),
+        Kind::CompileUnit => (md::COMPILE_UNIT, 0, 21),
+        Kind::Namespace => (md::NAMESPACE, 0, 2),
+        Kind::TemplateTypeParameter => (md::TEMPLATE_TYPE, 0, 3),
+        Kind::TemplateValueParameter => (md::TEMPLATE_VALUE, 0, 5),
+        Kind::GlobalVariable => (md::GLOBAL_VARIABLE, 2 << 1, 12),
+        Kind::GlobalVariableExpression => (md::GLOBAL_VARIABLE_EXPRESSION, 0, 2),
+        Kind::ImportedEntity => (md::IMPORTED_ENTITY, 0, 7),
+        Kind::Label => (md::LABEL, 0, 4),
+        Kind::Module => (md::MODULE, 0, 8),
+        Kind::Macro => (md::MACRO, 0, 4),
+        Kind::MacroFile => (md::MACRO_FILE, 0, 4),
+        Kind::CommonBlock => (md::COMMON_BLOCK, 0, 5),
+        Kind::ObjCProperty => (md::OBJC_PROPERTY, 0, 7),
+        Kind::AssignId => (md::ASSIGN_ID, 0, 0),
+        _ => return None,
+    };
+    Some((code, flags, &layout(code, flags, columns + 1)?.1[..columns]))
 }
 
 /// The code and the columns of a node's record in LLVM 3.7, which checks its length. `None` for a

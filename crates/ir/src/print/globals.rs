@@ -81,10 +81,7 @@ impl Printer<'_> {
     fn header(&mut self) {
         let module = self.module;
         let source = if self.dialect.llvm_3_7 { &[][..] } else { &module.strings[module.source_filename] };
-        // DXIL aligns `i8` to four bytes, which modern LLVM does not allow, and `ve` is newer than LLVM 22.
-        let items = module.layout.text().split('-').filter(|&item| !(self.modern && item == "ve"));
-        let items: Vec<&str> = items.map(|item| if self.modern && item == "i8:32" { "i8:8" } else { item }).collect();
-        let layout = items.join("-");
+        let layout = if self.modern { module.layout.modern_text() } else { module.layout.text().to_owned() };
         let lines = [
             ("source_filename =", source),
             ("target datalayout =", layout.as_bytes()),

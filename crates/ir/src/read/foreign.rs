@@ -7,7 +7,6 @@ const STARTS: &[(&[u8], &str)] = &[
     (b"\x7FELF", "an ELF file; ask the front end for IR, as with `-emit-llvm`"),
     (b"!<arch>\n", "an archive; pass the modules in it one by one"),
     (b"__CLANG_OFFLOAD_BUNDLE__", "an offload bundle; unbundle it, or compile for the device only"),
-    (b"\x03\x02\x23\x07", "SPIR-V"),
     (b"\xFF\xFE", "text in UTF-16 or UTF-32; save it as UTF-8"),
     (b"\xFE\xFF", "text in UTF-16; save it as UTF-8"),
 ];

@@ -4,10 +4,12 @@ mod bitcode;
 mod bytes;
 mod calls;
 pub(crate) mod container;
+mod draft;
 mod foreign;
 mod nesting;
 mod text;
 
+pub use self::draft::Draft;
 use crate::{Error, Module, Result, legacy, limits};
 
 /// Reads LLVM text, bitcode or a DXIL container. The module may still be ill-formed: that is for the verifier to find.
@@ -28,8 +30,8 @@ pub fn read(input: &[u8]) -> Result<Module> {
     Ok(module)
 }
 
-/// Establishes what all later code relies on, the verifier included.
-pub(crate) fn settle(module: &mut Module) -> Result<()> {
+/// Establishes what all later code relies on, the verifier included. Every reader ends with it.
+pub fn settle(module: &mut Module) -> Result<()> {
     nesting::check_types(module)?;
     calls::cast_mismatched_callees(module);
     Ok(())

@@ -1,8 +1,9 @@
 //! The module's one block of constants, which its functions share.
 
-use super::{Writer, no_form};
+use super::instructions::binary_number;
+use super::{Era, Writer};
 use crate::bitcode::{block, constant, encode_signed};
-use crate::{ConstData, Constant, Flags, Module, Op, Result, Type, Value};
+use crate::{CastOp, ConstData, Constant, Flags, Module, Op, Result, Type, Value};
 
 /// The members of an array or a vector of plain numbers, which a record holds as such.
 pub(super) fn as_data(module: &Module, value: Value) -> Option<&[Value]> {
@@ -43,6 +44,7 @@ impl Writer<'_> {
         };
         Ok(match kind {
             _ if module.is_zero(value) => constant::NULL,
+            Constant::Poison if self.era == Era::Modern => constant::POISON,
             Constant::Undef | Constant::Poison => constant::UNDEF,
             Constant::Int(_) => {
                 record.extend(module.as_i64(value).map(encode_signed));
@@ -67,7 +69,7 @@ impl Writer<'_> {
                 }
             },
             Constant::Expr { op: Op::Cast(op), operands, .. } => {
-                record.push(op as u64);
+                record.push(if op == CastOp::PtrToAddr { CastOp::PtrToInt } else { op } as u64);
                 record.extend(module.value_lists[operands].iter().flat_map(with_type));
                 constant::CAST
             }
@@ -76,7 +78,41 @@ impl Writer<'_> {
                 record.extend(module.value_lists[operands].iter().flat_map(with_type));
                 if flags.contains(Flags::INBOUNDS) { constant::INBOUNDS_GEP } else { constant::OLD_GEP }
             }
-            _ => return Err(no_form(module.display_constant(value))),
+            _ if self.era == Era::Dxil => return Err(self.era.lacks(module.display_constant(value))),
+            Constant::Wide(words) => {
+                let is_float =
+                    value.as_const().is_some_and(|it| module.types.float_kind(module.constants[it].ty).is_some());
+                let encode = |&word: &u64| if is_float { word } else { encode_signed(word as i64) };
+                record.extend(module.words[words].iter().map(encode));
+                if is_float { constant::FLOAT } else { constant::WIDE_INTEGER }
+            }
+            Constant::InlineAsm { text, constraints, flags } => {
+                let signature = ids.assembly.get(&value).ok_or_else(|| self.era.lacks("asm that is not called"))?;
+                record.extend([ids.types.id(*signature), flags.bits().into()]);
+                for text in [text, constraints].map(|text| &module.strings[text]) {
+                    record.extend([text.len() as u64].into_iter().chain(text.iter().map(|&byte| u64::from(byte))));
+                }
+                constant::ASM
+            }
+            Constant::Expr { op, operands, .. } => {
+                let id = |value: &Value| ids.values.id(*value);
+                let (code, fields) = match (op, &module.value_lists[operands]) {
+                    (Op::Binary(op), [a, b]) => (constant::BINARY, vec![binary_number(op), id(a), id(b)]),
+                    (Op::ICmp(is), [a, b]) => (constant::COMPARE, [with_type(a), [id(b), is as u64 + 32]].concat()),
+                    (Op::FCmp(is), [a, b]) => (constant::COMPARE, [with_type(a), [id(b), is as u64]].concat()),
+                    (Op::Select, all) => (constant::SELECT, all.iter().map(id).collect()),
+                    (Op::ExtractElement, [a, at]) => {
+                        (constant::EXTRACT_ELEMENT, [with_type(a), with_type(at)].concat())
+                    }
+                    (Op::InsertElement, [a, b, at]) => {
+                        (constant::INSERT_ELEMENT, [[id(a), id(b)], with_type(at)].concat())
+                    }
+                    _ => return Err(self.era.lacks(module.display_constant(value))),
+                };
+                record.extend(fields);
+                code
+            }
+            _ => return Err(self.era.lacks(module.display_constant(value))),
         })
     }
 }

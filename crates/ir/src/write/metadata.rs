@@ -1,13 +1,21 @@
 //! The module's block of metadata.
 
-use super::Writer;
-use crate::bitcode::nodes::{Column, layout_3_7};
-use crate::bitcode::{block, md};
-use crate::metadata::{Field, Kind, Md, MdKind};
+use super::{Era, Writer};
+use crate::Result;
+use crate::bitcode::nodes::{Column, KEPT, layout_3_7, layout_16};
+use crate::bitcode::{block, encode_signed, md};
+use crate::metadata::{Attachments, Field, Kind, Md, MdKind};
 
 impl Writer<'_> {
-    pub(super) fn metadata(&mut self) {
+    pub(super) fn metadata(&mut self) -> Result<()> {
         let module = self.module;
+        if self.era == Era::Modern {
+            self.stream.enter(block::METADATA_KINDS);
+            for (&kind, id) in self.ids.kinds.items.iter().zip(0..) {
+                self.stream.record_with_text(md::KIND, &[id], &module.strings[kind]);
+            }
+            self.stream.leave();
+        }
         self.stream.enter(block::METADATA);
         for position in 0..self.ids.metadata.items.len() {
             let item = self.ids.metadata.items[position];
@@ -19,7 +27,7 @@ impl Writer<'_> {
                     self.stream.record(md::VALUE, &[ty, self.ids.values.id(value)]);
                 }
                 (_, kind) => {
-                    let code = self.node(item, kind.unwrap_or(Kind::Tuple));
+                    let code = self.node(item, kind.unwrap_or(Kind::Tuple))?;
                     self.finish_record(code);
                 }
             }
@@ -29,7 +37,25 @@ impl Writer<'_> {
             self.record.extend(operands.iter().filter_map(|&operand| self.ids.metadata.find(operand)));
             self.finish_record(md::NAMED_NODE);
         }
+        for position in 0..self.ids.globals.len() {
+            let global = &module[self.ids.globals[position]];
+            if self.era == Era::Modern && !global.has_body() {
+                self.attachments(md::GLOBAL_ATTACHMENT, Some(position as u64), global.attachments);
+            }
+        }
         self.stream.leave();
+        Ok(())
+    }
+
+    /// A record of the subject's id, and then of pairs of a kind and a node.
+    pub(super) fn attachments(&mut self, code: u32, subject: Option<u64>, attachments: Attachments) {
+        let all = self.module.metadata.attachments[attachments].iter();
+        let pairs = all.filter_map(|it| Some([self.ids.kinds.id(it.kind), self.ids.metadata.find(it.node)?]));
+        self.record.extend(pairs.flatten());
+        if !self.record.is_empty() {
+            self.record.splice(..0, subject);
+            self.finish_record(code);
+        }
     }
 
     /// The line, the column, and the ids plus one of the scope and the call site.
@@ -41,41 +67,63 @@ impl Writer<'_> {
         [line, column, scope, call]
     }
 
-    fn node(&mut self, node: Md, kind: Kind) -> u32 {
+    fn node(&mut self, node: Md, kind: Kind) -> Result<u32> {
         let metadata = &self.module.metadata;
         let ids = &self.ids.metadata;
-        let distinct = metadata.is_distinct(node);
-        if let Some((code, columns)) = layout_3_7(kind) {
-            self.record.push(distinct.into());
-            self.record.extend(columns.iter().map(|&column| {
+        let is_modern = self.era == Era::Modern;
+        let distinct = u64::from(metadata.is_distinct(node));
+        let layout =
+            if is_modern { layout_16(kind) } else { layout_3_7(kind).map(|(code, columns)| (code, 0, columns)) };
+        if let Some((code, flags, columns)) = layout {
+            let is_inline = is_modern && metadata.uint(node, Field::ExportSymbols) != 0;
+            self.record.push(distinct | flags | u64::from(is_inline) << 1);
+            for &column in columns {
                 let value = column.field().map_or(Md::NULL, |field| metadata.get(node, field));
-                let number = metadata.as_int(value).map(|number| number as u64);
-                match (column, number) {
-                    (Column::Id(_), _) => ids.optional_id(value),
+                self.record.push(match (column, metadata.as_int(value).map(|number| number as u64)) {
+                    (Column::Id(_) | Column::Bound(_), _) => ids.optional_id(value),
                     (Column::Rotated(_), Some(number)) => number << 1 ^ (number as i64 >> 63) as u64,
-                    (Column::NumberOr(Field::Tag, default), None) => default,
-                    (Column::NumberOr(Field::IsDefinition, _), None) => 1,
+                    (Column::Optional(_), Some(number)) => number.wrapping_add(1),
                     (_, Some(number)) => number,
+                    (Column::Number(field), None) if is_modern && value.as_node().is_some() => {
+                        return Err(self.era.lacks(format_args!(
+                            "{}: of a {} that is no number",
+                            field.name(),
+                            kind.name()
+                        )));
+                    }
+                    (Column::NumberOr(Field::IsDefinition, _), None) => 1,
+                    (Column::NumberOr(_, default), None) if default != KEPT => default,
                     // What a node leaves out is 0 in every other column.
                     (_, None) => 0,
-                }
-            }));
-            return code;
+                });
+            }
+            return Ok(code);
         }
-        match kind {
+        Ok(match kind {
+            Kind::Enumerator => {
+                let value = metadata.as_int(metadata.get(node, Field::Value)).unwrap_or_default();
+                let is_unsigned = metadata.uint(node, Field::IsUnsigned) != 0;
+                let fits = if is_unsigned { u64::try_from(value).is_ok() } else { i64::try_from(value).is_ok() };
+                let words = &[value as i64, (value >> 64) as i64][..if fits { 1 } else { 2 }];
+                let name = ids.optional_id(metadata.get(node, Field::Name));
+                self.record.extend([distinct | u64::from(is_unsigned) << 1 | 4, 64 * words.len() as u64, name]);
+                self.record.extend(words.iter().copied().map(encode_signed));
+                md::ENUMERATOR
+            }
             Kind::Location => {
                 let [line, column, scope, call] = self.location_fields(node);
-                self.record.extend([distinct.into(), line, column, scope.saturating_sub(1), call]);
+                self.record.extend([distinct, line, column, scope.saturating_sub(1), call]);
                 md::LOCATION
             }
             Kind::Expression => {
-                self.record.extend([0].iter().chain(metadata.operations(node)));
+                let version = if is_modern { 3 << 1 } else { 0 };
+                self.record.extend([version].iter().chain(metadata.operations(node)));
                 md::EXPRESSION
             }
             _ => {
                 self.record.extend(metadata.elements(node).iter().map(|&element| ids.optional_id(element)));
-                if distinct { md::DISTINCT_NODE } else { md::NODE }
+                if distinct != 0 { md::DISTINCT_NODE } else { md::NODE }
             }
-        }
+        })
     }
 }

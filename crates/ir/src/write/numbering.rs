@@ -1,10 +1,17 @@
 //! Gives an id to all that the file will hold. Ids follow the order of first use, so that what the
 //! module holds besides has no effect on the bytes.
 
-use crate::bitcode::nodes::layout_3_7;
+use rustc_hash::FxHashMap;
+
+use super::Era;
+use super::records::DebugCalls;
+use crate::bitcode::nodes::{layout_3_7, layout_16};
 use crate::entity::Entity;
-use crate::metadata::{Field, Kind, Md, MdKind};
-use crate::{AttributeList, Body, GlobalId, Module, Op, RecordId, RecordKind, Str, Type, TypeKind, Value};
+use crate::metadata::{Attachments, Field, Kind, Md, MdKind};
+use crate::{
+    AttributeList, AttributeValue, Body, Constant, Error, GlobalId, Inst, Module, Op, Result, Str, Type, TypeKind,
+    Value,
+};
 
 /// An index into one of a few tables. Items that are used together lie together there, as they would not if hashed.
 pub trait Indexed: Copy {
@@ -71,9 +78,31 @@ impl<T: Indexed> Numbered<T> {
     }
 }
 
-pub struct Numbering<'a> {
+/// The arguments that an instruction passes as `metadata`.
+pub(super) fn metadata_arguments(module: &Module, body: &Body, inst: Inst) -> impl Iterator<Item = Value> {
+    let params = if let Op::Call { site, .. } = body[inst].op {
+        module.types.params(module.call_sites[site].signature)
+    } else {
+        &[]
+    };
+    params.iter().zip(body.arguments(inst)).filter(|pair| *pair.0 == Type::METADATA).map(|pair| *pair.1)
+}
+
+pub(super) struct Numbering<'a> {
     module: &'a Module,
-    has_debug_info: bool,
+    era: Era,
+    debug_calls: Option<DebugCalls>,
+    /// The first thing that the era has no form for.
+    refusal: Option<Error>,
+    pub has_metadata_arguments: bool,
+    /// These five are only of the modern era.
+    pub sections: Numbered<Str>,
+    pub collectors: Numbered<Str>,
+    pub comdats: Numbered<Str>,
+    pub bundle_tags: Numbered<Str>,
+    pub kinds: Numbered<Str>,
+    /// The signature that each piece of inline assembly is called with.
+    pub assembly: FxHashMap<Value, Type>,
     pub globals: Vec<GlobalId>,
     pub types: Numbered<Type>,
     /// The globals, then the constants.
@@ -86,10 +115,19 @@ pub struct Numbering<'a> {
 }
 
 impl<'a> Numbering<'a> {
-    pub fn new(module: &'a Module, has_debug_info: bool) -> Self {
+    pub fn new(module: &'a Module, era: Era, debug_calls: Option<DebugCalls>) -> Result<Self> {
         let mut numbering = Self {
             module,
-            has_debug_info,
+            era,
+            debug_calls,
+            refusal: None,
+            has_metadata_arguments: false,
+            sections: Numbered::default(),
+            collectors: Numbered::default(),
+            comdats: Numbered::default(),
+            bundle_tags: Numbered::default(),
+            kinds: Numbered::default(),
+            assembly: FxHashMap::default(),
             globals: Vec::new(),
             types: Numbered::default(),
             values: Numbered::default(),
@@ -102,6 +140,9 @@ impl<'a> Numbering<'a> {
         for id in numbering.globals.clone() {
             module[id].initializer.into_iter().for_each(|value| numbering.constant(value));
             module.body(id).into_iter().for_each(|body| numbering.body(body));
+        }
+        if era == Era::Modern {
+            numbering.modern_extras();
         }
         for (_, operands) in numbering.named_metadata() {
             operands.iter().for_each(|&md| numbering.md(md));
@@ -118,20 +159,38 @@ impl<'a> Numbering<'a> {
         for &node in numbering.nodes.items.iter().rev() {
             numbering.metadata.add(node);
         }
-        numbering
+        debug_calls.and_then(|calls| calls.offset).into_iter().for_each(|offset| _ = numbering.values.add(offset));
+        numbering.refusal.take().map_or(Ok(numbering), Err)
+    }
+
+    fn modern_extras(&mut self) {
+        let module = self.module;
+        module.comdats.iter().for_each(|comdat| _ = self.comdats.add(comdat.0));
+        self.debug_calls.into_iter().for_each(|calls| self.md(calls.nowhere));
+        for global in self.globals.clone().into_iter().map(|id| &module[id]) {
+            [global.prefix, global.prologue, global.personality].into_iter().flatten().for_each(|it| self.constant(it));
+            self.attachments(global.attachments);
+            for (names, name) in [(&mut self.sections, global.section), (&mut self.collectors, global.gc)] {
+                if !name.is_empty() {
+                    names.add(name);
+                }
+            }
+        }
+    }
+
+    fn attachments(&mut self, attachments: Attachments) {
+        for attachment in &self.module.metadata.attachments[attachments] {
+            self.kinds.add(attachment.kind);
+            self.md(attachment.node);
+        }
     }
 
     fn is_wanted(&self, name: Str) -> bool {
-        self.has_debug_info || !self.module.strings[name].starts_with(b"llvm.dbg.")
+        self.debug_calls.is_some() || !self.module.strings[name].starts_with(b"llvm.dbg.")
     }
 
     pub fn named_metadata(&self) -> Vec<&'a (Str, Vec<Md>)> {
         self.module.metadata.named.iter().filter(|entry| self.is_wanted(entry.0)).collect()
-    }
-
-    /// The records that will be calls.
-    pub fn is_written(&self, body: &Body, record: RecordId) -> bool {
-        self.has_debug_info && body[record].kind != RecordKind::Label
     }
 
     fn globals(&mut self) {
@@ -147,19 +206,30 @@ impl<'a> Numbering<'a> {
     }
 
     fn attributes(&mut self, list: AttributeList) {
-        if !list.is_empty() {
-            self.attribute_lists.add(list);
+        let module = self.module;
+        if !list.is_empty() && self.attribute_lists.add(list) && self.era == Era::Modern {
+            for attribute in module.attribute_lists[list].iter().flat_map(|&set| &module.attribute_sets[set]) {
+                if let AttributeValue::Type(ty) = attribute.value {
+                    self.ty(ty);
+                }
+            }
         }
     }
 
+    #[inline]
     fn ty(&mut self, ty: Type) {
-        if self.types.find(ty).is_some() || self.open_structs.contains(&ty) {
-            return;
+        if self.types.find(ty).is_none() && !self.open_structs.contains(&ty) {
+            self.new_type(ty);
         }
+    }
+
+    fn new_type(&mut self, ty: Type) {
         let types = &self.module.types;
         let depth = self.open_structs.len();
         self.open_structs.extend(matches!(types[ty], TypeKind::Named(_)).then_some(ty));
-        types.parts(ty).for_each(|part| self.ty(part));
+        if self.era == Era::Dxil || !types.is_pointer(ty) {
+            types.parts(ty).for_each(|part| self.ty(part));
+        }
         self.open_structs.truncate(depth);
         self.types.add(ty);
     }
@@ -167,6 +237,11 @@ impl<'a> Numbering<'a> {
     fn constant(&mut self, value: Value) {
         let module = self.module;
         let Some(constant) = value.as_const().filter(|_| self.values.find(value).is_none()) else { return };
+        match module.constants[constant].kind {
+            Constant::Metadata(md) => return self.md(md),
+            Constant::Expr { op: Op::Gep(source), .. } if self.era == Era::Modern => self.ty(source),
+            _ => {}
+        }
         self.ty(module.constants[constant].ty);
         if super::constants::as_data(module, value).is_none() {
             module.constant_operands(constant).iter().for_each(|&part| self.constant(part));
@@ -182,16 +257,56 @@ impl<'a> Numbering<'a> {
             if let Op::Call { site, .. } = body[inst].op {
                 self.attributes(module.call_sites[site].attributes);
             }
-            if self.has_debug_info {
-                self.location(body[inst].source.location);
+            if self.era == Era::Modern {
+                self.modern_instruction(body, inst);
             }
-            for id in body.records_before(inst) {
-                if self.is_written(body, id) {
-                    let constants = body.record_values(id).iter().filter_map(|value| value.as_const());
-                    constants.map(Md::value).chain([body[id].variable, body[id].expression]).for_each(|md| self.md(md));
-                    self.location(body[id].location);
+            let Some(calls) = self.debug_calls else { continue };
+            self.location(body[inst].source.location);
+            for id in body.records_before(inst).filter(|&id| calls.writes(body[id].kind)) {
+                body.record_values(id)
+                    .iter()
+                    .copied()
+                    .chain(body.record_address(id))
+                    .for_each(|it| self.as_metadata(it));
+                [body[id].variable, body[id].expression].into_iter().for_each(|md| self.md(md));
+                if let Some(detail) = body[id].detail.map(|detail| module.record_details[detail]) {
+                    [detail.assign_id, detail.address_expression].into_iter().for_each(|md| self.md(md));
+                }
+                self.location(body[id].location);
+            }
+        }
+    }
+
+    /// What typed pointers would have led to, and what DXIL lacks.
+    fn modern_instruction(&mut self, body: &Body, inst: Inst) {
+        let module = self.module;
+        self.attachments(body[inst].attachments);
+        match body[inst].op {
+            Op::Gep(ty) | Op::Alloca { ty, .. } => self.ty(ty),
+            Op::Call { site, .. } => {
+                let call = module.call_sites[site];
+                let callee = body.operand(inst, 0);
+                self.ty(call.signature);
+                module.bundles[call.bundles].iter().for_each(|bundle| _ = self.bundle_tags.add(bundle.tag));
+                for argument in metadata_arguments(module, body, inst) {
+                    self.has_metadata_arguments = true;
+                    self.as_metadata(argument);
+                }
+                if matches!(module.constant(callee), Some(Constant::InlineAsm { .. }))
+                    && *self.assembly.entry(callee).or_insert(call.signature) != call.signature
+                {
+                    self.refusal.get_or_insert_with(|| Era::Modern.lacks("asm with two signatures"));
                 }
             }
+            _ => {}
+        }
+    }
+
+    fn as_metadata(&mut self, value: Value) {
+        match (value.as_const(), self.module.constant(value)) {
+            (_, Some(Constant::Metadata(md))) => self.md(md),
+            (Some(constant), _) => self.md(Md::value(constant)),
+            (None, _) => {}
         }
     }
 
@@ -200,7 +315,7 @@ impl<'a> Numbering<'a> {
         self.md(self.module.metadata.get(location, Field::InlinedAt));
     }
 
-    /// What 3.7 has no form for gets no id, and so is written as null.
+    /// For DXIL, what has no form gets no id, and so is written as null.
     fn md(&mut self, md: Md) {
         let module = self.module;
         match (module.metadata.unpack(md), module.metadata.kind(md)) {
@@ -209,11 +324,15 @@ impl<'a> Numbering<'a> {
                 self.constant(value);
                 self.metadata.add(md);
             }
-            (_, Some(kind))
-                if matches!(kind, Kind::Tuple | Kind::Location | Kind::Expression) || layout_3_7(kind).is_some() =>
-            {
-                self.nodes.add(md);
-            }
+            (_, Some(_)) if self.nodes.find(md).is_some() => {}
+            (_, Some(Kind::Tuple | Kind::Location | Kind::Expression | Kind::Enumerator)) => drop(self.nodes.add(md)),
+            (_, Some(kind)) => match self.era {
+                Era::Dxil if layout_3_7(kind).is_none() => {}
+                Era::Modern if layout_16(kind).is_none() => {
+                    _ = self.refusal.get_or_insert(Era::Modern.lacks(kind.name()))
+                }
+                _ => drop(self.nodes.add(md)),
+            },
             _ => {}
         }
     }
@@ -222,7 +341,7 @@ impl<'a> Numbering<'a> {
     fn can_write(&self, value: Value) -> bool {
         let (module, Some(constant)) = (self.module, value.as_const()) else { return false };
         let ty = module.constants[constant].ty;
-        let is_opaque = module.types.is_pointer(ty) && module.types.pointee(ty).is_none();
+        let is_opaque = self.era == Era::Dxil && module.types.is_pointer(ty) && module.types.pointee(ty).is_none();
         self.values.find(value).is_some()
             || (module.as_global(value).is_none()
                 && !is_opaque

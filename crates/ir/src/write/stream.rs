@@ -75,6 +75,16 @@ impl Stream {
         self.record_with_text(code, operands, &[]);
     }
 
+    /// A block that only lists names, if there are any.
+    pub fn names<'n>(&mut self, block: u32, names: impl Iterator<Item = &'n [u8]>) {
+        let mut names = names.peekable();
+        if names.peek().is_some() {
+            self.enter(block);
+            names.for_each(|name| self.record_with_text(1, &[], name));
+            self.leave();
+        }
+    }
+
     pub fn finish(self) -> Vec<u8> {
         self.bytes
     }

@@ -23,7 +23,8 @@ use throughline_ir::{GlobalId, Module, Type};
 pub(crate) use self::mangling::{MangledType, Scalar, Signature};
 pub(crate) use self::meaning::*;
 pub(crate) use self::names::{Conversion, Rounding, VectorAccess};
-pub(crate) use self::spirv::variable_named;
+pub(crate) use self::opencl::opencl_name;
+pub(crate) use self::spirv::{core_instruction, variable_named};
 use self::table::Prototype;
 
 /// A declared function that is a builtin.

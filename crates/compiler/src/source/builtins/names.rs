@@ -14,13 +14,19 @@ pub(crate) enum Rounding {
 impl Rounding {
     pub const ALL: [Self; 4] = [Self::NearestEven, Self::TowardZero, Self::Up, Self::Down];
 
+    pub fn suffix(self) -> &'static str {
+        match self {
+            Self::NearestEven => "_rte",
+            Self::TowardZero => "_rtz",
+            Self::Up => "_rtp",
+            Self::Down => "_rtn",
+        }
+    }
+
     /// Takes `_rte` or one of its kin off the end of a name.
     pub fn split(name: &str) -> (&str, Option<Self>) {
-        let modes = [("_rte", Self::NearestEven), ("_rtz", Self::TowardZero), ("_rtp", Self::Up), ("_rtn", Self::Down)];
-        modes
-            .into_iter()
-            .find_map(|(suffix, mode)| Some((name.strip_suffix(suffix)?, Some(mode))))
-            .unwrap_or((name, None))
+        let found = Self::ALL.into_iter().find_map(|mode| Some((name.strip_suffix(mode.suffix())?, Some(mode))));
+        found.unwrap_or((name, None))
     }
 }
 

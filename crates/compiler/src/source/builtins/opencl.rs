@@ -32,6 +32,12 @@ pub(super) fn find(prototype: Prototype) -> Option<Builtin> {
         .or_else(|| with_options(prototype, name))
 }
 
+/// The tables read backwards: a builtin's first name.
+pub(crate) fn opencl_name(builtin: Builtin) -> Option<&'static str> {
+    let mut rows = [WORK_ITEMS, LIBRARY, RELATIONS, MEMORY, IMAGES, LAUNCHES, ACTIVE_LANES].into_iter().flatten();
+    rows.find(|row| row.builtin == builtin || row.if_unsigned == Some(builtin)).map(|row| row.names[0])
+}
+
 /// The operands that one of the library's functions takes, if OpenCL C has it under a name without options.
 pub(super) fn operands_of(function: Library) -> Option<&'static [Operand]> {
     let is_meant = |row: &&Row| [Some(row.builtin), row.if_unsigned].contains(&Some(Builtin::Library(function)));

@@ -68,7 +68,7 @@ pub(super) fn find(prototype: Prototype) -> Option<Builtin> {
 
 /// The core instruction with this name, less its `Op`. The grammar lists each under one name only,
 /// so a vendor's suffix may be missing there, or be another's.
-fn core_instruction(name: &str) -> Option<Op> {
+pub(crate) fn core_instruction(name: &str) -> Option<Op> {
     /// SPIR-V keeps the opcodes below this for its own.
     const FIRST_VENDOR_OPCODE: u32 = 4096;
     fn stem(name: &str) -> &str {

@@ -11,16 +11,15 @@ use super::variable_named;
 use crate::source::space;
 
 /// The one type that OpenCL gives a builtin.
-pub(crate) fn type_of(build: &mut Builder, builtin: BuiltIn) -> Type {
+pub(crate) fn type_of(module: &mut Module, builtin: BuiltIn) -> Type {
     use BuiltIn::*;
-    let bits = build.module().layout.pointer_bits(space::GLOBAL);
-    let size = build.types().int(bits);
+    let size = module.types.int(module.layout.pointer_bits(space::GLOBAL));
     match builtin {
-        GlobalInvocationId | LocalInvocationId | WorkgroupId | GlobalOffset => build.types().vector(size, 3),
-        GlobalSize | WorkgroupSize | NumWorkgroups | EnqueuedWorkgroupSize => build.types().vector(size, 3),
+        GlobalInvocationId | LocalInvocationId | WorkgroupId | GlobalOffset => module.types.vector(size, 3),
+        GlobalSize | WorkgroupSize | NumWorkgroups | EnqueuedWorkgroupSize => module.types.vector(size, 3),
         GlobalLinearId | LocalInvocationIndex => size,
         SubgroupEqMask | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask => {
-            build.types().vector(Type::I32, 4)
+            module.types.vector(Type::I32, 4)
         }
         _ => Type::I32,
     }

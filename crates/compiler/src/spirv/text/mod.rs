@@ -3,6 +3,7 @@
 
 mod decode;
 mod numbers;
+mod parse;
 
 use std::fmt::Write;
 
@@ -11,6 +12,7 @@ use rustc_hash::FxHashMap;
 use spirv::Op;
 
 use self::decode::{Decoder, Instruction, Item};
+pub(crate) use self::parse::{from_translator_text, is_translator_text};
 use super::writer::Word;
 use super::{Id, Writer};
 

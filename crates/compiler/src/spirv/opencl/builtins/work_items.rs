@@ -10,7 +10,7 @@ use crate::spirv::machine::Instruction;
 
 /// Reads all of a builtin.
 pub(super) fn read(build: &mut Builder, builtin: BuiltIn) -> Value {
-    let ty = type_of(build, builtin);
+    let ty = type_of(build.edit.module, builtin);
     build.inst(Instruction::Read(builtin).op(), ty, &[]).into()
 }
 

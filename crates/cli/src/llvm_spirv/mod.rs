@@ -1,0 +1,66 @@
+//! `throughline llvm-spirv`: the command line of the Khronos translator, in both directions.
+
+mod arguments;
+mod response_files;
+mod spec_constants;
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use throughline::{OptOptions, SpirvForm};
+
+use self::arguments::{Arguments, Job};
+use crate::files::{self, Failure, Input};
+use crate::outputs::{self, Guard};
+
+pub const NAME: &str = "llvm-spirv";
+
+/// The version that `--version` states, unless the program's name has one.
+pub const NEWEST_LLVM: u32 = 23;
+
+/// The LLVM that the program stands in for, if it was started as `llvm-spirv` or `llvm-spirv-19`.
+pub fn llvm_in_name(program: &Path) -> Option<u32> {
+    match program.file_stem()?.to_str()?.strip_prefix(NAME)? {
+        "" => Some(NEWEST_LLVM),
+        suffix => suffix.strip_prefix('-')?.parse().ok(),
+    }
+}
+
+/// Runs the command with the arguments after its name.
+pub fn run(arguments: impl Iterator<Item = OsString>, llvm: u32) -> Result<(), Failure> {
+    let arguments = Arguments::from_words(response_files::expand(arguments)?, llvm);
+    let input = Input::read(&arguments.input)?;
+    let failure = |error| input.failure(&error);
+    let output = match arguments.job() {
+        Job::Forward => throughline::compile(&input.bytes, &arguments.options()),
+        Job::Regularize => {
+            let mut options = OptOptions::default();
+            options.passes = vec!["legalize".to_owned()];
+            options.bitcode = true;
+            throughline::opt(&input.bytes, &options)
+        }
+        Job::ListSpecConstants => {
+            let list = spec_constants::list(&throughline::spec_constants(&input.bytes).map_err(failure)?);
+            return outputs::write(files::STANDARD_STREAM, list.as_bytes());
+        }
+        Job::Reverse(form) => {
+            let mut options = arguments.spirv_options(form);
+            if form == SpirvForm::Bitcode && arguments.spec_const.iter().any(|values| !values.is_empty()) {
+                let declared = throughline::spec_constants(&input.bytes).map_err(failure)?;
+                options.spec_constants = spec_constants::checked(arguments.spec_const.iter().flatten(), &declared)?;
+            }
+            throughline::translate_spirv(&input.bytes, &options)
+        }
+    };
+    let output = output.map_err(failure)?;
+    input.warn(&output.warnings);
+    let beside_input = match arguments.input.to_str() {
+        Some(files::STANDARD_STREAM) => arguments.input.clone(),
+        _ => arguments.input.with_extension(arguments.output_extension()),
+    };
+    match &arguments.output {
+        // As with the translator, that may be the input.
+        Some(path) => outputs::write(path, &output.bytes),
+        None => Guard::new([&arguments.input]).write_all(&[(&beside_input, &output.bytes)]),
+    }
+}

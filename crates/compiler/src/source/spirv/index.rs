@@ -1,0 +1,231 @@
+//! One sweep over a module finds where everything is, so that no later step depends on the order of its sections.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use spirv::{Capability, Decoration, Op as Spirv};
+use throughline_ir::{Error, Result};
+
+use super::binary::{HEADER_WORDS, Id, Instruction, damaged, instructions};
+
+/// SPIR-V's universal limit. A larger module may have an id for each word.
+const USUAL_BOUND: usize = 4_194_303;
+/// The Khronos translator's number among the tools that write SPIR-V.
+const TRANSLATOR: u32 = 6;
+
+/// A set of extended instructions.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Set {
+    Library,
+    /// `OpenCL.DebugInfo.100` and the sets before it, whose numbers are literals.
+    OpenClDebug,
+    /// `NonSemantic.Shader.DebugInfo.100`, and its version 200.
+    Debug100,
+    Debug200,
+    AuxiliaryData,
+    /// Any other whose name says that it has no meaning.
+    NonSemantic,
+    Unknown,
+}
+
+/// Positions of instructions. 0 stands for none.
+#[derive(Clone, Copy, Default)]
+struct Places {
+    definition: u32,
+    name: u32,
+    /// One more than the position in `Index::decorations` of its last decoration.
+    decoration: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Index<'a> {
+    pub words: &'a [u32],
+    places: Vec<Places>,
+    /// Each with the link to the one before it on the same id.
+    decorations: Vec<(u32, u32)>,
+    sets: SmallVec<[(Id, Set); 4]>,
+    /// What describes the module or its entry points.
+    header: Vec<u32>,
+    /// Types, constants and variables.
+    pub globals: Vec<u32>,
+    pub functions: Vec<u32>,
+    /// The extended instructions outside of functions.
+    pub extended: Vec<u32>,
+    /// How often each function is called by name.
+    pub calls: FxHashMap<Id, u32>,
+}
+
+impl<'a> Index<'a> {
+    pub fn new(words: &'a [u32]) -> Result<Self> {
+        let mut index = Self { words, ..Self::default() };
+        let mut open_function = None;
+        for instruction in instructions(words, HEADER_WORDS) {
+            let instruction = instruction?;
+            instruction.locate(index.add(instruction, open_function.is_some()))?;
+            match instruction.op {
+                Spirv::Function => open_function = Some(instruction),
+                Spirv::FunctionEnd => open_function = None,
+                _ => {}
+            }
+        }
+        if let Some(function) = open_function {
+            return function.locate(Err(damaged("a function has no end")));
+        }
+        for group in index.each(Spirv::GroupDecorate).collect::<Vec<_>>() {
+            group.locate(index.apply_group(group))?;
+        }
+        Ok(index)
+    }
+
+    fn places_mut(&mut self, id: Id) -> Result<&mut Places> {
+        let id = id as usize;
+        if id >= self.places.len() {
+            if id > USUAL_BOUND.max(self.words.len()) {
+                return Err(damaged(format!("the id {id} is out of bounds")));
+            }
+            self.places.resize(id + 1, Places::default());
+        }
+        Ok(&mut self.places[id])
+    }
+
+    #[inline]
+    fn add(&mut self, instruction: Instruction, is_in_function: bool) -> Result<()> {
+        use Spirv::*;
+        let Instruction { op, at, id, .. } = instruction;
+        if id != 0 && std::mem::replace(&mut self.places_mut(id)?.definition, at) != 0 {
+            return Err(damaged(format!("%{id} is defined twice")));
+        }
+        match op {
+            Function if is_in_function => return Err(damaged("a function starts inside another")),
+            FunctionCall => *self.calls.entry(instruction.get(0)?).or_default() += 1,
+            _ if is_in_function => {}
+            Function => self.functions.push(at),
+            Name => self.places_mut(instruction.get(0)?)?.name = at,
+            Decorate | DecorateId | DecorateString => self.decorate(instruction.first::<2>()?[0], at)?,
+            ExtInstImport => self.sets.push((id, set_named(&instruction.string(0)?))),
+            ExtInst | ExtInstWithForwardRefsKHR => self.extended.push(at),
+            Nop | Line | NoLine | MemberName | SourceContinued | DecorationGroup | TypeForwardPointer => {}
+            // Each is read with the instruction that it goes on from.
+            TypeStructContinuedINTEL | ConstantCompositeContinuedINTEL | SpecConstantCompositeContinuedINTEL => {}
+            Capability | Extension | MemoryModel | EntryPoint | ExecutionMode | ExecutionModeId | String | Source
+            | SourceExtension | ModuleProcessed | GroupDecorate | MemberDecorate | MemberDecorateString
+            | GroupMemberDecorate => self.header.push(at),
+            _ if id != 0 => self.globals.push(at),
+            _ => return Err(damaged(format!("`Op{}` stands outside of a function", instruction.name()))),
+        }
+        Ok(())
+    }
+
+    fn decorate(&mut self, target: Id, at: u32) -> Result<()> {
+        let link = self.decorations.len() as u32 + 1;
+        let previous = std::mem::replace(&mut self.places_mut(target)?.decoration, link);
+        self.decorations.push((at, previous));
+        Ok(())
+    }
+
+    fn apply_group(&mut self, instruction: Instruction) -> Result<()> {
+        let members: Vec<u32> = self.decorations(instruction.get(0)?).map(|member| member.at).collect();
+        for &target in instruction.from(1) {
+            members.iter().try_for_each(|&at| self.decorate(target, at))?;
+            if self.decorations.len() > 16 * self.words.len() {
+                return Err(Error::limit("groups of decorations stand for more than 16 in each word of the module"));
+            }
+        }
+        Ok(())
+    }
+
+    /// One more than the highest id.
+    pub fn bound(&self) -> usize {
+        self.places.len()
+    }
+
+    pub fn is_from_translator(&self) -> bool {
+        self.words[2] >> 16 == TRANSLATOR
+    }
+
+    #[inline]
+    fn at(&self, position: u32) -> Instruction<'a> {
+        Instruction::at(self.words, position as usize).expect("the sweep has been over it")
+    }
+
+    pub fn all(&self, positions: &[u32]) -> impl Iterator<Item = Instruction<'a>> {
+        positions.iter().map(|&position| self.at(position))
+    }
+
+    /// The instructions after this one.
+    pub fn after(&self, instruction: Instruction) -> impl Iterator<Item = Instruction<'a>> + use<'a> {
+        instructions(self.words, instruction.end()).map_while(Result::ok)
+    }
+
+    /// Those in the header that have this opcode.
+    pub fn each(&self, op: Spirv) -> impl Iterator<Item = Instruction<'a>> {
+        self.all(&self.header).filter(move |instruction| instruction.op == op)
+    }
+
+    pub fn first(&self, op: Spirv) -> Option<Instruction<'a>> {
+        self.each(op).next()
+    }
+
+    pub fn has_capability(&self, wanted: Capability) -> bool {
+        self.each(Spirv::Capability).any(|stated| stated.operands == [wanted as u32])
+    }
+
+    /// Where the instruction that defines an id starts.
+    #[inline]
+    pub fn position(&self, id: Id) -> Result<u32> {
+        let position = self.places.get(id as usize).map(|places| places.definition).filter(|&at| at != 0);
+        position.ok_or_else(|| damaged(format!("%{id} is not defined")))
+    }
+
+    #[inline]
+    pub fn definition(&self, id: Id) -> Result<Instruction<'a>> {
+        self.position(id).map(|position| self.at(position))
+    }
+
+    #[inline]
+    pub fn name(&self, id: Id) -> Option<Instruction<'a>> {
+        self.places.get(id as usize).filter(|places| places.name != 0).map(|places| self.at(places.name))
+    }
+
+    /// From the last to the first. The operands of each are its kind, and then its own.
+    #[inline]
+    pub fn decorations(&self, id: Id) -> impl Iterator<Item = Instruction<'a>> {
+        let linked = |link: u32| self.decorations.get((link as usize).wrapping_sub(1));
+        let last = self.places.get(id as usize).and_then(|places| linked(places.decoration));
+        std::iter::successors(last, move |entry| linked(entry.1)).map(|entry| {
+            let mut decoration = self.at(entry.0);
+            decoration.operands = decoration.from(1);
+            decoration
+        })
+    }
+
+    pub fn decoration(&self, id: Id, kind: Decoration) -> Option<Instruction<'a>> {
+        self.decorations(id).find(|decoration| decoration.operands[0] == kind as u32)
+    }
+
+    /// The first operand of a decoration.
+    pub fn decoration_word(&self, id: Id, kind: Decoration) -> Result<Option<u32>> {
+        self.decoration(id, kind).map(|decoration| decoration.locate(decoration.get(1))).transpose()
+    }
+
+    /// The set that an extended instruction is of.
+    #[inline]
+    pub fn set_of(&self, instruction: Instruction) -> Result<Set> {
+        let [set, _] = instruction.first()?;
+        let known = self.sets.iter().take(64).find(|import| import.0 == set);
+        known
+            .map(|import| import.1)
+            .ok_or_else(|| damaged(format!("%{set} is not among the first 64 sets of instructions")))
+    }
+}
+
+fn set_named(name: &[u8]) -> Set {
+    match name {
+        b"OpenCL.std" => Set::Library,
+        b"OpenCL.DebugInfo.100" | b"SPIRV.debug" => Set::OpenClDebug,
+        b"NonSemantic.Shader.DebugInfo.100" => Set::Debug100,
+        b"NonSemantic.Shader.DebugInfo.200" => Set::Debug200,
+        b"NonSemantic.AuxData" => Set::AuxiliaryData,
+        _ if name.starts_with(b"NonSemantic.") => Set::NonSemantic,
+        _ => Set::Unknown,
+    }
+}
