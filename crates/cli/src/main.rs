@@ -2,19 +2,19 @@
 
 mod compile;
 mod explain;
-mod files;
+
 mod llvm_spirv;
 mod log;
 mod manual;
 mod opt;
-mod outputs;
-mod settings;
+
 mod verify;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use throughline_cli::{files, outputs, settings};
 
 /// Compiles LLVM IR from any LLVM, or SPIR-V for OpenCL, to SPIR-V or DXIL with debug info that is never wrong.
 #[derive(Parser)]

@@ -4,12 +4,17 @@
 use std::process::Command;
 
 use anyhow::Result;
-pub use vulkan_host::Format;
+pub use throughline_run::Format;
+use throughline_run::reflection::{Addressing, ArgumentKind, Filter, SamplerState};
+use throughline_run::{Data, Launch};
 
 use crate::tools;
 
 /// The side of the square RGBA float images.
 pub const IMAGE_SIDE: usize = 4;
+pub const IMAGE_SIZE: [u32; 3] = [IMAGE_SIDE as u32, IMAGE_SIDE as u32, 1];
+pub const SAMPLER: SamplerState =
+    SamplerState { normalized: true, addressing: Addressing::Repeat, filter: Filter::Linear };
 /// The size of each `local` argument that a test does not give.
 pub const LOCAL_BYTES: usize = 1024;
 
@@ -30,6 +35,42 @@ pub enum Argument {
     Log(Vec<u8>),
     /// On Vulkan, the buffer that the kernel prints to, in place of the usual one.
     OwnLog(Vec<u8>),
+}
+
+fn sampler_with(state: u32) -> SamplerState {
+    use Addressing::{ClampToBorder, ClampToEdge, MirroredRepeat, Repeat};
+    SamplerState {
+        normalized: state & 1 != 0,
+        addressing: [Addressing::None, ClampToEdge, ClampToBorder, Repeat, MirroredRepeat][state as usize >> 1 & 7],
+        filter: if state & 0x20 != 0 { Filter::Linear } else { Filter::Nearest },
+    }
+}
+
+/// For a runner: what a kind and a file from [`run`] stand for.
+pub fn data_of(kind: &str, file: &str) -> Result<Data> {
+    let bytes = std::fs::read(file)?;
+    let mut parts = kind.split(':');
+    let kind = parts.next().unwrap_or_default();
+    Ok(match (kind, &parts.map(str::parse).collect::<Result<Vec<u32>, _>>()?[..]) {
+        ("image", &[format, x, y, z]) => {
+            Data::Texels { format: Format::from_raw(format as i32), size: [x, y, z], bytes }
+        }
+        ("image", _) => Data::Texels { format: Format::R32G32B32A32_SFLOAT, size: IMAGE_SIZE, bytes },
+        ("local", _) => Data::Local(bytes.len() as u32),
+        ("sampler", &[state]) => Data::Sampler(sampler_with(state)),
+        ("sampler", _) => Data::Sampler(SAMPLER),
+        _ => Data::Bytes(bytes),
+    })
+}
+
+/// For a runner: gives each `local` argument [`LOCAL_BYTES`].
+pub fn set_local_memory(launch: &mut Launch) -> Result<()> {
+    for (position, argument) in launch.entry().arguments.clone().into_iter().enumerate() {
+        if argument.kind == ArgumentKind::Local {
+            launch.set_argument(position, Data::Local(LOCAL_BYTES as u32))?;
+        }
+    }
+    Ok(())
 }
 
 /// Runs `runner` with a kind and a file for each argument, and updates the buffers and images.

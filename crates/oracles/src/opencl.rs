@@ -23,8 +23,8 @@ pub fn with_driver(command: &mut Command) -> &mut Command {
 /// Returns what it printed.
 pub fn launch(module: &Path, kernel: &str, items: u32, arguments: &mut [Argument]) -> Result<String> {
     let mut command = Command::new(tools::built("run-opencl"));
-    // Without this option, the driver links only the builtins of OpenCL 1.2.
-    with_driver(&mut command).arg(module).args(["-cl-std=CL2.0", kernel, &items.to_string()]);
+
+    with_driver(&mut command).arg(module).args(["", kernel, &items.to_string()]);
     // Its vectoriser is what gives it sub-groups of a chosen size.
     if Binary::read(module)?.all(Op::ExecutionMode).any(|mode| mode[1] == ExecutionMode::SubgroupSize as u32) {
         command.env_remove("CL_CONFIG_USE_VECTORIZER");

@@ -191,8 +191,7 @@ fn the_example_host_runs_the_example_kernel() -> Result<()> {
     assert_eq!(printed, "all 256 pixels are right\n");
 
     let other = kernel.compile(Target::OpenCl, &[])?;
-    let error =
-        run(Command::new(tools::built("vulkan-host")).arg(&other).arg(vulkan::reflection_of(&other))).unwrap_err();
-    assert!(error.to_string().contains("error: the reflection file is not version 1, for Vulkan"), "{error}");
+    let mut host = Command::new(tools::built("vulkan-host"));
+    assert_eq!(run(opencl::with_driver(&mut host).arg(&other).arg(vulkan::reflection_of(&other)))?, printed);
     Ok(())
 }

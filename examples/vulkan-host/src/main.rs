@@ -1,4 +1,4 @@
-//! Runs `examples/tonemap.cl` on the first Vulkan device, and checks its result against the CPU's.
+//! Runs `examples/tonemap.cl` on the first device of the API that it was compiled for, and checks its result against the CPU's.
 //!
 //! ```sh
 //! throughline compile examples/tonemap.ll --target vulkan -o tonemap.spv --reflect tonemap.json
@@ -7,7 +7,9 @@
 
 use std::process::ExitCode;
 
-use vulkan_host::{Data, Gpu, Launch, Result};
+use throughline_run::{Data, Device, Launch};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const GROUPS: u32 = 4;
 const GROUP_SIZE: u32 = 64;
@@ -58,8 +60,8 @@ fn run() -> Result<()> {
     launch.set_argument(1, Data::Bytes(vec![0; 4 * image.len()]))?;
     launch.set_argument(2, Data::Bytes(PIXELS.to_le_bytes().to_vec()))?;
     launch.set_argument(3, bytes(&[EXPOSURE, WHITE]))?;
-    Gpu::open(&launch)?.run(&read(module)?, &mut launch)?;
-    launch.print_log()?;
+    let outcome = Device::first(launch.api())?.run(&read(module)?, &mut launch)?;
+    print!("{}", outcome.printed);
 
     // A device's logarithm and power may tip a channel to the next level.
     let screen = launch.argument(1).ok_or("the screen is no buffer")?;

@@ -54,6 +54,9 @@ pub(super) fn run(module: &mut Module, options: &Options, trace: Option<&mut Tra
         wavefront_size: options.wavefront_size,
     };
     let mut source = runner.run(module, "settle-source", |module| source::settle(module, triple, choice))?;
+    for entry in source.entry_points.iter_mut().filter(|_| options.reflect) {
+        entry.declarations = source::Declaration::all(module, entry);
+    }
     runner.warnings.splice(..0, idle_options::warnings(options, target, &source.entry_points));
     runner.warnings.append(&mut source.warnings);
     runner.warnings.extend(audit(module, &source, target, options)?);

@@ -45,6 +45,7 @@ fn launch(entry: &EntryPoint, shared_bytes: u64) -> Value {
     };
     let mut launch =
         json!({ "name": entry.name, "workgroup_size": entry.workgroup_size, "shared_bytes": shared_bytes });
+    launch["parameters"] = json!(entry.declarations);
     if let Some(name) = crate::source::demangled(&entry.name) {
         launch["demangled_name"] = name.into();
     }

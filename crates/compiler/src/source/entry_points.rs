@@ -26,6 +26,8 @@ pub(crate) struct EntryPoint {
     pub subgroup_size: Option<SubgroupSize>,
     /// How many of its parameters the source declares. Those that passes add come after them.
     pub declared_parameters: usize,
+    /// What the source says of those, if a reflection is wanted.
+    pub declarations: Vec<super::Declaration>,
     /// Its last parameters are the sizes in bytes of the memory that those at these positions lead to.
     pub sizes_of: Vec<usize>,
     /// Whether only one work-item of a launch prints.
@@ -265,6 +267,7 @@ fn describe(module: &Module, function: GlobalId, choice: Choice) -> Result<Entry
     };
     Ok(EntryPoint {
         declared_parameters: module.types.params(module[function].ty).len(),
+        declarations: Vec::new(),
         sizes_of: Vec::new(),
         has_one_printer: false,
         function,

@@ -7,6 +7,7 @@
 mod amdgpu;
 pub(crate) mod audit;
 pub(crate) mod builtins;
+mod declarations;
 mod device;
 mod entry_points;
 pub(crate) mod files;
@@ -29,6 +30,7 @@ mod variables;
 use throughline_ir::{Error, GlobalId, Module, Result};
 
 use self::builtins::Builtins;
+pub(crate) use self::declarations::Declaration;
 pub(crate) use self::entry_points::{
     Choice, EntryPoint, SubgroupSize, high_level_compute_entries, is_entry_point, is_kernel, property,
 };

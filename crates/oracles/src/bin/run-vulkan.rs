@@ -8,15 +8,14 @@
 //! specialisation constant is set to its own id. A `local` argument that is not given gets 1,024 bytes.
 //! It prints what the kernel has printed.
 
+use anyhow::{Result, bail};
 use throughline_oracles::binary::to_bytes;
-use throughline_oracles::driver::{IMAGE_SIDE, LOCAL_BYTES};
+use throughline_oracles::driver::{IMAGE_SIDE, IMAGE_SIZE, SAMPLER, data_of, set_local_memory};
 use throughline_oracles::targets::input;
 use throughline_oracles::vulkan::LOG_BINDING;
-use vulkan_host::reflection::{Addressing, Argument, Filter, Kind, Resource, SamplerState};
-use vulkan_host::{Data, Format, Gpu, Launch, Result};
+use throughline_run::reflection::{ArgumentKind, Kind, Resource};
+use throughline_run::{Api, Data, Device, Format, Launch};
 
-const SAMPLER: SamplerState = SamplerState { normalized: true, addressing: Addressing::Repeat, filter: Filter::Linear };
-const SIZE: [u32; 3] = [IMAGE_SIDE as u32, IMAGE_SIDE as u32, 1];
 /// The length of an array of resources that has no bound.
 const UNBOUNDED: u32 = 4;
 
@@ -35,27 +34,18 @@ fn standard_data(resource: &Resource, member: u32) -> Data {
     } else if resource.dimension == "1d" && !resource.array {
         [16, 1, 1]
     } else {
-        SIZE
+        IMAGE_SIZE
     };
     match resource.kind {
         Kind::SampledImage if resource.depth => {
             // The words of `in`, in hundredths.
             let depths = input().into_iter().take(IMAGE_SIDE * IMAGE_SIDE).map(|word| (word as f32 / 100.0).to_bits());
-            Data::Texels { format: Format::D32_SFLOAT, size: SIZE, bytes: to_bytes(&depths.collect::<Vec<_>>()) }
+            Data::Texels { format: Format::D32_SFLOAT, size: IMAGE_SIZE, bytes: to_bytes(&depths.collect::<Vec<_>>()) }
         }
         Kind::Sampler => Data::Sampler(resource.state.unwrap_or(SAMPLER)),
         Kind::PushConstants => Data::Bytes(bytes[..resource.size].to_vec()),
         Kind::StorageBuffer | Kind::UniformBuffer => Data::Bytes(bytes),
         _ => Data::Texels { format: formats[resource.channels.clamp(1, 3) - 1], size, bytes },
-    }
-}
-
-fn sampler_with(state: u32) -> SamplerState {
-    use Addressing::{ClampToBorder, ClampToEdge, MirroredRepeat, Repeat};
-    SamplerState {
-        normalized: state & 1 != 0,
-        addressing: [Addressing::None, ClampToEdge, ClampToBorder, Repeat, MirroredRepeat][state as usize >> 1 & 7],
-        filter: if state & 0x20 != 0 { Filter::Linear } else { Filter::Nearest },
     }
 }
 
@@ -67,7 +57,7 @@ fn buffer_at(launch: &mut Launch, binding: u32) -> Option<&mut Vec<Data>> {
 
 fn main() -> Result<()> {
     let words: Vec<String> = std::env::args().skip(1).collect();
-    let [module, reflection, entry, items, arguments @ ..] = &words[..] else { return Err("too few arguments".into()) };
+    let [module, reflection, entry, items, arguments @ ..] = &words[..] else { bail!("too few arguments") };
     let reflection = std::fs::read_to_string(reflection)?;
     let mut launch = Launch::new(&reflection, entry).or_else(|_| Launch::new(&reflection, "main"))?;
     launch.set_size([1; 3], [items.parse()?, 1, 1]);
@@ -82,39 +72,35 @@ fn main() -> Result<()> {
         launch.set_constant(constant.id, &u64::from(constant.id).to_le_bytes()[..constant.size]);
     }
 
-    for (position, argument) in launch.entry().arguments.clone().into_iter().enumerate() {
-        if let Argument::Local { .. } = argument {
-            launch.set_argument(position, Data::Local(LOCAL_BYTES as u32))?;
-        }
-    }
+    set_local_memory(&mut launch)?;
 
     for (position, pair) in arguments.chunks_exact(2).enumerate() {
-        let bytes = std::fs::read(&pair[1])?;
-        let mut parts = pair[0].split(':');
-        let kind = parts.next().unwrap_or_default();
-        let data = match (kind, &parts.map(str::parse).collect::<std::result::Result<Vec<u32>, _>>()?[..]) {
-            ("image", &[format, x, y, z]) => {
-                Data::Texels { format: Format::from_raw(format as i32), size: [x, y, z], bytes }
-            }
-            ("image", _) => Data::Texels { format: Format::R32G32B32A32_SFLOAT, size: SIZE, bytes },
-            ("local", _) => Data::Local(bytes.len() as u32),
-            ("sampler", &[state]) => Data::Sampler(sampler_with(state)),
-            ("sampler", _) => Data::Sampler(SAMPLER),
-            _ => Data::Bytes(bytes),
-        };
+        let data = data_of(&pair[0], &pair[1])?;
         let own_log = launch.resources().find(|(resource, _)| resource.purpose == "log");
         if let Some((_, held)) = own_log.filter(|_| pair[0] == "own-log") {
             *held = vec![data];
         } else if pair[0] == "log" {
-            launch.add_resource(Resource { binding: LOG_BINDING, ..Resource::default() }, data);
+            launch.add_buffer(0, LOG_BINDING, std::fs::read(&pair[1])?);
         } else if is_kernel {
             launch.set_argument(position, data)?;
         } else if let Some(held) = buffer_at(&mut launch, position as u32) {
             *held = vec![data];
         }
     }
-    Gpu::open(&launch)?.run(&std::fs::read(module)?, &mut launch)?;
-    launch.print_log()?;
+    // An argument that a test leaves out has what its resource was given.
+    for (position, argument) in launch.entry().arguments.clone().into_iter().enumerate().skip(arguments.len() / 2) {
+        let is_bound = matches!(argument.kind, ArgumentKind::Buffer | ArgumentKind::Image | ArgumentKind::Sampler);
+        match argument.resource {
+            Some(resource) if is_bound => {
+                launch.set_argument(position, standard_data(&launch.entry().resources[resource], 0))?
+            }
+            _ if argument.kind == ArgumentKind::Value && !argument.hidden => {
+                launch.set_argument(position, Data::Bytes(vec![0; argument.size]))?
+            }
+            _ => {}
+        }
+    }
+    print!("{}", Device::first(Api::Vulkan)?.run(&std::fs::read(module)?, &mut launch)?.printed);
 
     for (position, pair) in arguments.chunks_exact(2).enumerate() {
         let bytes = match pair[0].as_str() {

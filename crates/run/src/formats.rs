@@ -2,7 +2,7 @@
 
 use ash::vk::Format;
 
-use crate::Result;
+use crate::{Error, Result};
 
 pub(crate) struct Texel {
     pub bytes: usize,
@@ -10,6 +10,19 @@ pub(crate) struct Texel {
     pub channel_order: u32,
     /// OpenCL's `CLK_FLOAT`, `CLK_UNORM_INT8` and so on.
     pub channel_type: u32,
+}
+
+impl Texel {
+    /// Refuses an image that is empty, or that `bytes` do not fill.
+    pub fn check_size(&self, size: [u32; 3], bytes: &[u8]) -> Result<()> {
+        let needed = size.into_iter().fold(self.bytes, |bytes, side| bytes.saturating_mul(side as usize));
+        match needed > 0 && needed <= bytes.len() {
+            true => Ok(()),
+            false => {
+                Err(Error::Invalid(format!("an image of {size:?} texels is empty, or has too few bytes for its size")))
+            }
+        }
+    }
 }
 
 pub(crate) const DEPTH: u32 = 0x10BD;
@@ -48,6 +61,9 @@ pub(crate) fn texel(format: Format) -> Result<Texel> {
         Format::B8G8R8A8_UNORM => like(Format::R8G8B8A8_UNORM, BGRA),
         Format::R8G8B8A8_SRGB => like(Format::R8G8B8A8_UNORM, SRGBA),
         Format::B8G8R8A8_SRGB => like(Format::R8G8B8A8_UNORM, SBGRA),
-        _ => TYPES.iter().find_map(find).ok_or_else(|| format!("this host has no images of {format:?}").into()),
+        _ => TYPES
+            .iter()
+            .find_map(find)
+            .ok_or_else(|| Error::Invalid(format!("this library has no images of {format:?}"))),
     }
 }

@@ -4,7 +4,7 @@ use std::ffi::CStr;
 
 use ash::vk;
 
-use crate::Result;
+use crate::{Error, Result};
 
 /// `field: struct, extension { "name" => member, … }`
 macro_rules! features {
@@ -29,10 +29,25 @@ macro_rules! features {
                         self.$field.get_or_insert_default().$member = vk::TRUE;
                         $extension
                     })*)*
-                    _ => return Err(format!("this host does not know the feature `{name}`").into()),
+                    _ => return Err(Error::Invalid(format!("this library does not know the feature `{name}`"))),
                 };
                 self.extensions.extend(extension.filter(|extension| !self.extensions.contains(extension)));
                 Ok(())
+            }
+
+            pub fn has(&self, name: &str) -> bool {
+                match name {
+                    $($core_name => self.core.$core_member == vk::TRUE,)*
+                    $($($name => self.$field.is_some_and(|features| features.$member == vk::TRUE),)*)*
+                    _ => false,
+                }
+            }
+
+            /// Lets `query` overwrite each struct of the chain.
+            pub fn fill(&mut self, query: impl FnOnce(&mut vk::PhysicalDeviceFeatures2)) {
+                let mut all = self.chain();
+                query(&mut all);
+                self.core = all.features;
             }
 
             pub fn chain(&mut self) -> vk::PhysicalDeviceFeatures2<'_> {

@@ -2,9 +2,10 @@
 
 use ash::vk;
 
-use crate::gpu::Gpu;
+use super::bindings::Bindings;
+use super::gpu::Gpu;
 use crate::reflection::{Addressing, Filter, Kind, Resource, SamplerState};
-use crate::{Data, Launch, Result, formats};
+use crate::{Data, Error, Result, formats};
 
 /// What one descriptor refers to. The handles that it does not need are null.
 #[derive(Default)]
@@ -60,18 +61,18 @@ impl Gpu {
             (Kind::SampledImage | Kind::StorageImage, Data::Texels { format, size, bytes }) => {
                 self.image(resource, *format, *size, bytes)
             }
-            _ => Err(format!("the data for binding {} is of the wrong kind", resource.binding).into()),
+            _ => Err(Error::Invalid(format!("the data for binding {} is of the wrong kind", resource.binding))),
         }
     }
 
     /// Makes the buffers that have no descriptor, and fills them once their addresses are known.
-    pub(crate) fn create_addressed(&mut self, launch: &mut Launch) -> Result<Vec<Object>> {
-        let objects: Vec<Object> = launch.addressed.iter().map(|it| self.buffer(&it.bytes)).collect::<Result<_>>()?;
+    pub(super) fn create_addressed(&mut self, bindings: &mut Bindings) -> Result<Vec<Object>> {
+        let objects: Vec<Object> = bindings.addressed.iter().map(|it| self.buffer(&it.bytes)).collect::<Result<_>>()?;
         let address = |object: &Object| unsafe {
             self.device.get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(object.buffer))
         };
-        launch.place_addresses(&objects.iter().map(address).collect::<Vec<_>>());
-        for (mapped, buffer) in objects.iter().filter_map(|object| object.mapped).zip(&launch.addressed) {
+        bindings.place_addresses(&objects.iter().map(address).collect::<Vec<_>>())?;
+        for (mapped, buffer) in objects.iter().filter_map(|object| object.mapped).zip(&bindings.addressed) {
             unsafe { mapped.copy_from(buffer.bytes.as_ptr(), buffer.bytes.len()) };
         }
         Ok(objects)
@@ -82,7 +83,8 @@ impl Gpu {
             needs.memory_type_bits >> index & 1 != 0
                 && self.memory.memory_types[index as usize].property_flags.contains(flags)
         };
-        let index = (0..self.memory.memory_type_count).find(suits).ok_or("the device has no suitable memory")?;
+        let index = (0..self.memory.memory_type_count).find(suits);
+        let index = index.ok_or_else(|| Error::Lacking("the device has no suitable memory".to_owned()))?;
         let mut info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index);
         let mut addressable = vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
         if self.has_addresses {
@@ -102,8 +104,10 @@ impl Gpu {
             | Usage::TRANSFER_SRC
             | Usage::TRANSFER_DST
             | if self.has_addresses { Usage::SHADER_DEVICE_ADDRESS } else { Usage::empty() };
+        // A shader reaches even single bytes through whole words.
+        let size = bytes.len().next_multiple_of(4).max(4);
         let buffer = unsafe {
-            self.device.create_buffer(&vk::BufferCreateInfo::default().size(bytes.len() as u64).usage(usage), None)
+            self.device.create_buffer(&vk::BufferCreateInfo::default().size(size as u64).usage(usage), None)
         }?;
         self.on_drop(move |device| unsafe { device.destroy_buffer(buffer, None) });
         let needs = unsafe { self.device.get_buffer_memory_requirements(buffer) };
@@ -113,13 +117,17 @@ impl Gpu {
         let mapped =
             unsafe { self.device.map_memory(memory, 0, vk::WHOLE_SIZE, vk::MemoryMapFlags::empty()) }?.cast::<u8>();
         unsafe { mapped.copy_from(bytes.as_ptr(), bytes.len()) };
+        unsafe { mapped.add(bytes.len()).write_bytes(0, size - bytes.len()) };
         Ok(Object { buffer, mapped: Some(mapped), ..Object::default() })
     }
 
     fn image(&mut self, resource: &Resource, format: vk::Format, mut size: [u32; 3], bytes: &[u8]) -> Result<Object> {
         use vk::{ImageType, ImageUsageFlags as Usage, ImageViewType as View};
+        let texel = formats::texel(format)?;
+        texel.check_size(size, bytes)?;
+        let refuse = |why: String| Err(Error::Invalid(why));
         let (ty, view, layers) = match (resource.dimension.as_str(), resource.array) {
-            _ if resource.multisampled => return Err("only a render pass can fill a multisampled image".into()),
+            _ if resource.multisampled => return refuse("only a render pass can fill a multisampled image".to_owned()),
             ("cube", false) => (ImageType::TYPE_2D, View::CUBE, std::mem::replace(&mut size[2], 1)),
             ("cube", true) => (ImageType::TYPE_2D, View::CUBE_ARRAY, std::mem::replace(&mut size[2], 1)),
             ("1d", false) => (ImageType::TYPE_1D, View::TYPE_1D, 1),
@@ -127,18 +135,11 @@ impl Gpu {
             ("2d", false) => (ImageType::TYPE_2D, View::TYPE_2D, 1),
             ("2d", true) => (ImageType::TYPE_2D, View::TYPE_2D_ARRAY, std::mem::replace(&mut size[2], 1)),
             ("3d", _) => (ImageType::TYPE_3D, View::TYPE_3D, 1),
-            (other, _) => return Err(format!("this host has no {other} images").into()),
+            (other, _) => return refuse(format!("this library has no {other} images")),
         };
         let extent = vk::Extent3D { width: size[0], height: size[1], depth: size[2] };
-        let texel = formats::texel(format)?;
-        let needed =
-            size.into_iter().chain([layers]).fold(texel.bytes, |bytes, side| bytes.saturating_mul(side as usize));
-        if needed == 0 || bytes.len() < needed {
-            return Err(format!(
-                "the image at binding {} is empty, or has too few bytes for its size",
-                resource.binding
-            )
-            .into());
+        if (ty != ImageType::TYPE_3D && extent.depth > 1) || (ty == ImageType::TYPE_1D && extent.height > 1) {
+            return refuse(format!("a {} image is given too many dimensions", resource.dimension));
         }
         let aspect = if texel.channel_order == formats::DEPTH {
             vk::ImageAspectFlags::DEPTH
