@@ -35,6 +35,8 @@ pub enum Argument {
     Log(Vec<u8>),
     /// On Vulkan, the buffer that the kernel prints to, in place of the usual one.
     OwnLog(Vec<u8>),
+    /// On Vulkan, a buffer whose address goes into an earlier argument: its position, and an offset in it.
+    Pointee(usize, usize, Vec<u8>),
 }
 
 fn sampler_with(state: u32) -> SamplerState {
@@ -82,6 +84,7 @@ pub fn run(runner: &mut Command, arguments: &mut [Argument]) -> Result<String> {
         let (kind, bytes) = match argument {
             Argument::SamplerWith(state) => (&*format!("sampler:{state}"), &Vec::new()),
             Argument::Texels(format, [x, y, z], bytes) => (&*format!("image:{}:{x}:{y}:{z}", format.as_raw()), bytes),
+            Argument::Pointee(holder, offset, bytes) => (&*format!("pointee:{holder}:{offset}"), bytes),
             Argument::Buffer(bytes) => ("buffer", bytes),
             Argument::Image(bytes) => ("image", bytes),
             Argument::Value(bytes) => ("value", bytes),

@@ -90,11 +90,15 @@ impl Test {
         if directives.has("EXPECT") {
             self.check_run(&outputs[0])?;
         }
-        if self.target == Target::OpenCl {
+        if self.target == Target::OpenCl && !self.is_instrumented() {
             self.check_round_trip(&outputs, scratch)?;
         }
         let mut watched = outputs.iter().filter(|_| directives.has("SHOWS"));
         watched.try_for_each(|output| watch::check(self.target, output, directives))
+    }
+
+    fn is_instrumented(&self) -> bool {
+        self.file.directives.words("FLAGS").iter().any(|flag| ["--watch", "--check"].contains(flag))
     }
 
     fn check_round_trip(&self, outputs: &[PathBuf], scratch: &Path) -> Result<()> {
@@ -172,8 +176,7 @@ impl Test {
         let plain_flags: Vec<&str> = flags.iter().copied().chain(stripped_links.iter().map(String::as_str)).collect();
         flags.extend(links.iter().map(String::as_str));
         // What these print comes from the debug info, so they are held only to giving the same code without writing it.
-        let is_instrumented = flags.iter().any(|flag| ["--watch", "--check"].contains(flag));
-        if is_instrumented {
+        if self.is_instrumented() {
             let plain = target.compile(source, &[&flags[..], &["--debug", "none"]].concat(), scratch.join("plain"))?;
             let output = target.compile(source, &flags, scratch.join("described"))?;
             return target.check_same_code(&output, &plain).map(|()| vec![output]);

@@ -69,6 +69,22 @@ fn a_full_log_keeps_what_fits_and_counts_the_rest() -> Result<()> {
 }
 
 #[test]
+fn a_watched_item_adds_to_the_log_of_an_earlier_launch_until_it_is_full() -> Result<()> {
+    let kernel = Kernel::new("kernel void test() { for (uint turn = 0; turn < 2; turn++); }", "-O0")?;
+    let module = kernel.compile(Target::Vulkan, &["--watch", "turn", "--watch-item", "5,0,0"])?;
+    // Each message takes two words, and the last word is too few.
+    let mut arguments = [Argument::OwnLog(vec![0; 4 * (2 + 2 * 4 + 1)])];
+    for _ in 0..2 {
+        vulkan::launch(&module, "test", 8, &mut arguments)?;
+    }
+    let [Argument::OwnLog(buffer)] = arguments else { bail!("it keeps its kind") };
+    let log = read_log(&fs::read_to_string(vulkan::reflection_of(&module))?, &buffer)?;
+    let values: Vec<_> = log.text.lines().filter_map(|line| Some(line.split_once(":1: turn = ")?.1)).collect();
+    assert_eq!((&values[..], log.lost, log.damage), (&["0", "1", "2", "0"][..], 2, None));
+    Ok(())
+}
+
+#[test]
 fn the_log_comes_last_and_floats_need_no_doubles() -> Result<()> {
     let reflection = Kernel::new(SOURCE, "-O2")?.reflect(Target::Vulkan, &[])?;
     let log = reflection["entry_points"][0]["resources"].as_array().and_then(|all| all.last()).unwrap();

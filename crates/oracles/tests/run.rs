@@ -7,6 +7,7 @@ use std::process::Command;
 use anyhow::Result;
 use serde_json::{Value, json};
 use throughline_oracles::binary::to_bytes;
+use throughline_oracles::driver::Argument;
 use throughline_oracles::kernel::Kernel;
 use throughline_oracles::targets::Target;
 use throughline_oracles::tools::{self, attempt};
@@ -143,6 +144,24 @@ fn images_samplers_and_a_shaders_resources_are_arguments_too() -> Result<()> {
         [numthreads(2, 1, 1)] void main(unsigned id : SV_GroupIndex) { Out[id] += step; }";
     let shader = Kernel::hlsl(source, Target::Vulkan, "")?;
     run(&shader, "Out=i32:5,6 i32:-7")?.gave(0, "Out = {-2, -1}\n");
+    Ok(())
+}
+
+#[test]
+fn the_library_puts_addresses_into_buffers_and_values() -> Result<()> {
+    let kernel = Kernel::new(
+        "typedef struct { ulong sum; global const uint *more; } Node;
+        kernel void test(global Node *node, Node other) { node->sum = *node->more + other.more[1]; }",
+        "-O2 -cl-std=CL2.0",
+    )?;
+    let mut arguments = [
+        Argument::Buffer(vec![0; 16]),
+        Argument::Value(vec![0; 16]),
+        Argument::Pointee(0, 8, to_bytes(&[30])),
+        Argument::Pointee(1, 8, to_bytes(&[0, 12])),
+    ];
+    vulkan::launch(&kernel.compile(Target::Vulkan, &["--buffer-addresses"])?, "test", 1, &mut arguments)?;
+    assert!(matches!(&arguments[0], Argument::Buffer(node) if node[..8] == 42_u64.to_le_bytes()), "{arguments:?}");
     Ok(())
 }
 

@@ -58,12 +58,28 @@ fn of_call(edit: &Editor, builtins: &Builtins, call: Inst) -> Option<Touches> {
     let Some(declared) = builtins.get(callee) else { return of_intrinsic(edit, call, Intrinsic::of(module, callee)?) };
     let size = |value: Value| module.store_size(edit.type_of(value));
     let result = Value::from(call);
-    let touches = match (declared.builtin, edit.arguments(call)) {
+    let vector = declared.builtin.as_vector_access(module, edit.arguments(call));
+    let (builtin, arguments) = match &vector {
+        Some((access, operands)) => (Builtin::AccessVector(*access), &operands[..]),
+        None => (declared.builtin, edit.arguments(call)),
+    };
+    let touches = match (builtin, arguments) {
         (Builtin::AccessVector(access), &[index, pointer]) => {
             smallvec![of_vector(edit, access, result, index, pointer)]
         }
         (Builtin::AccessVector(access), &[value, index, pointer]) => {
             smallvec![of_vector(edit, access, value, index, pointer)]
+        }
+        (Builtin::Instruction { op, .. }, &[pointer, .., last]) => {
+            use spirv::Op::*;
+            let is_update = (AtomicExchange as u32..=AtomicXor as u32).contains(&(op as u32));
+            let bytes = match op {
+                AtomicStore => size(last),
+                AtomicFlagTestAndSet | AtomicFlagClear => 4,
+                AtomicLoad | AtomicFAddEXT | AtomicFMinEXT | AtomicFMaxEXT => size(result),
+                _ => is_update.then(|| size(result))?,
+            };
+            smallvec![touch(pointer, bytes, op != AtomicLoad)]
         }
         (Builtin::Atomic(Atomic::Load, _), &[pointer, ..]) => smallvec![touch(pointer, size(result), false)],
         (Builtin::Atomic(Atomic::Step(_), _), &[pointer, ..]) => smallvec![touch(pointer, size(result), true)],

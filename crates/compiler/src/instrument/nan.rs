@@ -38,7 +38,7 @@ fn function_of(edit: &Editor, builtins: &Builtins, call: Inst) -> Option<String>
     if let Some(declared) = builtins.get(callee) {
         let moves = match declared.builtin {
             Builtin::Library(function) => matches!(function, Library::bitselect),
-            Builtin::Shading(_) | Builtin::Dot => false,
+            Builtin::Shading(_) | Builtin::Dot | Builtin::Instruction { op: spirv::Op::Dot, .. } => false,
             // What another work-item gave, or memory held, may have been a NaN already.
             _ => true,
         };

@@ -60,7 +60,8 @@ pub(crate) fn run(module: &mut Module, source: &mut Source, settings: &Settings,
         refuse_launches(module, builtins)?;
         let mut warnings = Vec::new();
         runner.run(module, "check-bounds", |module| {
-            sroa::promote_references(module);
+            // This takes pointers out of memory. It leaves each slot with an access that may be outside it.
+            sroa::run(module);
             for_each(module, entry_points, |edit, entry, bound| {
                 let mut reporter = Reporter::new(edit, &mut printer, "out of bounds");
                 warnings.extend(bounds::run(edit, entry, builtins, settings, &mut reporter, bound)?);

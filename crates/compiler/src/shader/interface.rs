@@ -43,9 +43,14 @@ impl Interface {
     pub(super) fn add_hidden_buffer(&mut self, entry: usize, name: &str, purpose: Purpose) -> u32 {
         let bound = self.entries[entry].resources.iter().map(|&number| &self.resources[number as usize]);
         let bound = bound.filter(|resource| !matches!(resource.kind, ResourceKind::PushConstants { .. }));
-        let binding = bound.map(|resource| resource.binding + 1).max().unwrap_or_default();
+        let bound: Vec<&Resource> = bound.collect();
+        // On Direct3D an array takes a register for each member, and one without a bound takes all that follow.
+        let is_full = bound.iter().any(|resource| resource.set == 0 && resource.count == 0);
+        let set = bound.iter().map(|resource| resource.set.saturating_add(1)).max().filter(|_| is_full).unwrap_or(0);
+        let ends = bound.iter().map(|resource| resource.binding.saturating_add(resource.count));
+        let binding = ends.max().unwrap_or_default();
         let buffer = Resource::new(name.to_owned(), ResourceKind::RAW_BUFFER, binding, true);
-        let number = self.add(Resource { purpose: Some(purpose), ..buffer });
+        let number = self.add(Resource { set, purpose: Some(purpose), ..buffer });
         self.entries[entry].resources.push(number);
         number
     }

@@ -106,7 +106,7 @@ pub(crate) fn prepare(
         if settings.optimizes || is_hlsl {
             passes::sroa::run(module)
         } else {
-            passes::sroa::promote_references(module)
+            slots::promote_references(module)
         }
         Ok(())
     })?;

@@ -1,10 +1,30 @@
-//! Makes slots of the globals that hold handles, so that those can become values.
+//! Takes pointers and handles out of memory where that can be done, even without optimisation.
+//! One that stays there may have any root that is stored anywhere, which makes each access a switch.
+
+use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use throughline_ir::edit::{Editor, Origin};
 use throughline_ir::{Access, Flags, GlobalId, Inst, Module, Type, TypeKind, Value};
 
-use crate::passes::sroa::holds;
+use crate::passes::sroa;
+
+/// Whether a type, or any member of it, is one that `is_wanted` picks.
+fn holds(module: &Module, ty: Type, is_wanted: fn(TypeKind) -> bool, known: &mut FxHashMap<Type, bool>) -> bool {
+    if !module.types.is_aggregate(ty) {
+        return is_wanted(module.types[ty]) && module.padding_bytes(ty).is_none();
+    }
+    known.get(&ty).copied().unwrap_or_else(|| {
+        let found = module.types.parts(ty).any(|part| holds(module, part, is_wanted, known));
+        *known.entry(ty).or_insert(found)
+    })
+}
+
+pub(super) fn promote_references(module: &mut Module) {
+    let known = RefCell::default();
+    let is_reference = |kind| matches!(kind, TypeKind::Pointer { .. } | TypeKind::Target { .. });
+    sroa::run_on(module, &|module, ty| holds(module, ty, is_reference, &mut known.borrow_mut()));
+}
 
 /// Clang keeps HLSL's handles in globals, which each entry point fills in for itself. They become slots.
 pub(super) fn localize_handles(module: &mut Module, entries: &[GlobalId]) {

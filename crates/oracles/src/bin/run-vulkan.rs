@@ -1,6 +1,6 @@
 //! `run-vulkan MODULE REFLECTION ENTRY ITEMS [buffer|image|value|local|sampler|log|own-log FILE]...`
 //!
-//! An image may be `image:FORMAT:WIDTH:HEIGHT:DEPTH`, and a sampler `sampler:FLAGS`.
+//! An image may be `image:FORMAT:WIDTH:HEIGHT:DEPTH`, and a sampler `sampler:FLAGS`. After them may come `pointee:HOLDER:OFFSET`.
 //!
 //! Runs an entry point as one work-group, and writes buffers and images back to their files. If there is no
 //! ENTRY, it runs `main`. That has no arguments, so they go to bindings 0, 1, … of set 0. Every other
@@ -79,6 +79,8 @@ fn main() -> Result<()> {
         let own_log = launch.resources().find(|(resource, _)| resource.purpose == "log");
         if let Some((_, held)) = own_log.filter(|_| pair[0] == "own-log") {
             *held = vec![data];
+        } else if let ["pointee", holder, offset] = pair[0].split(':').collect::<Vec<_>>()[..] {
+            launch.set_pointer(holder.parse()?, offset.parse()?, std::fs::read(&pair[1])?)?;
         } else if pair[0] == "log" {
             launch.add_buffer(0, LOG_BINDING, std::fs::read(&pair[1])?);
         } else if is_kernel {

@@ -1,6 +1,9 @@
 //! Follows each pointer back to its object, and works out its offset there beside it, as SoftBound does
 //! (Nagarakatte and others, 2009). So an access is caught even where it lands in another object.
 
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use throughline_ir::analysis::GepStep;
 use throughline_ir::edit::{Editor, Origin};
@@ -11,6 +14,8 @@ use crate::instrument::accesses::passes_pointer_on;
 
 /// Each object that a pointer may lead to costs a message at each access.
 const MOST_OBJECTS: usize = 16;
+/// How far back a member of an aggregate is looked for.
+const MOST_MEMBERS: usize = 64;
 
 /// The objects that a pointer may lead to, in rising order. `None` if it cannot be followed back to all of them.
 pub(super) type Reach = Option<SmallVec<[u32; 2]>>;
@@ -33,6 +38,19 @@ impl Bounds {
     }
 }
 
+/// What was put at `path` in an aggregate that is built member by member, as MLIR's descriptors of arrays are.
+fn inserted(edit: &Editor, mut whole: Value, path: &[u32]) -> Option<Value> {
+    for _ in 0..MOST_MEMBERS {
+        let Op::InsertValue(other) = edit.op_of(whole)? else { return None };
+        let other = &edit.module.paths[other];
+        if path.starts_with(other) {
+            return (other == path).then(|| edit.operand(whole.inst(), 1));
+        }
+        whole = edit.operand(whole.inst(), 0);
+    }
+    None
+}
+
 /// The pointers that `inst` makes its own from, if it is no root.
 fn sources(edit: &Editor, inst: Inst) -> Option<SmallVec<[Value; 2]>> {
     let operands = edit.arguments(inst);
@@ -41,6 +59,7 @@ fn sources(edit: &Editor, inst: Inst) -> Option<SmallVec<[Value; 2]>> {
         Op::Gep(_) if edit.module.is_zero(operands[0]) => return None,
         Op::Gep(_) | Op::Freeze | Op::Cast(CastOp::Bitcast | CastOp::AddrSpaceCast) => operands[..1].into(),
         Op::Call { .. } if passes_pointer_on(edit, inst) => operands[..1].into(),
+        Op::ExtractValue(path) => [inserted(edit, operands[0], &edit.module.paths[path])?][..].into(),
         Op::Select => operands[1..].into(),
         Op::Phi => edit.incoming(inst).map(|(value, _)| value).collect(),
         _ => return None,
@@ -90,7 +109,11 @@ impl<'a> Tracer<'a> {
     }
 
     fn find_reaches(&mut self, edit: &mut Editor, derived: &[Inst]) {
-        let mut pending: std::collections::VecDeque<Inst> = derived.iter().copied().collect();
+        let mut users = FxHashMap::<Value, Vec<Inst>>::default();
+        for &inst in derived {
+            sources(edit, inst).into_iter().flatten().for_each(|source| users.entry(source).or_default().push(inst));
+        }
+        let mut pending: VecDeque<Inst> = derived.iter().copied().collect();
         let mut is_pending = LocalTable::<bool>::default();
         derived.iter().for_each(|&inst| is_pending[inst.into()] = true);
         while let Some(inst) = pending.pop_front() {
@@ -104,7 +127,7 @@ impl<'a> Tracer<'a> {
             });
             if self.reaches[inst.into()].as_ref() != Some(&reach) {
                 self.reaches[inst.into()] = Some(reach);
-                let users = edit.uses(inst).map(|used| used.user).filter(|&user| self.reaches[user.into()].is_some());
+                let users = users.get(&inst.into()).into_iter().flatten().copied();
                 pending.extend(users.filter(|&user| !std::mem::replace(&mut is_pending[user.into()], true)));
             }
         }
@@ -156,7 +179,7 @@ impl<'a> Tracer<'a> {
                 let steps: SmallVec<[GepStep; 4]> = edit.module.gep_steps(source, &operands[1..]).collect();
                 Bounds { offset: edit.after(inst, Origin::Replaces(inst)).add_steps(base.offset, steps), ..base }
             }
-            _ => self.bounds(edit, operands[0]),
+            _ => self.bounds(edit, sources(edit, inst).expect("it is made from another pointer")[0]),
         }
     }
 

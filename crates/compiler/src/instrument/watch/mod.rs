@@ -23,6 +23,7 @@ pub(super) use self::selection::Selection;
 use self::shape::{Form, Shape};
 
 use super::printer::{Message, Printer};
+use super::strings::base_of;
 use crate::formula::{Code, Site, Term};
 use crate::source::builtins::Builtins;
 
@@ -94,16 +95,18 @@ pub(super) fn run(
     for (change, is_printed) in changes.into_iter().zip(printed) {
         if wanted.contains(&change.instance.variable) {
             watcher.add_slots(edit, start, &change, settings);
-            if let Source::Memory(home) = change.source
+            let step = watcher.plan(edit, change, is_printed);
+            if let Source::Memory(home) = step.change.source
+                && step.updates.iter().any(Option::is_some)
                 && cleared.insert(home.root)
             {
                 clear(edit, start, home);
             }
-            let step = watcher.plan(edit, change, is_printed);
             edit.check_growth(step.change.anchor, bound)?;
             steps.push(step);
         }
     }
+    let markers = lifetime_markers(edit, &cleared);
     watcher.relate(edit, &mut steps);
     let is_watched = {
         let site = Site::new(edit, start, Flags::empty());
@@ -124,7 +127,18 @@ pub(super) fn run(
         }
         edit.check_growth(anchor, bound)?;
     }
+    markers.into_iter().for_each(|marker| edit.erase(marker));
     Ok(())
+}
+
+/// Those that would make these slots undefined again.
+fn lifetime_markers(edit: &Editor, slots: &FxHashSet<Value>) -> Vec<Inst> {
+    let is_marker = |&inst: &Inst| {
+        let intrinsic = edit.callee(inst).and_then(|callee| Intrinsic::of(edit.module, callee));
+        matches!(intrinsic, Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd))
+            && edit.arguments(inst).last().is_some_and(|&pointer| slots.contains(&base_of(edit, pointer).0))
+    };
+    edit.all_insts().filter(is_marker).collect()
 }
 
 /// A variable shows whole after its first write, so the rest of it must not be undefined.

@@ -4,10 +4,8 @@
 mod partition;
 mod pieces;
 
-use std::cell::RefCell;
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use throughline_ir::edit::{Editor, Piece};
 use throughline_ir::intrinsic::{Intrinsic, MemoryCall};
@@ -23,30 +21,6 @@ const MOST_ROUNDS: usize = 32;
 
 pub(crate) fn run(module: &mut Module) {
     run_on(module, &|_, _| true);
-}
-
-/// Whether a type, or any member of it, is one that `is_wanted` picks.
-pub(crate) fn holds(
-    module: &Module,
-    ty: Type,
-    is_wanted: fn(TypeKind) -> bool,
-    known: &mut FxHashMap<Type, bool>,
-) -> bool {
-    if !module.types.is_aggregate(ty) {
-        return is_wanted(module.types[ty]) && module.padding_bytes(ty).is_none();
-    }
-    known.get(&ty).copied().unwrap_or_else(|| {
-        let found = module.types.parts(ty).any(|part| holds(module, part, is_wanted, known));
-        *known.entry(ty).or_insert(found)
-    })
-}
-
-/// Takes pointers and handles out of memory where that can be done, even without optimisation. One that stays there
-/// may have any root that is stored with it, which makes each access a switch.
-pub(crate) fn promote_references(module: &mut Module) {
-    let known = RefCell::default();
-    let is_reference = |kind| matches!(kind, TypeKind::Pointer { .. } | TypeKind::Target { .. });
-    run_on(module, &|module, ty| holds(module, ty, is_reference, &mut known.borrow_mut()));
 }
 
 /// Splits and promotes only the slots whose type is wanted.

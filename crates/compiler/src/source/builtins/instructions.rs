@@ -22,6 +22,16 @@ impl Builtin {
             _ => None,
         }
     }
+
+    /// The load or store of a vector that it is in either spelling, and that one's operands.
+    pub fn as_vector_access(self, module: &Module, operands: &[Value]) -> Option<(VectorAccess, SmallVec<[Value; 4]>)> {
+        let restated =
+            if let Self::Library(function) = self { vector_access(module, function, operands) } else { None };
+        match restated.unwrap_or((self, operands.into())) {
+            (Self::AccessVector(access), operands) => Some((access, operands)),
+            _ => None,
+        }
+    }
 }
 
 /// Those whose first operands are the builtin's.
