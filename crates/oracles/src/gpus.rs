@@ -12,15 +12,28 @@ use crate::vulkan::reflection_of;
 
 const LIBRARIES: &str = "gpu/usr/lib/x86_64-linux-gnu";
 
-/// The machine code that RADV makes of an entry point, for a Radeon RX 6800.
-pub fn amd_assembly(module: &Path, entry: &str) -> Result<String> {
+/// What RADV prints of an entry point for a Radeon RX 6800, with this word in `RADV_DEBUG`.
+fn amd_report(module: &Path, entry: &str, subject: &str) -> Result<String> {
     let mut command = Command::new(tools::built("build-vulkan"));
     command.arg(module).arg(reflection_of(module)).arg(entry);
     command.env("LD_LIBRARY_PATH", std::env::join_paths([installed(LIBRARIES), installed("vulkan/lib")])?);
     command.env("VK_DRIVER_FILES", installed("gpu/radv.json"));
-    command.env("RADV_FORCE_FAMILY", "navi21").env("RADV_DEBUG", "shaders,nocache");
+    command.env("RADV_FORCE_FAMILY", "navi21").env("RADV_DEBUG", format!("{subject},nocache"));
     let (status, _, listing) = attempt(&mut command)?;
     ensure!(status == Some(0), "AMD's compiler ended with {status:?}:\n{listing}");
+    Ok(listing)
+}
+
+/// The cycles for which one wave keeps a unit busy, by the compiler's own estimate.
+pub fn amd_cycles(module: &Path, entry: &str) -> Result<u32> {
+    let report = amd_report(module, entry, "shaderstats")?;
+    let cycles = report.lines().find_map(|line| line.strip_prefix("Inverse Throughput: "));
+    Ok(cycles.with_context(|| format!("there is no estimate in:\n{report}"))?.parse()?)
+}
+
+/// The machine code that RADV makes of an entry point.
+pub fn amd_assembly(module: &Path, entry: &str) -> Result<String> {
+    let listing = amd_report(module, entry, "shaders")?;
     Ok(listing
         .rsplit_once("\nBB0:\n")
         .with_context(|| format!("there is no machine code in:\n{listing}"))?

@@ -8,7 +8,7 @@ use super::model::{Features, ShaderModel};
 use super::operations::*;
 use super::resources::{Class, Shape};
 use super::select::Selector;
-use crate::shader::{ShaderOp, divide_offset};
+use crate::shader::{ShaderOp, parts_of_place};
 
 /// The updates that a buffer has, in the order of their numbers.
 const UPDATES: [RmwOp; 9] = {
@@ -147,13 +147,17 @@ impl Selector<'_> {
         Ok(self.declarations.call(build, ATOMIC, ty, ty, &arguments))
     }
 
-    /// A constant buffer is read in rows of four words.
-    fn constant_load(&mut self, build: &mut Builder, ty: Type, handle: Value, offset: Value) -> Value {
-        let (row, byte) = divide_offset(build, offset, 16);
-        let record = self.declarations.record(build.module(), "CBufRet", ty, &[ty; 4]);
-        let words = self.declarations.call(build, CONSTANT_LOAD, ty, record, &[handle, row]);
+    /// A constant buffer is read in rows of four words. A vector starts at a known byte of one.
+    fn constant_load(&mut self, build: &mut Builder, ty: Type, handle: Value, place: Value) -> Value {
+        let [row, byte] = parts_of_place(build, place);
+        let scalar = build.types().scalar(ty);
+        let record = self.declarations.record(build.module(), "CBufRet", scalar, &[scalar; 4]);
+        let words = self.declarations.call(build, CONSTANT_LOAD, scalar, record, &[handle, row]);
         if let Some(byte) = build.module().as_u64(byte) {
-            return build.extract_value(words, &[byte as u32 / 4]);
+            let positions = (byte as u32 / 4..).take(build.types().lanes(ty).unwrap_or(1) as usize);
+            let lanes: SmallVec<[Value; 4]> =
+                positions.map(|position| build.extract_value(words, &[position])).collect();
+            return build.compose(ty, &lanes);
         }
         let first = build.extract_value(words, &[0]);
         (1..4).fold(first, |earlier, lane| {
@@ -229,10 +233,10 @@ fn lane_mask(build: &mut Builder, lanes: u32) -> Value {
     build.int(Type::I8, (1 << lanes) - 1)
 }
 
-/// `place` is an offset in bytes, or the index of a texel.
+/// `place` is an offset in bytes, an element and a byte in it, or the index of a texel.
 fn coordinates(build: &mut Builder, shape: Shape, place: Value) -> [Value; 2] {
     match shape {
-        Shape::Structured { stride } => divide_offset(build, place, stride).into(),
+        Shape::Structured { .. } => parts_of_place(build, place),
         _ => [place, blank(build, Type::I32)],
     }
 }

@@ -120,12 +120,17 @@ impl Shader {
             narrowest_in_buffers: narrowest,
             narrowest_in_variables: narrowest,
             buffer_vectors: true,
+            has_records: true,
             ..MemoryRules::WORDS
         };
         remove_bfloat(module, &legal, runner)?;
         runner.run(module, "expand-math", |module| math::expand(&mut module.edit(function)))?;
+        runner.run(module, "pack-lanes", |module| {
+            shader::pack_narrow_lanes(&mut module.edit(function), narrowest);
+            Ok(())
+        })?;
         legalize(module, &legal, runner)?;
-        runner.run(module, "lower-pointers", |module| shader::lower_pointers(module, interface, memory))?;
+        shader::lower_memory(module, interface, memory, Platform::Direct3D, runner)?;
 
         runner.run(module, "settle-images", |module| shader::settle_images(module, interface, Platform::Direct3D))?;
         if interface.entries[0].quads.is_some() {

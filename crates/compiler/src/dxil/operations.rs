@@ -31,6 +31,7 @@ operations! {
     "unary" PURE: COARSE_X = 83, COARSE_Y = 84, FINE_X = 85, FINE_Y = 86;
     "unaryBits" PURE: COUNT_BITS = 31, FIRST_BIT_LOW = 32, FIRST_BIT_HIGH = 33;
     "binary" PURE: FMAX = 35, FMIN = 36, SMAX = 37, SMIN = 38, UMAX = 39, UMIN = 40;
+    "binaryWithTwoOuts" PURE: SIGNED_PRODUCT = 41, UNSIGNED_PRODUCT = 42;
     "tertiary" PURE: FMAD = 46, FMA = 47;
     "makeDouble" PURE: MAKE_DOUBLE = 101;
     "splitDouble" PURE: SPLIT_DOUBLE = 102;

@@ -121,6 +121,15 @@ impl Selector<'_> {
                 let operation = [COARSE_X, COARSE_Y, FINE_X, FINE_Y][immediate(edit.module, operands[1]) as usize];
                 return Ok(self.declarations.apply(&mut edit.instead_of(inst), operation, &operands[..1]));
             }
+            HighProduct => {
+                let is_signed = immediate(edit.module, operands[2]) != 0;
+                let operation = if is_signed { SIGNED_PRODUCT } else { UNSIGNED_PRODUCT };
+                let record = self.declarations.record(edit.module, "twoi32", Type::VOID, &[ty; 2]);
+                let build = &mut edit.instead_of(inst);
+                let words = self.declarations.call(build, operation, ty, record, &operands[..2]);
+                // The high word comes first (DXIL.rst, "UMul").
+                return Ok(build.extract_value(words, &[0]));
+            }
             SpecConstant => return Ok(operands[1]),
             Barrier => return Ok(self.barrier(&mut edit.instead_of(inst), operands[0])),
             Rsqrt | WaveBallot => {

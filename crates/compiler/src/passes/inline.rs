@@ -15,6 +15,8 @@ use super::{convergence, dce};
 const SMALL: u64 = 40;
 /// The limit for a function that is called once, but stays because other modules can name it.
 const SMALL_IF_CALLED_ONCE: u64 = 400;
+/// The bytes of a variable that is worth sharing. A smaller one ends up in registers, which a driver shares by itself.
+pub(crate) const LARGE_SLOT: u64 = 64;
 /// Inlining can double a function at each level of calls, so it needs a limit.
 const LARGEST_RESULT: u64 = limits::ADDED_INSTRUCTIONS as u64;
 
@@ -39,6 +41,8 @@ pub(crate) fn run(module: &mut Module) {
         let limit = match graph.call_counts[function] {
             1 if !is_kept[function] => LARGEST_RESULT,
             1 => SMALL_IF_CALLED_ONCE,
+            // Each copy would add a large array to its caller's memory.
+            _ if has_large_slot(module, function) => 0,
             _ => SMALL,
         };
         let limit = if has("alwaysinline") { limit.max(LARGEST_RESULT >> 8) } else { limit };
@@ -137,6 +141,11 @@ fn force(
     }
     inline_into(module, entries, is_inlined);
     Ok(())
+}
+
+fn has_large_slot(module: &Module, function: GlobalId) -> bool {
+    let is_large = |data: &InstData| matches!(data.op, Op::Alloca { ty, .. } if module.size_of(ty) >= LARGE_SLOT);
+    module.body(function).is_some_and(|body| body.insts(body.entry()).any(|inst| is_large(&body[inst])))
 }
 
 /// The calls of functions that have a body.

@@ -13,6 +13,11 @@ use throughline_ir::*;
 use super::effects::Effects;
 use super::{fold, simplify_cfg};
 
+/// Many variables that all change between many exits need a phi operand for each pair. A function gets this many for
+/// each of its instructions, and this many besides. The slots that would need more stay in memory.
+const OPERANDS_PER_INSTRUCTION: usize = 16;
+const SPARE_OPERANDS: usize = 1 << 16;
+
 pub(crate) fn run(module: &mut Module) {
     module.lower_assignments();
     let mut effects = Effects::default();
@@ -46,7 +51,7 @@ pub(super) fn is_promotable(edit: &Editor, effects: &mut Effects, slot: Inst, ty
     })
 }
 
-/// Whether there was any slot to promote.
+/// Whether there was any slot to promote, and room for all of them.
 pub(super) fn promote(edit: &mut Editor, effects: &mut Effects, is_wanted: Filter) -> bool {
     let mut slots = static_slots(edit, is_wanted);
     slots.retain(|&(slot, ty)| is_promotable(edit, effects, slot, ty));
@@ -59,12 +64,14 @@ pub(super) fn promote(edit: &mut Editor, effects: &mut Effects, is_wanted: Filte
     for (number, &(slot, ty)) in renamer.slots.iter().enumerate() {
         renamer.numbers[slot.into()] = Some(number as u32);
         renamer.current.push(Content::Value(edit.module.undef(ty)));
+    }
+    let is_complete = renamer.find_meetings(edit, &cfg, &tree);
+    for &(slot, ty) in renamer.slots.iter().filter(|&&(slot, _)| renamer.numbers[slot.into()].is_some()) {
         edit.start_promotion(&mut renamer.promotion, slot, ty);
     }
-    renamer.find_meetings(edit, &cfg, &tree);
     renamer.rename(edit, &tree);
     renamer.finish(edit, &tree);
-    true
+    is_complete
 }
 
 #[derive(Clone, Copy)]
@@ -100,7 +107,8 @@ impl Renamer {
         self.numbers[body.operand(inst, body[inst].op.address_position()?)]
     }
 
-    fn find_meetings(&mut self, body: &Body, cfg: &Cfg, tree: &Dominators) {
+    /// Whether there was room for those of every slot. One that stays in memory loses its number.
+    fn find_meetings(&mut self, body: &Body, cfg: &Cfg, tree: &Dominators) -> bool {
         let mut stores: Vec<SmallVec<[Block; 2]>> = vec![SmallVec::new(); self.slots.len()];
         let mut crosses_blocks = vec![false; self.slots.len()];
         // A store that comes before every other access. The slot is dead outside of what that
@@ -131,19 +139,29 @@ impl Renamer {
             }
         }
         let mut last_slot = SideTable::<Block, Option<u32>>::with_len(body.block_bound());
+        let mut room = Some(OPERANDS_PER_INSTRUCTION * body.scan().count() + SPARE_OPERANDS);
         for (slot, mut pending) in (0..).zip(stores).filter(|(slot, _)| crosses_blocks[*slot as usize]) {
-            while let Some(source) = pending.pop() {
+            let first = self.meetings.len();
+            while let Some(source) = pending.pop().filter(|_| room.is_some()) {
                 for &block in &frontiers[source] {
                     let is_alive =
                         births[slot as usize].is_none_or(|birth| birth != block && tree.dominates(birth, block));
                     if is_alive && last_slot[block].replace(slot) != Some(slot) {
-                        self.meetings_at[block].push(self.meetings.len() as u32);
+                        room = room.and_then(|room| room.checked_sub(cfg.predecessors(block).len()));
                         self.meetings.push(Meeting { slot, block, incoming: SmallVec::new(), phi: None });
                         pending.push(block);
                     }
                 }
             }
+            if room.is_none() {
+                self.meetings.truncate(first);
+                self.numbers[self.slots[slot as usize].0.into()] = None;
+            }
         }
+        for (meeting, index) in self.meetings.iter().zip(0..) {
+            self.meetings_at[meeting.block].push(index);
+        }
+        room.is_some()
     }
 
     fn rename(&mut self, edit: &mut Editor, tree: &Dominators) {
@@ -209,7 +227,7 @@ impl Renamer {
         }
         edit.finish_promotion(self.promotion);
         fold::remove_trivial_phis(edit, tree, phis);
-        for (slot, _) in self.slots {
+        for (slot, _) in self.slots.into_iter().filter(|&(slot, _)| self.numbers[slot.into()].is_some()) {
             erase_with_users(edit, slot);
         }
     }

@@ -52,6 +52,8 @@ pub(super) fn lower_calls(
                     entry.take_derivatives(edit, inst)?;
                 }
                 lower_builtin(edit, inst, declared, context)?;
+            } else if let Some(cast @ (Intrinsic::FpToSiSat | Intrinsic::FpToUiSat)) = intrinsic {
+                lower_saturating(edit, inst, cast == Intrinsic::FpToSiSat);
             } else if let Some(function) =
                 intrinsic.and_then(|intrinsic| exact_function(edit, inst, intrinsic, entry.is_kernel))
             {
@@ -131,6 +133,16 @@ fn refusal_of(module: &Module, function: GlobalId, platform: Platform) -> Error 
 
 fn misfit(module: &Module, function: GlobalId) -> Error {
     Error::invalid(format!("this call of `{}` has the wrong types", module.name_of(function)))
+}
+
+/// The legaliser has a longer way, for any types.
+fn lower_saturating(edit: &mut Editor, call: Inst, is_signed: bool) {
+    let types = [edit[call].ty, edit.type_of(edit.arguments(call)[0])];
+    if types.iter().all(|&ty| is_plain(edit.module, ty) && edit.module.types.scalar(ty) != Type::I1) {
+        formula::replace(edit, call, Flags::empty(), |call| {
+            Some(library::saturated(call.arguments[0], call.ty, is_signed))
+        });
+    }
 }
 
 /// `frem` is exact, and a device's own remainder is not.

@@ -1,6 +1,6 @@
 //! What Vulkan and Direct3D have in common: passes from LLVM IR to the plainer IR of a compute shader.
 //!
-//! A back end runs [`prepare`], legalises, runs [`lower_pointers`], and ends with a pass from [`flow`].
+//! A back end runs [`prepare`], legalises, runs [`lower_memory`], and ends with a pass from [`flow`].
 //! It is left with entry points that have no parameters, call only LLVM's intrinsics, and reach the
 //! world through [`ShaderOp`]s. The [`Interface`] says what those refer to.
 
@@ -15,9 +15,12 @@ mod images;
 mod globals;
 mod interface;
 mod library;
+mod lifetimes;
 mod log;
 mod memory;
+mod narrow;
 mod op;
+mod range;
 mod rounding;
 mod slots;
 
@@ -27,7 +30,7 @@ pub(crate) use arguments::DEFAULT_LOCAL_BYTES;
 pub(crate) use globals::Globals;
 pub(crate) use images::{Level, Sampling, sampler_state, settle_images};
 pub(crate) use interface::*;
-pub(crate) use memory::{MemoryRules, divide_offset, lower_pointers};
+pub(crate) use memory::{MemoryRules, lower_pointers, pack_narrow_lanes, parts_of_place};
 pub(crate) use op::{ShaderOp, barrier, immediate};
 
 use crate::legalize::Legal;
@@ -95,6 +98,7 @@ pub(crate) fn prepare(
     interface.globals = Globals::lay_out(module, &lasting_variables)?;
     let functions: Vec<_> = interface.entries.iter().map(|entry| entry.function).collect();
     runner.run(module, "inline", |module| {
+        lifetimes::mark(module, &functions);
         passes::inline::inline_all(module, &functions)?;
         module.fold_kernel_stubs(&functions);
         Ok(())
@@ -124,5 +128,33 @@ pub(crate) fn prepare(
             runner.run(module, "lower-printf", |module| log::lower_printing(module, &builtins, &mut interface))?;
         runner.warnings.extend(warnings);
     }
+    runner.run(module, "share-slots", |module| {
+        lifetimes::share(module, &functions);
+        Ok(())
+    })?;
     Ok(interface)
+}
+
+/// Lowers the pointers of legal code, and with them goes most of its need for 64-bit integers.
+pub(crate) fn lower_memory(
+    module: &mut Module,
+    interface: &mut Interface,
+    rules: MemoryRules,
+    platform: Platform,
+    runner: &mut Runner,
+) -> Result<()> {
+    const NARROW: &str = "narrow-integers";
+    runner.run(module, NARROW, |module| {
+        for entry in &interface.entries {
+            narrow::narrow_operands(&mut module.edit(entry.function), entry.workgroup_size);
+        }
+        Ok(())
+    })?;
+    runner.run(module, "lower-pointers", |module| lower_pointers(module, interface, rules))?;
+    runner.run(module, NARROW, |module| {
+        for entry in &interface.entries {
+            narrow::narrow_results(&mut module.edit(entry.function), entry.workgroup_size, platform);
+        }
+        Ok(())
+    })
 }

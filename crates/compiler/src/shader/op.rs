@@ -68,6 +68,8 @@ operations! {
         FloatToHalf,
         /// `i32`: the float with the value of the half in its low bits.
         HalfToFloat,
+        /// `i32, i32, #is signed`: the upper word of their product.
+        HighProduct,
     }
     other: {
         /// `#resource, index in its array`. The number is a position in `Interface::resources`.
@@ -79,7 +81,8 @@ operations! {
         /// `flow::take_convergence` removes it.
         Converge,
 
-        /// `handle, byte offset`, which is a multiple of the size of the result. See `MemoryRules::indexes_buffers`.
+        /// `handle, byte offset`, which is a multiple of the size of the result. See `MemoryRules::indexes_buffers`
+        /// and `MemoryRules::has_records` for what takes the place of the offset, here and below.
         BufferLoad,
         /// `handle, byte offset`. It is relaxed, and gives an integer. See `MemoryRules::atomic_loads`.
         AtomicLoad,
@@ -167,7 +170,8 @@ impl ShaderOp {
             (IsFirstLane, []) | (WaveAny | WaveAll, [Type::I1]) => ty == Type::I1,
             (WaveCountBits | WavePrefixCountBits, [Type::I1]) => ty == Type::I32,
             (WaveBallot, [Type::I1]) | (Derivative, [Type::F32, _]) => true,
-            (IsMapped, [handle, Type::I32]) => is_handle(handle),
+            (IsMapped, [handle, place]) => is_handle(handle) && is_index(place),
+            (HighProduct, [Type::I32, Type::I32, _]) => true,
             (WaveAllEqual, [value]) => types.scalar_bits(*value).is_some(),
             (WaveReadFirst, [_])
             | (WaveCluster, [_, _, _])

@@ -138,6 +138,12 @@ fn funnel(build: &mut Builder, intrinsic: Intrinsic, high: Value, low: Value, am
     let incoming = match build.module().as_splat_bits(amount) {
         Some(0) => return kept,
         Some(known) => build.binary_imm(against, other, bits - known as u32),
+        // This is the form in which drivers know a rotation.
+        None if high == low && bits.is_power_of_two() => {
+            let negated = build.neg(amount);
+            let rest = build.binary_imm(And, negated, bits - 1);
+            build.binary(against, other, rest)
+        }
         // In two steps, since a shift by the whole width is undefined.
         None => {
             let most = build.int(ty, bits - 1);

@@ -65,14 +65,22 @@ fn add_header(edit: &mut Editor, entries: &[Block], order: impl Fn(&Block) -> (u
         edges.extend(sources.into_iter().map(|from| (number, edit.split_edge(from, entry))));
     }
     let header = edit.add_block(edges[0].1);
+    // An edge is bound for only one entry, so the entries can share: the nth phi of a type has the same carrier in each.
+    let mut carriers = FxHashMap::<(Type, usize), Inst>::default();
+    let places: FxHashMap<Block, usize> = edges.iter().map(|&(_, from)| from).zip((0..).step_by(2)).collect();
     for &entry in entries {
+        let mut counts = FxHashMap::<Type, usize>::default();
         for phi in edit.phis(entry).collect::<Vec<Inst>>() {
-            let values: FxHashMap<_, _> = edit.incoming(phi).map(|(value, from)| (from, value)).collect();
             let ty = edit[phi].ty;
-            let poison = edit.module.poison(ty);
-            let incoming: Vec<_> =
-                edges.iter().map(|&(_, from)| (*values.get(&from).unwrap_or(&poison), from)).collect();
-            let carrier = edit.at_end(header, Origin::Synthetic).phi(ty, &incoming);
+            let count = counts.entry(ty).and_modify(|count| *count += 1).or_default();
+            let carrier = *carriers.entry((ty, *count)).or_insert_with(|| {
+                let poison = edit.module.poison(ty);
+                let incoming: Vec<_> = edges.iter().map(|&(_, from)| (poison, from)).collect();
+                edit.at_end(header, Origin::Synthetic).phi(ty, &incoming)
+            });
+            for (value, from) in edit.incoming(phi).collect::<Vec<_>>() {
+                edit.set_operand(carrier, places[&from], value);
+            }
             edit.set_operands(phi, &[carrier.into(), header.into()]);
         }
     }

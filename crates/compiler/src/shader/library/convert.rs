@@ -1,7 +1,7 @@
-//! Conversions, with saturation and rounding modes, and the halves of `vload_half` and `vstore_half`.
+//! Conversions, with saturation and rounding modes.
 
 use throughline_ir::intrinsic::Intrinsic;
-use throughline_ir::{CastOp, IntPredicate, Type};
+use throughline_ir::{CastOp, FloatPredicate, Type};
 
 use crate::legalize::soft_float::{self, Mode};
 use crate::shader::formula::{Call, Term};
@@ -31,9 +31,8 @@ pub(super) fn lower<'c>(call: &Call<'c>, conversion: Conversion) -> Option<Term<
                 Some(Rounding::Down) => x.floor(),
                 Some(Rounding::TowardZero) | None => x,
             };
-            let saturating = if to_unsigned { Intrinsic::FpToUiSat } else { Intrinsic::FpToSiSat };
             match saturate {
-                true => call.code.term(|build| saturating.call(build, call.ty, &[whole.value])),
+                true => saturated(whole, call.ty, !to_unsigned),
                 false => whole.cast(if to_unsigned { CastOp::FpToUi } else { CastOp::FpToSi }, call.ty),
             }
         }
@@ -51,14 +50,20 @@ pub(super) fn lower<'c>(call: &Call<'c>, conversion: Conversion) -> Option<Term<
     })
 }
 
-/// Where a directed rounding takes a number of this sign away from zero. `None` if it is to nearest.
-fn rounds_away(rounding: Option<Rounding>, is_negative: Term) -> Option<Term> {
-    match rounding? {
-        Rounding::NearestEven => None,
-        Rounding::TowardZero => Some(is_negative.like(0)),
-        Rounding::Up => Some(!is_negative),
-        Rounding::Down => Some(is_negative),
-    }
+/// A float as an integer of type `ty`, or the nearest that this has. A NaN is 0.
+pub(in crate::shader) fn saturated(x: Term, ty: Type, is_signed: bool) -> Term {
+    let x = if x.width() == 16 { x.refloat(x.shaped(Type::F32)) } else { x };
+    let digits = x.code.zero(ty).width() - i128::from(is_signed);
+    let limit = 2f64.powi(digits as i32);
+    let cast = if is_signed { CastOp::FpToSi } else { CastOp::FpToUi };
+    // The greater of a NaN and a number is the number, on both platforms.
+    let raised = x.max(if is_signed { -limit } else { 0.0 });
+    let whole = if digits <= x.fraction_bits() {
+        raised.min(limit - 1.0).cast(cast, x.ints(x.code.zero(ty).width().max(32))).resize(ty, is_signed)
+    } else {
+        raised.cast(cast, ty).unless(x.ge(limit), (1 << digits) - 1)
+    };
+    if is_signed { whole.unless(x.fcmp(FloatPredicate::Uno, x), 0) } else { whole }
 }
 
 fn directed(rounding: Option<Rounding>) -> Option<Mode> {
@@ -68,40 +73,4 @@ fn directed(rounding: Option<Rounding>) -> Option<Mode> {
         Rounding::Up => Some(Mode::Up),
         Rounding::Down => Some(Mode::Down),
     }
-}
-
-/// The float with the value of the half whose bits are in an `i32`.
-pub(super) fn from_half(bits: Term) -> Term {
-    let magnitude = bits & 0x7FFF;
-    let ty = bits.shaped(Type::F32);
-    let subnormal = (magnitude.cast(CastOp::UiToFp, ty) * 0.5f64.powi(24)).bits();
-    let wide = (magnitude << 13) + (112 << 23);
-    let wide = wide.unless(magnitude.ge(0x7C00), wide + (112 << 23)).unless(magnitude.lt(0x400), subnormal);
-    (wide | ((bits & 0x8000) << 16)).bitcast(ty)
-}
-
-/// The bits of the half that a float or a double rounds to, in an `i32`.
-pub(super) fn to_half(x: Term, rounding: Option<Rounding>) -> Term {
-    let bits = if x.is_double() {
-        // A last bit that is set when anything was cut off keeps the second rounding right.
-        let cut = soft_float::convert(x, x.shaped(Type::F32), Mode::TowardZero);
-        cut.bits() | cut.refloat(x.ty()).differs(x).resize(x.shaped(Type::I32), false)
-    } else {
-        x.bits()
-    };
-    let magnitude = bits & 0x7FFF_FFFF;
-    // Everything too large rounds as the largest float below 65536 does.
-    let finite = magnitude.min(0x477F_FFFF);
-    let exponent = finite >> 23;
-    let significand = (finite & 0x7F_FFFF) | (exponent.min(1) << 23);
-    let shift = (exponent.like(126) - exponent).max(13).min(25);
-    let cut = ((exponent - 113).max(0) << 10) + (significand >> shift);
-    let rest = significand & ((shift.like(1) << shift) - 1);
-    let middle = shift.like(1) << (shift - 1);
-    let grows = match rounds_away(rounding, bits.lt(0)) {
-        Some(away) => away & rest.differs(0),
-        None => (rest + (cut & 1)).icmp(IntPredicate::Ugt, middle),
-    };
-    let half = cut.unless(grows, cut + 1).unless(magnitude.equals(0x7F80_0000), 0x7C00);
-    half.unless(magnitude.gt(0x7F80_0000), 0x7E00) | ((bits >> 16) & 0x8000)
 }

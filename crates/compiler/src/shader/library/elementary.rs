@@ -6,11 +6,24 @@ use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI, FRAC_PI_2, LN_2, LOG2_E, PI};
 use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::{CastOp, Type};
 
-use crate::shader::formula::Term;
+use crate::shader::formula::{Operand, Term};
 
 /// ln 2 and π/2 in parts, each but the last so short that its product with a whole number is exact.
 const LN_2_PARTS: [f64; 3] = [0.693359375, -0.0002121944271493703, -1.2905320270077144e-11];
 const HALF_PI_PARTS: [f64; 3] = [1.570_796_326_734_125_6, 6.077_100_506_303_966e-11, 2.022_266_248_795_950_6e-21];
+
+/// `atan(x) / x` from 0 to 1 as a polynomial in x², fitted by least squares to within half a unit of a `float`.
+const ARCTANGENT: [f64; 9] = [
+    1.0,
+    -0.333331262,
+    0.199931457,
+    -0.142058963,
+    0.106455983,
+    -0.075086834,
+    0.0426987396,
+    -0.0160532709,
+    0.00284232424,
+];
 
 pub(super) fn factorial(n: u32) -> f64 {
     (1..=n).map(f64::from).product()
@@ -20,7 +33,11 @@ pub(super) fn alternating(n: u32) -> f64 {
     if n.is_multiple_of(2) { 1.0 } else { -1.0 }
 }
 
-impl Term<'_> {
+impl<'c> Term<'c> {
+    /// A product and a sum, which the device may fuse.
+    pub fn mad(self, factor: impl Operand<'c>, addend: impl Operand<'c>) -> Self {
+        self.intrinsic(Intrinsic::FMulAdd, &[self.like(factor), self.like(addend)])
+    }
     pub fn is_double(self) -> bool {
         self.width() == 64
     }
@@ -28,7 +45,7 @@ impl Term<'_> {
     /// The power series with these coefficients, to as many terms as `float` or `double` takes.
     pub fn series(self, [for_float, for_double]: [u32; 2], coefficient: impl Fn(u32) -> f64) -> Self {
         let last = if self.is_double() { for_double } else { for_float } - 1;
-        (0..last).rev().fold(self.like(coefficient(last)), |sum, n| sum * self + coefficient(n))
+        (0..last).rev().fold(self.like(coefficient(last)), |sum, n| sum.mad(self, coefficient(n)))
     }
 
     /// `exp`, to within a few units in the last place even where the device's own is not.
@@ -127,21 +144,50 @@ impl Term<'_> {
         angle.unless(is_steep, FRAC_PI_2 - angle).copysign(self)
     }
 
+    /// `atan`, from 0 to 1. A device's own would first bring its operand into that range again.
+    fn shallow_atan(self) -> Self {
+        if self.is_double() {
+            return self.atan();
+        }
+        self * (self * self).series([ARCTANGENT.len() as u32; 2], |n| ARCTANGENT[n as usize])
+    }
+
+    /// The angle of the point (`x`, `self`), given the smaller of their magnitudes over the larger.
+    fn angle(self, x: Self, slope: Self) -> Self {
+        let angle = slope.unless(self.equals(0.0), 0.0).shallow_atan();
+        let angle = angle.unless(self.abs().gt(x.abs()), FRAC_PI_2 - angle);
+        angle.unless(x.has_sign(), PI - angle).copysign(self)
+    }
+
+    fn smaller_over_larger(self, other: Self) -> Self {
+        self.abs().min(other.abs()) / self.abs().max(other.abs())
+    }
+
+    pub fn finite_atan2(self, x: Self) -> Self {
+        self.angle(x, self.smaller_over_larger(x))
+    }
+
     pub fn atan2(self, x: Self) -> Self {
-        let rise = self.abs();
-        let run = x.abs();
-        let slope = (rise.min(run) / rise.max(run)).unless(rise.equals(run), 1.0).unless(rise.equals(0.0), 0.0);
-        let angle = slope.atan();
-        let angle = angle.unless(rise.gt(run), FRAC_PI_2 - angle);
-        angle.unless(x.has_sign(), PI - angle).copysign(self).nan_if(self.is_nan() | x.is_nan())
+        let slope = self.smaller_over_larger(x).unless(self.abs().equals(x.abs()), 1.0);
+        self.angle(x, slope).nan_if(self.is_nan() | x.is_nan())
+    }
+
+    /// The other side of a right triangle with this one and a hypotenuse of 1.
+    pub fn other_side(self) -> Self {
+        ((1.0 - self) * (1.0 + self)).sqrt()
+    }
+
+    /// Whether its magnitude is above 1, or it is a NaN.
+    fn is_past_one(self) -> Self {
+        self.magnitude_bits().gt(self.like(1.0).bits())
     }
 
     pub fn asin(self) -> Self {
-        self.atan2(((1.0 - self) * (1.0 + self)).sqrt()).nan_if(self.abs().gt(1.0))
+        self.finite_atan2(self.other_side()).nan_if(self.is_past_one())
     }
 
     pub fn acos(self) -> Self {
-        ((1.0 - self) * (1.0 + self)).sqrt().atan2(self).nan_if(self.abs().gt(1.0))
+        self.other_side().finite_atan2(self).nan_if(self.is_past_one())
     }
 
     pub fn exp_m1(self) -> Self {

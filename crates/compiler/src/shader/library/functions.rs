@@ -4,7 +4,7 @@ use std::f64::consts::{FRAC_1_PI, LOG2_10, LOG10_2, PI};
 
 use throughline_ir::intrinsic::Intrinsic;
 
-use super::{geometry, integer, math, memory};
+use super::{geometry, integer, math, memory, relaxed};
 use crate::shader::formula::{Call, Term};
 use crate::source::builtins::Library;
 
@@ -12,6 +12,9 @@ use crate::source::builtins::Library;
 pub(in crate::shader) fn lower<'c>(call: &Call<'c>, function: Library) -> Option<Term<'c>> {
     use Intrinsic::{Abs, Ctlz, Cttz, Fshl, SAddSat, SMax, SMin, SSubSat, UAddSat, UMax, UMin, USubSat};
     use Library::*;
+    if let Some(short) = relaxed::lower(call, function) {
+        return Some(short);
+    }
     Some(match function {
         fabs => call.exactly(|[x, ..]| x.abs()),
         ceil => call.exactly(|[x, ..]| x.ceil()),
@@ -99,7 +102,7 @@ pub(in crate::shader) fn lower<'c>(call: &Call<'c>, function: Library) -> Option
         fclamp => call.with(|[x, low, high]| x.max(low).min(high)),
         degrees => call.with(|[x, ..]| x * (180.0 / PI)),
         radians => call.with(|[x, ..]| x * (PI / 180.0)),
-        mix => call.with(|[x, y, share]| x + (y - x) * share),
+        mix => call.with(|[x, y, share]| (y - x).mad(share, x)),
         step => call.with(|[edge, x, _]| x.like(1.0).unless(x.lt(edge), 0.0)),
         smoothstep => call.with(geometry::smoothstep),
         sign => call.with(|[x, ..]| x.unless(x.gt(0.0), 1.0).unless(x.lt(0.0), -1.0).unless(x.is_nan(), 0.0)),

@@ -4,7 +4,11 @@ use super::math::rsqrt;
 use crate::shader::formula::Term;
 
 pub(super) fn dot<'c>(x: Term<'c>, y: Term<'c>) -> Term<'c> {
-    (x * y).reduce(|a, b| a + b)
+    if x.ty() != y.ty() || !x.is_float() {
+        return (x * y).reduce(|a, b| a + b);
+    }
+    let pairs = x.lanes().into_iter().zip(y.lanes());
+    pairs.skip(1).fold(x.lane(0) * y.lane(0), |sum, (x, y)| x.mad(y, sum))
 }
 
 /// A power of two that keeps the squares of the lanes in range, and the vector times that.
@@ -28,6 +32,10 @@ pub(super) fn length(x: Term) -> Term {
 pub(super) fn fast_normalize(x: Term) -> Term {
     let square = dot(x, x);
     (x * rsqrt(square)).unless(square.equals(0.0), x)
+}
+
+pub(super) fn finite_normalize(x: Term) -> Term {
+    fast_normalize(scaled(x).1)
 }
 
 pub(super) fn normalize(x: Term) -> Term {

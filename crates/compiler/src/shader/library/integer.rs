@@ -3,6 +3,7 @@
 use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::{FloatPredicate, IntPredicate, Type};
 
+use crate::shader::ShaderOp;
 use crate::shader::formula::{Call, Term, Terms};
 use crate::source::builtins::{Bits, FloatTest};
 
@@ -25,7 +26,11 @@ pub(super) fn high_product<'c>(x: Term<'c>, y: Term<'c>, signed: bool) -> Term<'
         let wide = x.ints(32);
         return ((x.resize(wide, signed) * y.resize(wide, signed)) >> width).resize(x.ty(), false);
     }
-    // By halves, so that 32 bits do not take a device with 64.
+    if width == 32 && x.ty() == y.ty() {
+        let code = x.code;
+        let high = |(x, y)| code.shader(ShaderOp::HighProduct, Type::I32, &[x, y, code.i32(signed.into())]);
+        return code.vector(&x.lanes().into_iter().zip(y.lanes()).map(high).collect::<Terms>());
+    }
     let half = width / 2;
     let mask = (1 << (width / 2)) - 1;
     let x_low = x & mask;

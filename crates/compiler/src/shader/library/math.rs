@@ -116,12 +116,14 @@ pub(super) fn cbrt([x, ..]: [Term; 3]) -> Term {
     root.copysign(x).unless(x.equals(0.0) | !x.is_finite(), x)
 }
 
-pub(super) fn hypot([x, y, _]: [Term; 3]) -> Term {
+pub(super) fn finite_hypot<'c>(x: Term<'c>, y: Term<'c>) -> Term<'c> {
     let large = x.abs().max(y.abs());
-    let small = x.abs().min(y.abs());
-    let ratio = small / large;
-    let length = (large * (ratio * ratio + 1.0).sqrt()).unless(large.equals(0.0), 0.0);
-    length.nan_if(x.is_nan() | y.is_nan()).unless(large.is_infinite(), large)
+    let ratio = x.abs().min(y.abs()) / large;
+    (large * ratio.mad(ratio, 1.0).sqrt()).unless(large.equals(0.0), 0.0)
+}
+
+pub(super) fn hypot([x, y, _]: [Term; 3]) -> Term {
+    finite_hypot(x, y).nan_if(x.is_nan() | y.is_nan()).unless(x.is_infinite() | y.is_infinite(), f64::INFINITY)
 }
 
 pub(super) fn pow([x, y, _]: [Term; 3]) -> Term {

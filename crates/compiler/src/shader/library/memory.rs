@@ -3,10 +3,10 @@
 use throughline_ir::{CastOp, Space, Type};
 
 use super::barrier::sync;
-use super::convert::{from_half, to_half};
+use super::halves::{from_half, to_half};
 use super::work_item::group_volume;
 use crate::shader::formula::{Call, Term};
-use crate::shader::{ShaderOp, barrier};
+use crate::shader::{Platform, ShaderOp, barrier};
 use crate::source::builtins::{Memory, Scalar, Signature, VectorAccess};
 use crate::source::space;
 
@@ -34,7 +34,7 @@ pub(super) fn pick<'c>(lanes: &[Term<'c>], mask: Term<'c>) -> Term<'c> {
     (1..).zip(&lanes[1..]).fold(fill(lanes[0]), |picked, (index, &lane)| picked.unless(mask.equals(index), lane))
 }
 
-pub(super) fn access_vector<'c>(call: &Call<'c>, access: VectorAccess) -> Option<Term<'c>> {
+pub(super) fn access_vector<'c>(call: &Call<'c>, access: VectorAccess, platform: Platform) -> Option<Term<'c>> {
     let (value, index, pointer) = match (access.is_store, &call.arguments[..]) {
         (false, &[index, pointer]) => (call.code.zero(call.ty), index, pointer),
         (true, &[value, index, pointer]) => (value, index, pointer),
@@ -56,7 +56,7 @@ pub(super) fn access_vector<'c>(call: &Call<'c>, access: VectorAccess) -> Option
     let stored = value.shaped(scalar);
     Some(match (access.is_store, access.is_half) {
         (false, false) => address.load(stored, size),
-        (false, true) => from_half(address.load(stored, size).resize(value.shaped(Type::I32), false)).refloat(call.ty),
+        (false, true) => from_half(address.load(stored, size), platform).refloat(call.ty),
         (true, false) => address.store(value, size),
         (true, true) => address.store(to_half(value, access.rounding).resize(stored, false), size),
     })

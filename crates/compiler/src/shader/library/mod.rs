@@ -12,9 +12,11 @@ mod elementary;
 mod exact;
 mod functions;
 mod geometry;
+mod halves;
 mod integer;
 mod math;
 mod memory;
+mod relaxed;
 mod resource;
 mod shading;
 mod special;
@@ -23,6 +25,7 @@ mod workgroup;
 
 use throughline_ir::Result;
 
+pub(super) use self::convert::saturated;
 pub(super) use self::functions::lower as lower_function;
 pub(super) use self::work_item::lower as query;
 pub(super) use self::workgroup::number_waves;
@@ -63,7 +66,7 @@ pub(super) fn lower<'c>(call: &Call<'c>, declared: &Declared, context: Context) 
         Builtin::IntegerDot { signed, is_packed } => integer::dot(call, signed, is_packed),
         Builtin::Bits(function) => Some(integer::bits(call, function)),
         Builtin::IntelSubgroup(function) => collective::intel(call, function),
-        Builtin::AccessVector(access) => memory::access_vector(call, access),
+        Builtin::AccessVector(access) => memory::access_vector(call, access, context.platform),
         Builtin::Test(test) => Some(integer::test(call, test)),
         Builtin::Compare(predicate) => Some(integer::compare(call, predicate)),
         Builtin::Signs { of_all } => Some(integer::signs(call, of_all)),

@@ -101,10 +101,10 @@ fn load<'c>(call: &Call<'c>, kind: ResourceKind, platform: Platform) -> Option<T
     let is_mapped = match kind {
         _ if !is_status_used => code.int(Type::I1, 1),
         _ if platform == Platform::Vulkan => return None,
-        ResourceKind::Buffer { stride, .. } => {
-            let start = given[1] * i128::from(stride);
-            ask(member_offset(kind, given).map_or(start, |offset| start + offset))
+        ResourceKind::Buffer { stride: 2.., .. } => {
+            ask(code.vector(&[given[1], member_offset(kind, given).unwrap_or(code.i32(0))]))
         }
+        ResourceKind::Buffer { .. } => ask(given[1]),
         ResourceKind::Image(image) if image.dimension == Dimension::Buffer => ask(given[1]),
         _ => return None,
     };

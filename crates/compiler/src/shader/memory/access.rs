@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 use throughline_ir::edit::{Builder, Editor, Origin};
 use throughline_ir::{Access, Align, Inst, IntPredicate, Op, Ordering, Result, RmwOp, Type, Value};
 
-use super::cells::{Cells, integer_like};
-use super::offset::known_alignment;
+use super::cells::{Addressing, Cells, integer_like};
+use super::offset::{Offset, known_alignment};
 use super::pointers::Pointer;
 use super::{Lowering, MemoryRules, Place, dispatch, shape, texel};
 use crate::shader::{ResourceKind, ShaderOp, barrier};
@@ -78,6 +78,7 @@ impl Lowering<'_> {
             return Err(edit.unsupported(inst, format!("this pointer may come from a number or a buffer: {remedy}")));
         }
         let promised = self.promised_alignment(edit, inst, ty);
+        let offset = self.offset(edit, address, pointer).accessed();
         self.orders_resources |= access.ordering > Ordering::Monotonic;
         if !matches!(op, Op::Load(_)) {
             targets.retain(|&mut number| self.is_writable(number));
@@ -91,14 +92,15 @@ impl Lowering<'_> {
             // The pointer is null or undefined, so this never runs.
             _ if is_lost => (!matches!(op, Op::Store(_))).then(|| edit.module.poison(ty)),
             _ => dispatch(edit, inst, pointer.root, &targets, |build, case| {
-                let (pointer, align) = match device_address.filter(|_| case == 0) {
-                    Some(address) => (Pointer { index: address, offset: build.i32(0), ..pointer }, promised),
-                    None => (pointer, align),
+                let (pointer, offset, align) = match device_address.filter(|_| case == 0) {
+                    Some(address) => (Pointer { index: address, ..pointer }, Offset::default(), promised),
+                    None => (pointer, offset, align),
                 };
                 self.access_place(
                     build,
                     targets[case],
                     pointer,
+                    offset,
                     action,
                     Access { align: Align::new(align.into()), ..access },
                 )
@@ -134,6 +136,7 @@ impl Lowering<'_> {
         build: &mut Builder,
         number: u32,
         pointer: Pointer,
+        offset: Offset,
         action: Action,
         access: Access,
     ) -> Result<Option<Value>> {
@@ -148,16 +151,15 @@ impl Lowering<'_> {
                 match resource.kind {
                     ResourceKind::Image(image) => return texel::access(build, handle, image, pointer, action),
                     ResourceKind::Sampler { .. } => return Err(build.invalid("a sampler is used as memory")),
-                    ResourceKind::Buffer { .. } => Cells::Buffer(handle, self.rules),
-                    _ => Cells::Buffer(
-                        handle,
-                        MemoryRules { indexes_buffers: self.rules.indexes_buffers, ..MemoryRules::WORDS },
-                    ),
+                    kind @ ResourceKind::Buffer { .. } => {
+                        Cells::Buffer(handle, self.rules, Addressing::of(kind, self.rules))
+                    }
+                    kind => Cells::Buffer(handle, MemoryRules::WORDS, Addressing::of(kind, self.rules)),
                 }
             }
             _ => Cells::Variable(self.layouts[&number], access.volatile),
         };
-        let offset = pointer.offset;
+
         let align = access.align.bytes().unwrap_or(1) as u32;
         let has_atomic_load =
             self.rules.atomic_loads && matches!(self.resource_kind(number), Some(ResourceKind::Buffer { .. }));
@@ -189,7 +191,7 @@ impl Lowering<'_> {
 }
 
 /// No other work-item can see private memory, so plain accesses will do. Returns the old value.
-fn update_privately(build: &mut Builder, cells: Cells, offset: Value, align: u32, action: Action) -> Value {
+fn update_privately(build: &mut Builder, cells: Cells, offset: Offset, align: u32, action: Action) -> Value {
     let ty = action.ty(build);
     let old = cells.load(build, ty, offset, align);
     let new = match action {

@@ -6,9 +6,12 @@ use throughline_ir::{Access, Align, BinaryOp, Op, Ordering, RmwOp, Type, Value};
 
 use super::MemoryRules;
 use super::access::Action;
-use super::offset::{advance, divide_offset};
+use super::offset::Offset;
 use super::variables::Layout;
-use crate::shader::ShaderOp;
+use crate::shader::{ResourceKind, ShaderOp};
+
+/// The bytes that Direct3D reads of a constant buffer at once.
+const ROW: u32 = 16;
 
 pub(super) fn integer_like(build: &mut Builder, ty: Type) -> Type {
     let bits = build.module().bits_of(ty);
@@ -34,10 +37,52 @@ pub(super) fn update_resource(build: &mut Builder, handle: Value, place: Value, 
     op.build(build, build.type_of(second), &[handle, place, first, second])
 }
 
+/// How an operation says where in a buffer it works.
+#[derive(Clone, Copy)]
+pub(super) enum Addressing {
+    Bytes,
+    /// In values of the operation's own type.
+    Values,
+    /// An element of this size, and a byte in it.
+    Elements(u32),
+    /// A row, and a byte in it.
+    Rows,
+}
+
+impl Addressing {
+    pub fn of(kind: ResourceKind, rules: MemoryRules) -> Self {
+        match kind {
+            _ if rules.indexes_buffers => Self::Values,
+            ResourceKind::Buffer { stride: stride @ 2.., .. } if rules.has_records => Self::Elements(stride),
+            ResourceKind::Uniform { .. } if rules.has_records => Self::Rows,
+            _ => Self::Bytes,
+        }
+    }
+
+    fn place(self, build: &mut Builder, offset: Offset, ty: Type) -> Value {
+        let size = build.module().store_size(ty) as u32;
+        let (record, byte) = match self {
+            Self::Bytes => return offset.word(build),
+            Self::Values => return offset.divided(build, size).0,
+            Self::Elements(stride) => offset.in_element(build, stride),
+            Self::Rows => offset.divided(build, ROW),
+        };
+        let parts = [record, byte.word(build)];
+        let pair = build.types().vector(Type::I32, 2);
+        build.compose(pair, &parts)
+    }
+}
+
+/// The record and the byte that a place was composed of. See [`MemoryRules::has_records`].
+pub(crate) fn parts_of_place(build: &mut Builder, place: Value) -> [Value; 2] {
+    let Some(last) = place.as_inst() else { return [0, 1].map(|lane| build.member(place, lane)) };
+    [build.edit.operand(last, 0).inst(), last].map(|insertion| build.edit.operand(insertion, 1))
+}
+
 /// Memory as a row of units.
 #[derive(Clone, Copy)]
 pub(super) enum Cells {
-    Buffer(Value, MemoryRules),
+    Buffer(Value, MemoryRules, Addressing),
     /// With whether the access is volatile.
     Variable(Layout, bool),
 }
@@ -48,29 +93,34 @@ impl Cells {
     }
 
     /// The size of the units that serve an access of `size` bytes.
-    fn unit(self, build: &mut Builder, offset: Value, size: u32, align: u32) -> u32 {
+    fn unit(self, build: &mut Builder, offset: Offset, size: u32, align: u32) -> u32 {
         match self {
-            Self::Buffer(_, rules) if size.min(align) < rules.narrowest_in_buffers => 4,
-            Self::Buffer(_, rules) => size.min(align).min(rules.widest_in_buffers),
+            Self::Buffer(_, rules, _) if size.min(align) < rules.narrowest_in_buffers => 4,
+            Self::Buffer(_, rules, _) => size.min(align).min(rules.widest_in_buffers),
             Self::Variable(layout, _) => layout.unit_size(build.module(), offset),
         }
     }
 
-    fn moves_whole(self, build: &mut Builder, vector: Type, lanes: u32, align: u32) -> bool {
+    fn moves_whole(self, build: &mut Builder, vector: Type, lanes: u32, offset: Offset, align: u32) -> bool {
         let size = build.module().store_size(vector) as u32;
         match self {
-            Self::Buffer(_, rules) => {
+            Self::Buffer(_, _, Addressing::Rows) => {
+                let byte = offset.parted(ROW).and_then(|(_, rest)| rest.known());
+                size == 4 * lanes && byte.is_some_and(|byte| byte % 4 == 0 && byte as u32 + size <= ROW)
+            }
+            Self::Buffer(_, rules, _) => {
                 let is_native = (rules.narrowest_in_buffers..=rules.widest_in_buffers).contains(&(size / lanes));
-                rules.buffer_vectors && is_native && matches!(lanes, 2 | 4) && align >= size
+                let fits = if rules.indexes_buffers { lanes != 3 && align >= size } else { align >= size / lanes };
+                rules.buffer_vectors && is_native && lanes <= 4 && fits
             }
             Self::Variable(layout, _) => layout.has_vectors(build.module(), vector, align),
         }
     }
 
-    fn read(self, build: &mut Builder, ty: Type, offset: Value, align: u32) -> Value {
+    fn read(self, build: &mut Builder, ty: Type, offset: Offset, align: u32) -> Value {
         match self {
-            Self::Buffer(handle, rules) => {
-                let place = place_in_buffer(build, rules, offset, ty);
+            Self::Buffer(handle, _, addressing) => {
+                let place = addressing.place(build, offset, ty);
                 ShaderOp::BufferLoad.build(build, ty, &[handle, place])
             }
             Self::Variable(layout, volatile) => {
@@ -81,10 +131,10 @@ impl Cells {
         }
     }
 
-    fn write(self, build: &mut Builder, value: Value, offset: Value, align: u32) {
+    fn write(self, build: &mut Builder, value: Value, offset: Offset, align: u32) {
         match self {
-            Self::Buffer(handle, rules) => {
-                let place = place_in_buffer(build, rules, offset, build.type_of(value));
+            Self::Buffer(handle, _, addressing) => {
+                let place = addressing.place(build, offset, build.type_of(value));
                 ShaderOp::BufferStore.build(build, Type::VOID, &[handle, place, value]);
             }
             Self::Variable(layout, volatile) => {
@@ -95,10 +145,10 @@ impl Cells {
         }
     }
 
-    pub fn update(self, build: &mut Builder, offset: Value, action: Action) -> Value {
+    pub fn update(self, build: &mut Builder, offset: Offset, action: Action) -> Value {
         let layout = match self {
-            Self::Buffer(handle, rules) => {
-                let place = place_in_buffer(build, rules, offset, action.ty(build));
+            Self::Buffer(handle, _, addressing) => {
+                let place = addressing.place(build, offset, action.ty(build));
                 return update_resource(build, handle, place, action);
             }
             Self::Variable(layout, _) => layout,
@@ -122,9 +172,9 @@ impl Cells {
     }
 
     /// The type and the number of the pieces that an access must be cut into, if it must.
-    fn pieces(self, build: &mut Builder, ty: Type, offset: Value, align: u32) -> Option<(Type, u32)> {
+    fn pieces(self, build: &mut Builder, ty: Type, offset: Offset, align: u32) -> Option<(Type, u32)> {
         if let Some(lanes) = build.types().lanes(ty) {
-            return (!self.moves_whole(build, ty, lanes, align)).then(|| (build.types().scalar(ty), lanes));
+            return (!self.moves_whole(build, ty, lanes, offset, align)).then(|| (build.types().scalar(ty), lanes));
         }
         let size = build.module().store_size(ty) as u32;
         let piece = self.unit(build, offset, size, align).min(align);
@@ -132,27 +182,23 @@ impl Cells {
     }
 
     /// For a scalar that is only part of a unit: the unit's type and offset, and the scalar's first bit.
-    fn surroundings(self, build: &mut Builder, ty: Type, offset: Value, align: u32) -> Option<(Type, Value, Value)> {
+    fn surroundings(self, build: &mut Builder, ty: Type, offset: Offset, align: u32) -> Option<(Type, Offset, Value)> {
         let size = build.module().store_size(ty) as u32;
         let unit = Some(self.unit(build, offset, size, align)).filter(|&unit| unit > size)?;
         let word = build.types().int(8 * unit);
         if align >= unit {
             return Some((word, offset, build.int(word, 0)));
         }
-        let start = build.binary_imm(BinaryOp::And, offset, !(unit - 1));
-        let byte = build.binary_imm(BinaryOp::And, offset, unit - 1);
+        let (start, byte) = offset.aligned_down(build, unit);
         let bit = build.binary_imm(BinaryOp::Shl, byte, 3);
         Some((word, start, build.resize(bit, word, false)))
     }
 
-    pub fn load(self, build: &mut Builder, ty: Type, offset: Value, align: u32) -> Value {
+    pub fn load(self, build: &mut Builder, ty: Type, offset: Offset, align: u32) -> Value {
         if let Some((piece, count)) = self.pieces(build, ty, offset, align) {
             let size = build.module().store_size(piece) as u32;
             let pieces: SmallVec<[Value; 8]> = (0..count)
-                .map(|index| {
-                    let offset = advance(build, offset, index * size);
-                    self.load(build, piece, offset, alignment_at(align, index * size))
-                })
+                .map(|index| self.load(build, piece, offset.advanced(index * size), alignment_at(align, index * size)))
                 .collect();
             return assemble(build, ty, &pieces);
         }
@@ -166,13 +212,12 @@ impl Cells {
         build.bitcast(bits, ty)
     }
 
-    pub fn store(self, build: &mut Builder, value: Value, offset: Value, align: u32) {
+    pub fn store(self, build: &mut Builder, value: Value, offset: Offset, align: u32) {
         let ty = build.type_of(value);
         if let Some((piece, count)) = self.pieces(build, ty, offset, align) {
             let size = build.module().store_size(piece) as u32;
             for (piece, index) in take_apart(build, value, piece, count).into_iter().zip(0..) {
-                let offset = advance(build, offset, index * size);
-                self.store(build, piece, offset, alignment_at(align, index * size));
+                self.store(build, piece, offset.advanced(index * size), alignment_at(align, index * size));
             }
             return;
         }
@@ -197,11 +242,6 @@ impl Cells {
             self.write(build, new, start, 1);
         }
     }
-}
-
-fn place_in_buffer(build: &mut Builder, rules: MemoryRules, offset: Value, ty: Type) -> Value {
-    let size = build.module().store_size(ty) as u32;
-    if rules.indexes_buffers { divide_offset(build, offset, size).0 } else { offset }
 }
 
 fn alignment_at(align: u32, bytes: u32) -> u32 {

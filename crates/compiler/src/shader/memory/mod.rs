@@ -18,6 +18,7 @@ mod cells;
 mod coherence;
 mod flat;
 mod offset;
+mod packing;
 mod pointers;
 mod shape;
 mod texel;
@@ -30,7 +31,9 @@ use throughline_ir::analysis::{Cfg, Roots, World};
 use throughline_ir::edit::{Builder, Editor, Origin};
 use throughline_ir::{Constant, GlobalId, Inst, LocalTable, Machine, Op, Result, Space, Type, Value, limits};
 
-pub(crate) use offset::divide_offset;
+pub(crate) use cells::parts_of_place;
+use offset::Offset;
+pub(crate) use packing::pack_narrow_lanes;
 use pointers::Pointer;
 pub(super) use shape::write_bytes;
 use variables::Layout;
@@ -44,10 +47,12 @@ pub(crate) struct MemoryRules {
     pub narrowest_in_buffers: u32,
     pub widest_in_buffers: u32,
     pub narrowest_in_variables: u32,
-    /// Whether one access to a buffer can move an aligned vector of two or four lanes.
+    /// Whether one access to a buffer can move a vector. With `indexes_buffers`, only an aligned one of two or four lanes.
     pub buffer_vectors: bool,
     /// Whether buffer operations count in values of their own type, rather than in bytes.
     pub indexes_buffers: bool,
+    /// Whether a place in a structured or a constant buffer is a vector of two: an element or a row, and a byte in that.
+    pub has_records: bool,
     /// Whether a buffer has an atomic load. If not, an update that changes nothing stands in.
     pub atomic_loads: bool,
     /// How many members a constant array can have.
@@ -67,6 +72,7 @@ impl MemoryRules {
         narrowest_in_variables: 4,
         buffer_vectors: false,
         indexes_buffers: false,
+        has_records: false,
         atomic_loads: false,
         longest_constant: u64::MAX,
         private_space: crate::source::space::PRIVATE,
@@ -114,6 +120,7 @@ pub(crate) fn lower_pointers(
             places: vec![Place::Null],
             numbers: FxHashMap::from_iter([(Place::Null, 0)]),
             pointers: LocalTable::default(),
+            offsets: FxHashMap::default(),
             flats: LocalTable::default(),
             narrow_bases: addresses::NarrowBases::default(),
             globals_buffer: None,
@@ -138,6 +145,8 @@ struct Lowering<'a> {
     places: Vec<Place>,
     numbers: FxHashMap<Place, u32>,
     pointers: LocalTable<Option<Pointer>>,
+    /// The offsets of the pointers that address arithmetic has made, term by term.
+    offsets: FxHashMap<Value, Offset>,
     /// The addresses of the pointers that may be numbers.
     flats: LocalTable<Option<Value>>,
     narrow_bases: addresses::NarrowBases,
@@ -177,6 +186,7 @@ impl Lowering<'_> {
             }
         }
         self.replace_slots(edit, &order, is_plain);
+        offset::share_arithmetic(edit, first_new);
         // Offsets are worked out for every pointer, and many turn out not to be needed.
         for inst in (first_new..edit.inst_bound()).rev().map(Inst::new) {
             let is_arithmetic = matches!(
@@ -187,6 +197,7 @@ impl Lowering<'_> {
                 edit.erase(inst);
             }
         }
+
         coherence::settle(self.interface, self.entry, self.orders_resources);
         uniformity::settle(edit, self.interface, bound)
     }

@@ -5,8 +5,9 @@ use throughline_ir::edit::Editor;
 use throughline_ir::{BinaryOp, CastOp, Inst, IntPredicate, Machine, Op, Result, Space, Type, Value};
 
 use super::flat::integer_for;
-use super::offset::narrow;
+use super::offset::{Offset, Term};
 use super::{Lowering, Place};
+use crate::shader::narrow::low_word;
 use crate::shader::{ResourceKind, ShaderOp, barrier, immediate};
 use crate::source::space;
 
@@ -196,7 +197,7 @@ impl Lowering<'_> {
                     let mut build = edit.instead_of(inst);
                     for (coordinate, lane) in pointer.coordinates.iter_mut().zip(0..lanes) {
                         let wide = build.member(operands[1], lane);
-                        *coordinate = narrow(&mut build, wide);
+                        *coordinate = low_word(&mut build, wide);
                     }
                 }
                 _ => match (self.targets(edit, operands[0]).first(), edit.module.as_u64(operands[1])) {
@@ -205,21 +206,29 @@ impl Lowering<'_> {
                 },
             }
         }
+        let group_size = self.interface.entries[self.entry].workgroup_size;
+        let mut offset = self.offset(edit, operands[0], pointer);
         let mut build = edit.instead_of(inst);
-        let mut bytes = 0u32;
+        let mut bytes = 0i64;
         for step in steps {
             match step {
-                GepStep::Bytes(more) => bytes = bytes.wrapping_add(more as u32),
+                GepStep::Bytes(more) => bytes = bytes.wrapping_add(more),
                 GepStep::Scaled { index, stride } => {
-                    let index = narrow(&mut build, index);
-                    let scaled = build.binary_imm(BinaryOp::Mul, index, stride as u32);
-                    // A constant stays on the right, where it can be found again.
+                    let term = Term::of(&mut build, group_size, index, stride as u32);
+                    let scaled = build.binary_imm(BinaryOp::Mul, term.word, term.scale);
                     pointer.offset = build.add(scaled, pointer.offset);
+                    offset.add(&mut build, term);
                 }
             }
         }
-        pointer.offset = build.binary_imm(BinaryOp::Add, pointer.offset, bytes);
+        pointer.offset = build.binary_imm(BinaryOp::Add, pointer.offset, bytes as u32);
+        self.offsets.insert(inst.into(), offset.advanced(bytes));
         Ok(pointer)
+    }
+
+    /// The offset of `value`, which has these parts.
+    pub(super) fn offset(&self, edit: &Editor, value: Value, pointer: Pointer) -> Offset {
+        self.offsets.get(&value).copied().unwrap_or_else(|| Offset::of(edit.module, pointer.offset))
     }
 
     /// An element of a constant buffer is a member of the struct that its handle's type names.

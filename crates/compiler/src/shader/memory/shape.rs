@@ -25,6 +25,16 @@ pub(super) fn only_scalar(module: &Module, mut ty: Type) -> Option<Type> {
     scalar_size(module, ty).map(|_| ty)
 }
 
+/// The sizes of the rows of an array of arrays, outermost first, and the type that the innermost is an array of.
+pub(super) fn rows(module: &Module, mut ty: Type) -> (SmallVec<[u64; 2]>, Type) {
+    let mut sizes = SmallVec::new();
+    while let TypeKind::Array { element, .. } = module.types[ty] {
+        sizes.extend(matches!(module.types[element], TypeKind::Array { .. }).then(|| module.size_of(element)));
+        ty = element;
+    }
+    (sizes, ty)
+}
+
 /// The length of the longest array in a type.
 pub(super) fn longest_array(module: &Module, ty: Type) -> u64 {
     let mut longest = 0;

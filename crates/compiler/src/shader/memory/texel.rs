@@ -6,7 +6,7 @@ use throughline_ir::{Result, Type, Value};
 
 use super::access::Action;
 use super::cells::update_resource;
-use super::offset::{advance, divide_offset};
+use super::offset::Offset;
 use super::pointers::Pointer;
 use crate::shader::{Image, ShaderOp};
 use crate::source::Texel;
@@ -38,8 +38,7 @@ pub(super) fn access(
     let zero = build.i32(0);
     let load = |build: &mut Builder| ShaderOp::TexelLoad.build(build, four, &[handle, coordinates, zero, texel]);
     let channel = |build: &mut Builder, lane: u32| {
-        let offset = advance(build, pointer.offset, lane * size);
-        divide_offset(build, offset, size).0
+        Offset::of(build.module(), pointer.offset).advanced(lane * size).divided(build, size).0
     };
     match action {
         Action::Load(_) => {

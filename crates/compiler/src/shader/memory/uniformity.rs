@@ -44,9 +44,18 @@ fn is_uniform(edit: &Editor, interface: &Interface, value: Value, budget: &mut u
     let follows_operands = match ShaderOp::of(op) {
         Some(ShaderOp::GroupId | ShaderOp::GroupSize | ShaderOp::GroupCount | ShaderOp::SpecConstant) => true,
         Some(ShaderOp::Handle) => !interface.resources[resource_of(edit, inst)].is_writable,
-        Some(ShaderOp::BufferLoad) => true,
+        Some(ShaderOp::BufferLoad | ShaderOp::HighProduct) => true,
         Some(_) => false,
-        None => matches!(op, Op::Binary(_) | Op::Cast(_) | Op::ICmp(_) | Op::Select | Op::Freeze | Op::ExtractElement),
+        None => matches!(
+            op,
+            Op::Binary(_)
+                | Op::Cast(_)
+                | Op::ICmp(_)
+                | Op::Select
+                | Op::Freeze
+                | Op::ExtractElement
+                | Op::InsertElement
+        ),
     };
     *budget = budget.saturating_sub(1);
     follows_operands

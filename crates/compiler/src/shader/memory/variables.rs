@@ -5,12 +5,11 @@ use std::collections::BTreeMap;
 use smallvec::SmallVec;
 use throughline_ir::edit::{Builder, Editor, Origin};
 use throughline_ir::limits::VARIABLE_BYTES;
-
 use throughline_ir::{
-    Flags, Global, GlobalId, GlobalKind, Inst, Linkage, LocalTable, Module, Op, Result, Str, Type, Value,
+    Flags, Global, GlobalId, GlobalKind, Inst, Linkage, LocalTable, Module, Op, Result, Slot, Str, Type, Value,
 };
 
-use super::offset::divide_offset;
+use super::offset::Offset;
 use super::{Lowering, Place, shape};
 use crate::source::space;
 
@@ -33,18 +32,18 @@ pub(super) struct Layout {
 impl Layout {
     /// The address and the type of the scalar at `offset`. If that is at the start of a member of type
     /// `wanted`, which `align` must show, it is that member instead.
-    pub fn address(&self, build: &mut Builder, mut offset: Value, wanted: Type, align: u32) -> (Value, Type) {
+    pub fn address(&self, build: &mut Builder, mut offset: Offset, wanted: Type, align: u32) -> (Value, Type) {
         let mut indexes = SmallVec::<[Value; 4]>::from_slice(&[build.i32(0)]);
         let mut shape = self.shape;
         let mut members = self.members;
         while shape::scalar_size(build.module(), shape).is_none() {
             let module = build.module();
             let is_aligned =
-                module.as_u64(offset).map_or(u64::from(align) % module.size_of(members).max(1) == 0, |at| at == 0);
+                offset.known().map_or(u64::from(align) % module.size_of(members).max(1) == 0, |at| at == 0);
             if shape == wanted && is_aligned {
                 break;
             }
-            let (index, field) = match module.as_u64(offset) {
+            let (index, field) = match offset.known() {
                 // An access past the end is undefined, and must only stay valid.
                 Some(bytes) => {
                     let (index, _, rest) = shape::member_at(module, members, bytes).unwrap_or_else(|| {
@@ -52,12 +51,12 @@ impl Layout {
                         let is_unsized = module.types.member_count(members) == Some(0);
                         if is_unsized { (bytes / stride, members, bytes % stride) } else { (0, members, 0) }
                     });
-                    offset = module.i32(rest as u32);
+                    offset = Offset::default().advanced(rest as u32);
                     (module.i32(index as u32), index)
                 }
                 None => {
                     let stride = module.member_offset(members, 1) as u32;
-                    let (index, rest) = divide_offset(build, offset, stride);
+                    let (index, rest) = offset.divided(build, stride);
                     offset = rest;
                     (index, 0)
                 }
@@ -70,8 +69,8 @@ impl Layout {
     }
 
     /// The size of the scalar at `offset`.
-    pub fn unit_size(&self, module: &Module, offset: Value) -> u32 {
-        let known = || shape::scalar_at(module, self.members, module.as_u64(offset)?);
+    pub fn unit_size(&self, module: &Module, offset: Offset) -> u32 {
+        let known = || shape::scalar_at(module, self.members, offset.known()?);
         self.unit.or_else(known).and_then(|unit| shape::scalar_size(module, unit)).unwrap_or(4)
     }
 
@@ -127,6 +126,14 @@ struct Demands {
     atomic_size: Option<u32>,
     /// Whether each access is to known members, of its own size.
     are_members: bool,
+    /// Whether each access has an index for each dimension, which is sure to be in range.
+    are_in_rows: bool,
+}
+
+/// Whether an index for each of these sizes of row can be had from `offset` without a division.
+fn falls_into_rows(offset: Offset, rows: &[u64]) -> bool {
+    let into_row = |offset: Offset, &row: &u64| Some(offset.parted(u32::try_from(row).ok().filter(|&row| row > 0)?)?.1);
+    rows.iter().try_fold(offset, into_row).is_some()
 }
 
 pub(super) fn variable_type(edit: &Editor, variable: Value) -> Type {
@@ -144,12 +151,13 @@ impl Lowering<'_> {
             let Some(position) = edit[inst].op.address_position() else { continue };
             let address = edit.operand(inst, position);
             let op = edit[inst].op;
-            let offset = self.pointer(edit, inst, address)?.offset;
+            let pointer = self.pointer(edit, inst, address)?;
+            let offset = self.offset(edit, address, pointer);
             let ty = super::access::stored_type(edit, inst)?;
             let scalar = edit.module.types.scalar(ty);
             let lanes = edit.module.types.lanes(ty).unwrap_or(1);
             let size = edit.module.store_size(scalar) as u32;
-            let piece = size.min(self.alignment(edit, inst, offset, ty));
+            let piece = size.min(self.alignment(edit, inst, pointer.offset, ty));
             let is_atomic = op.access().is_some_and(|access| access.is_atomic());
             for number in self.targets(edit, address) {
                 let Place::Variable(variable) = self.places[number as usize] else { continue };
@@ -161,6 +169,7 @@ impl Lowering<'_> {
                     narrowest_store: 8,
                     atomic_size: None,
                     are_members: true,
+                    are_in_rows: true,
                 };
                 let demands = all.entry(number).or_insert(fresh);
                 demands.scalar = demands.scalar.filter(|&known| known == scalar && piece == size);
@@ -171,11 +180,14 @@ impl Lowering<'_> {
                     return Err(edit.unsupported(inst, "one variable has atomic operations of two widths"));
                 }
                 let is_member = |lane: u32| {
-                    let member = shape::scalar_at(module, whole, module.as_u64(offset)? + u64::from(lane * size))?;
+                    let member = shape::scalar_at(module, whole, offset.known()? + u64::from(lane * size))?;
                     (shape::scalar_size(module, member)? == size && piece == size).then_some(())
                 };
                 demands.are_members =
                     demands.are_members && !is_atomic && (0..lanes).all(|lane| is_member(lane).is_some());
+                let (rows, _) = shape::rows(module, whole);
+                let ends = [offset, offset.advanced((lanes - 1) * size)];
+                demands.are_in_rows = demands.are_in_rows && ends.iter().all(|&end| falls_into_rows(end, &rows));
             }
         }
         for (number, demands) in all {
@@ -190,6 +202,7 @@ impl Lowering<'_> {
     fn lay_out(&mut self, edit: &mut Editor, variable: Value, demands: Demands) -> Result<Layout> {
         let ty = variable_type(edit, variable);
         let global = edit.module.as_global(variable);
+        let attributes = edit.module[edit.function()].attributes;
         let module = &mut *edit.module;
         let is_shared = global.is_some_and(|global| module[global].space == space::SHARED);
         let is_constant = global.is_some_and(|global| module[global].is_constant);
@@ -209,11 +222,17 @@ impl Lowering<'_> {
         let has_values =
             global.and_then(|global| module[global].initializer).is_some_and(|first| !module.is_zero(first));
         let longest = if has_values && !is_shared { self.rules.longest_constant } else { u64::MAX };
+        // An index must stay inside its dimension, which LLVM does not promise. One long row spares each access the
+        // divisions that would make sure, but a debugger shows it less well: code that is built for one keeps its rows.
+        let is_one_row =
+            natural.is_some() && !demands.are_in_rows && !module.has_attribute(attributes, Slot::Function, "optnone");
+        let (_, innermost) = shape::rows(module, ty);
+        let members = if is_one_row { module.types.array(innermost, size / module.size_of(innermost)) } else { ty };
         let keeps_shape = self.rules.keeps_shapes
             && (natural.is_some() || demands.are_members)
-            && (size <= longest || shape::longest_array(module, ty) <= longest);
-        let (shape, members, unit) = match keeps_shape.then(|| shape::declarable(module, ty)).flatten() {
-            Some(shape) => (shape, ty, natural),
+            && (size <= longest || shape::longest_array(module, members) <= longest);
+        let (shape, members, unit) = match keeps_shape.then(|| shape::declarable(module, members)).flatten() {
+            Some(shape) => (shape, members, natural),
             None => {
                 let count = size.div_ceil(module.size_of(unit));
                 let is_sized_by_host = global.is_some_and(|global| self.is_local_argument(global));

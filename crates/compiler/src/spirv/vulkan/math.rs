@@ -4,7 +4,7 @@ use spirv::{Capability, Decoration, GlslStd450Op as Glsl, Op};
 use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::{Flags, FloatKind, Inst, Result, Type, TypeKind};
 
-use super::{operand, result_type};
+use super::{number, operand, result_type};
 use crate::shader::{ShaderOp, immediate};
 use crate::spirv::writer::Words;
 use crate::spirv::{Emitter, Id, Typed};
@@ -109,6 +109,13 @@ pub(super) fn shader_op(emitter: &mut Emitter, inst: Inst, op: ShaderOp) -> Resu
     let ty = result_type(emitter, inst)?;
     if op == ShaderOp::Rsqrt {
         return Ok(glsl(emitter, Glsl::InverseSqrt, ty, &[value.id]));
+    }
+    if op == ShaderOp::HighProduct {
+        let other = operand(emitter, inst, 1)?;
+        let opcode = if number(emitter, inst, 2) == 0 { Op::UMulExtended } else { Op::SMulExtended };
+        let words = emitter.writer.ty(Op::TypeStruct, &[ty, ty]);
+        let product = emitter.emit(opcode, words, &[value.id, other.id]);
+        return Ok(emitter.emit(Op::CompositeExtract, ty, &[product.id, 1]));
     }
     if op == ShaderOp::Derivative {
         emitter.writer.features.require(Capability::DerivativeControl)?;

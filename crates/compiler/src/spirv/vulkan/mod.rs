@@ -34,6 +34,7 @@ const MEMORY: MemoryRules = MemoryRules {
     narrowest_in_variables: 1,
     buffer_vectors: true,
     indexes_buffers: true,
+    has_records: false,
     atomic_loads: true,
     longest_constant: super::LONGEST_CONSTANT,
     private_space: space::STATIC,
@@ -90,7 +91,7 @@ impl Vulkan {
         let mut interface = shader::prepare(module, source, settings, Platform::Vulkan, runner)?;
         remove_bfloat(module, &LEGAL, runner)?;
         legalize(module, &LEGAL, runner)?;
-        runner.run(module, "lower-pointers", |module| shader::lower_pointers(module, &mut interface, MEMORY))?;
+        shader::lower_memory(module, &mut interface, MEMORY, Platform::Vulkan, runner)?;
         if settings.optimizes {
             runner.apply(module, &[passes::SROA, passes::FOLD, passes::CSE, passes::DCE])?;
         }
@@ -145,7 +146,7 @@ impl Vulkan {
             }
             GlobalId | LocalId | GroupId | GroupCount | LocalIndex | LaneIndex | LaneCount | WaveIndex | WaveCount
             | SpecConstant | Barrier => entry_points::emit(emitter, inst, op),
-            Rsqrt | FloatToHalf | HalfToFloat | Derivative => math::shader_op(emitter, inst, op),
+            Rsqrt | FloatToHalf | HalfToFloat | HighProduct | Derivative => math::shader_op(emitter, inst, op),
             IsFirstLane | WaveAny | WaveAll | WaveBallot | WaveCountBits | WavePrefixCountBits | WaveAllEqual
             | WaveReadFirst | WaveRead | WaveReduce | WavePrefix | WaveCluster | QuadSwap => {
                 waves::emit(emitter, inst, op)
