@@ -4,7 +4,10 @@
 //! memory, is judged by its address instead: it must lie in one of the objects that it may have come from.
 
 mod objects;
+mod range;
 mod trace;
+
+use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashSet;
 use throughline_ir::analysis::{Cfg, GepStep, Roots};
@@ -13,6 +16,7 @@ use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::{CastOp, Error, Flags, Inst, Op, Result, Type, Value};
 
 use self::objects::Objects;
+use self::range::Ranges;
 use self::trace::{Bounds, Tracer};
 use super::Settings;
 use super::accesses::{self, Length, Touch, Touches};
@@ -70,7 +74,8 @@ pub(super) fn run(
         let plan =
             |touch: Touch| plan(edit, &mut tracer, &roots, inst, touch).map_err(|why| unchecked.push((inst, why)));
         let mut tests: Vec<Test> = touches.into_iter().flat_map(plan).collect();
-        tests.retain(|test| !test.objects.is_empty() && !is_surely_inside(edit, test));
+        let ranges = Ranges { edit, builtins: tracer.objects.builtins, workgroup_size: entry.workgroup_size };
+        tests.retain(|test| !test.objects.is_empty() && !is_surely_inside(&ranges, test));
         guarded.extend((!tests.is_empty()).then_some((inst, tests)));
     }
     if guarded.iter().flat_map(|site| &site.1).any(|test| matches!(test.origin, Origin::Among(_))) {
@@ -124,13 +129,16 @@ fn plan(edit: &mut Editor, tracer: &mut Tracer, roots: &Roots, inst: Inst, touch
     Ok(Test { touch, origin: Origin::Among(candidates), objects })
 }
 
-fn is_surely_inside(edit: &Editor, test: &Test) -> bool {
+fn is_surely_inside(ranges: &Ranges, test: &Test) -> bool {
     let (Origin::Traced(bounds), Length::Bytes(length), None) = (&test.origin, test.touch.length, test.touch.step)
     else {
         return false;
     };
-    let known = edit.module.as_u64(bounds.offset).zip(edit.module.as_u64(bounds.size));
-    length == 0 || known.is_some_and(|(offset, size)| offset.saturating_add(length) <= size)
+    let known = ranges.of(bounds.offset).zip(ranges.of(bounds.size));
+    let fits = |(offset, size): (RangeInclusive<i128>, RangeInclusive<i128>)| {
+        *offset.start() >= 0 && offset.end() + i128::from(length) <= *size.start()
+    };
+    length == 0 || known.is_some_and(fits)
 }
 
 fn warnings(edit: &Editor, mut unchecked: Vec<(Inst, String)>) -> Vec<Error> {

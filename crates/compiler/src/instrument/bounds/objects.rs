@@ -23,7 +23,7 @@ pub(super) struct Object {
 }
 
 pub(super) struct Objects<'a> {
-    builtins: &'a mut Builtins,
+    pub builtins: &'a mut Builtins,
     /// The integers that offsets and sizes are worked out in.
     pub index_type: Type,
     all: Vec<Object>,
