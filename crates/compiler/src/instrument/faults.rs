@@ -5,7 +5,7 @@ use throughline_ir::edit::{Editor, Origin};
 
 use throughline_ir::*;
 
-use super::places::source_frames;
+use super::places::frames;
 use super::printer::{Message, Printer};
 use crate::formula::Code;
 use crate::source::{demangled, space};
@@ -20,7 +20,7 @@ impl Place {
     pub fn of(edit: &Editor, inst: Inst) -> Self {
         let module = &*edit.module;
         let spell = |at: SourcePosition| format!("{}:{}:{}", at.file, at.line, at.column);
-        let mut frames = source_frames(module, edit[inst].source.location);
+        let mut frames = frames(module, edit[inst].source.location);
         let own = frames.next().and_then(|location| module.position(location)).map_or_else(
             || {
                 let name = module.name_of(edit.function());

@@ -28,11 +28,11 @@ impl Settings<'_> {
 
 pub(crate) fn run(module: &mut Module, source: &mut Source, settings: &Settings, runner: &mut Runner) -> Result<()> {
     let Source { entry_points, builtins, lasting_variables, .. } = source;
-    let selection = (!settings.watched.is_empty()).then(|| Selection::new(module, settings.watched)).transpose()?;
     runner.run(module, "inline", |module| flatten(module, entry_points))?;
     let mut printer = Printer::new(module, builtins, settings.is_shader);
 
-    if let Some(mut selection) = selection {
+    if !settings.watched.is_empty() {
+        let mut selection = Selection::new(module, settings.watched)?;
         let is_wide = module.layout.pointer_bits(space::GLOBAL) == 64;
         runner.run(module, "watch", |module| {
             for_each(module, entry_points, |edit, entry, bound| {
@@ -83,6 +83,7 @@ fn flatten(module: &mut Module, entries: &[EntryPoint]) -> Result<()> {
     let functions: Vec<GlobalId> = entries.iter().map(|entry| entry.function).collect();
     inline::inline_needed(module, &functions, "--watch or --check is given", |_, _| true)?;
     dce::keep_what_entries_need(module, &functions);
+    module.fold_kernel_stubs(&functions);
     for function in functions {
         for promise in ["memory", "readnone", "readonly", "writeonly", "argmemonly"] {
             module[function].attributes =

@@ -7,11 +7,6 @@ use throughline_ir::{GlobalId, Md, Module};
 
 use crate::source::files;
 
-/// Since version 21, Clang moves the code of an OpenCL kernel to a function of the same name, which the kernel calls.
-pub(super) fn is_kernel_body(module: &Module, subprogram: Md) -> bool {
-    module.strings.text(module.metadata.string(subprogram, Field::LinkageName)).contains("__clang_ocl_kern_imp_")
-}
-
 /// The text of each file that has code and can be read, by the name that messages give it.
 pub(crate) fn sources(module: &Module) -> BTreeMap<String, String> {
     let metadata = &module.metadata;
@@ -30,14 +25,6 @@ pub(super) fn frames(module: &Module, location: Md) -> impl Iterator<Item = Md> 
     let metadata = &module.metadata;
     std::iter::successors(location.some(), |&inner| metadata.get(inner, Field::InlinedAt).some())
         .take(metadata.node_count())
-}
-
-/// The same without the call that Clang makes up from a kernel to its own code.
-pub(super) fn source_frames(module: &Module, location: Md) -> impl Iterator<Item = Md> {
-    let metadata = &module.metadata;
-    let is_made_up = move |callee: Md| is_kernel_body(module, function_of(module, metadata.get(callee, Field::Scope)));
-    let calls = frames(module, location).filter(move |&callee| !is_made_up(callee));
-    location.some().into_iter().chain(calls.filter_map(|callee| metadata.get(callee, Field::InlinedAt).some()))
 }
 
 /// The function that a scope is in, or the scope itself outside of any.

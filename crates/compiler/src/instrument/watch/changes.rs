@@ -227,8 +227,11 @@ impl Finder<'_, '_> {
         is_sure: bool,
     ) {
         let module = &*self.edit.module;
-        let at = module.position(place).or_else(|| module.position(instance.variable)).unwrap_or_else(|| {
-            let file = module.metadata.string(module.metadata.file_of(place), Field::Filename);
+        // `this` has no line of its own.
+        let function = || function_of(module, module.metadata.get(instance.variable, Field::Scope));
+        let at = module.position(place).or_else(|| module.position(instance.variable));
+        let at = at.or_else(|| module.position(function())).unwrap_or_else(|| {
+            let file = module.metadata.string(module.metadata.file_of(function()), Field::Filename);
             SourcePosition { file: module.strings.text(file).into_owned(), line: 0, column: 0 }
         });
         self.changes.push(Change { instance, anchor, at, fragment, source, is_sure });

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use throughline_ir::metadata::{Field, Kind};
 use throughline_ir::{Error, Md, Module, Result, SourcePosition};
 
-use crate::instrument::places::{function_of, is_kernel_body};
+use crate::instrument::places::function_of;
 
 const MOST_SUGGESTIONS: usize = 5;
 
@@ -31,25 +31,13 @@ fn variables(module: &Module) -> Vec<Variable> {
     let metadata = &module.metadata;
     let name_of = |node: Md| module.strings.text(metadata.string(node, Field::Name));
     let is_variable = |&node: &Md| matches!(metadata.kind(node), Some(Kind::LocalVariable | Kind::GlobalVariable));
-    let owner = |node: Md| function_of(module, metadata.get(node, Field::Scope));
-    let nodes = || metadata.nodes().map(Md::from);
-    let place = |function: Md| [Field::Name, Field::File, Field::Line].map(|field| metadata.get(function, field));
-    let bodies: FxHashSet<_> = nodes().filter(|&node| is_kernel_body(module, node)).map(place).collect();
-    // The kernel has the same parameters as its body, and each would print twice.
-    let is_twin = |node: Md| bodies.contains(&place(owner(node))) && !is_kernel_body(module, owner(node));
     let describe = |node: Md| {
-        let function = name_of(owner(node));
+        let function = name_of(function_of(module, metadata.get(node, Field::Scope)));
         // A template's name has its arguments.
         let function = function.split_once('<').map_or(&*function, |(name, _)| name);
         Variable { node, name: name_of(node).into_owned(), function: function.to_owned() }
     };
-    let is_local_twin = |&node: &Md| metadata.uint(node, Field::Arg) != 0 && is_twin(node);
-    nodes()
-        .filter(is_variable)
-        .filter(|node| !is_local_twin(node))
-        .map(describe)
-        .filter(|it| !it.name.is_empty())
-        .collect()
+    metadata.nodes().map(Md::from).filter(is_variable).map(describe).filter(|it| !it.name.is_empty()).collect()
 }
 
 fn unknown(item: &str, all: &[Variable]) -> Error {
