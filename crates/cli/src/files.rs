@@ -3,7 +3,6 @@
 use std::fs;
 use std::io::{self, Read, Write};
 use std::path::Path;
-use std::process::ExitCode;
 
 use throughline::Diagnostic;
 
@@ -27,9 +26,10 @@ impl Failure {
         Self { is_usage: true, ..Self::new(message) }
     }
 
-    pub fn report(self) -> ExitCode {
+    /// Gives the exit status.
+    pub fn report(self) -> u8 {
         say(&self.text);
-        ExitCode::from(if self.is_usage { 2 } else { 1 })
+        if self.is_usage { 2 } else { 1 }
     }
 }
 

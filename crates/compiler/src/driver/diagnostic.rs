@@ -94,17 +94,27 @@ impl Diagnostic {
         self.fault.0.position.as_ref().map(|position| (position.file.as_str(), position.line, position.column))
     }
 
+    /// The line and the column in the text of `input`, or of its linked module, if that is text. Both count from 1.
+    pub fn input_position(&self, input: &[u8]) -> Option<(u32, u32)> {
+        let excerpt = self.excerpt(input)?;
+        Some((excerpt.line_number as u32, 1 + excerpt.line[..excerpt.underlined.start].chars().count() as u32))
+    }
+
+    fn excerpt(&self, input: &[u8]) -> Option<Excerpt> {
+        match &self.linked {
+            Some((_, excerpt)) => excerpt.clone(),
+            None => self.fault.0.span.clone().and_then(|span| Excerpt::new(input, span)),
+        }
+    }
+
     /// The message as a compiler prints it. If `input` is text, the place in it is shown and
     /// underlined, under the name `input_name`. `colour` adds ANSI styles. One about a linked module shows that
     /// module's name and text instead.
     pub fn render(&self, input_name: &str, input: &[u8], colour: bool) -> String {
         let level = if self.is_warning { Level::WARNING } else { Level::ERROR };
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
-        let (input_name, excerpt) = match &self.linked {
-            Some((name, excerpt)) => (name.as_str(), excerpt.clone()),
-            None => (input_name, self.fault.0.span.clone().and_then(|span| Excerpt::new(input, span))),
-        };
-        let Some(excerpt) = excerpt else {
+        let input_name = self.linked_module().unwrap_or(input_name);
+        let Some(excerpt) = self.excerpt(input) else {
             let title = level.primary_title(format!("{input_name}: {}", self.fault));
             return renderer.render(&[annotate_snippets::Group::with_title(title)]);
         };

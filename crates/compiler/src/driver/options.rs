@@ -198,7 +198,8 @@ fn extension(item: &str) -> Result<String, InvalidOption> {
 
 impl Options {
     /// Sets an option from text, by the name and the value that the command's flag has.
-    /// A flag without a value takes `true` or `false`. On an error, nothing changes.
+    /// A flag without a value takes `true` or `false`. On an error, nothing changes. The fields that only
+    /// `llvm-spirv` has flags for go by their own names, such as `imported-intrinsics`.
     ///
     /// ```
     /// let mut options = throughline::Options::default();
@@ -238,6 +239,13 @@ impl Options {
             }
             "local-bytes" => self.local_bytes = sizes(value)?,
             "wavefront-size" => self.wavefront_size = Some(one_of(value, &[("32", 32), ("64", 64)])?),
+            "contraction" => {
+                let modes = [("on", Contraction::AsMarked), ("off", Contraction::Never), ("fast", Contraction::Always)];
+                self.contraction = one_of(value, &modes)?;
+            }
+            "imported-intrinsics" => self.imported_intrinsics.extend(value.split(',').map(str::to_owned)),
+            "keep-auxiliary-data" => self.keep_auxiliary_data = switch()?,
+            "keep-argument-types" => self.keep_argument_types = switch()?,
             "global-offset" => self.global_offset = switch()?,
             "buffer-addresses" => self.buffer_addresses = switch()?,
             "embed-source" => self.embed_source = switch()?,

@@ -32,7 +32,8 @@ impl Reader<'_> {
             module::SOURCE_FILENAME => self.module.source_filename = self.string(operands),
             module::LAYOUT => {
                 let text = self.string(operands);
-                self.module.layout = DataLayout::parse(&self.module.strings.text(text)).map_err(Error::internal)?;
+                self.module.layout = DataLayout::parse(&self.module.strings.text(text))
+                    .map_err(|item| Error::invalid(format!("`{item}` makes no sense in a data layout")))?;
             }
             module::SECTION | module::GC => {
                 let name = self.string(operands);

@@ -223,6 +223,6 @@ fn main() -> ExitCode {
     match cli.input.as_ref().map_or_else(list_devices, |path| launch(&cli, path)) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
-        Err(failure) => failure.report(),
+        Err(failure) => failure.report().into(),
     }
 }
