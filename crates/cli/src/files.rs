@@ -63,8 +63,8 @@ impl Input {
     }
 
     pub fn render(&self, diagnostics: &[Diagnostic]) -> String {
-        // The stream takes the colours out again unless it is a terminal that wants them.
-        diagnostics.iter().map(|each| each.render(&self.name, &self.bytes, true)).collect::<Vec<_>>().join("\n")
+        let colour = anstream::stderr().current_choice() != anstream::ColorChoice::Never;
+        diagnostics.iter().map(|each| each.render(&self.name, &self.bytes, colour)).collect::<Vec<_>>().join("\n")
     }
 
     pub fn failure(&self, error: &throughline::Error) -> Failure {

@@ -74,7 +74,7 @@ fn read(input: &[u8]) -> Result<Module, Error> {
 
 fn read_unverified(input: &[u8]) -> Result<Module, Error> {
     match is_spirv(input) {
-        true => spirv::read(spirv::words_of(input)?, spirv::Settings::default()).map_err(Error::of_faults),
+        true => spirv::read(&spirv::words_of(input)?, spirv::Settings::default()).map_err(Error::of_faults),
         false => Ok(ir::read(input)?),
     }
 }

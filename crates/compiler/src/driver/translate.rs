@@ -69,12 +69,12 @@ pub fn spec_constants(input: &[u8]) -> Result<Vec<SpecConstant>, Error> {
 fn translate(binary: &[u8], options: &SpirvOptions) -> Result<Output, Error> {
     let words = reader::words_of(binary)?;
     refuse_forbidden(&words, options)?;
-    let little_endian = || words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<u8>>();
-    let bytes = match options.form {
-        SpirvForm::Binary => little_endian(),
-        SpirvForm::TranslatorText => text::translator_text(&little_endian()),
-        SpirvForm::Bitcode => return bitcode(words, options),
-    };
+    if options.form == SpirvForm::Bitcode {
+        return bitcode(&words, options);
+    }
+    reader::check_instructions(&words)?;
+    let binary: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+    let bytes = if options.form == SpirvForm::Binary { binary } else { text::translator_text(&binary) };
     Ok(Output { bytes, ..Output::default() })
 }
 
@@ -91,7 +91,7 @@ fn refuse_forbidden(words: &[u32], options: &SpirvOptions) -> ir::Result<()> {
     }
 }
 
-fn bitcode(words: Vec<u32>, options: &SpirvOptions) -> Result<Output, Error> {
+fn bitcode(words: &[u32], options: &SpirvOptions) -> Result<Output, Error> {
     let spelling = match options.builtin_names {
         BuiltinNames::OpenCl12 => Spelling::OpenCl12,
         BuiltinNames::OpenCl20 => Spelling::OpenCl20,

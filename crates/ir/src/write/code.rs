@@ -20,7 +20,7 @@ pub(super) struct Locals {
     /// How many have been written, with the calls that stand for records.
     pub instructions: u64,
     attached: Vec<(u64, Attachments)>,
-    last_location: [u64; 4],
+    last_location: (Md, [u64; 4]),
 }
 
 impl Locals {
@@ -36,7 +36,7 @@ impl Locals {
         self.attached.clear();
         self.next_value = first + body.params.len() as u64;
         self.instructions = 0;
-        self.last_location = [0; 4];
+        self.last_location = Default::default();
         let results = body.all_insts().filter(|&inst| body[inst].ty != Type::VOID).map(Value::from);
         let values = (0..body.params.len()).map(Value::param).chain(results).zip(first..);
         values.chain(body.blocks().map(Value::from).zip(0..)).for_each(|(value, id)| self.ids[value] = id);
@@ -83,8 +83,10 @@ impl Writer<'_> {
     #[inline]
     pub(super) fn location(&mut self, locals: &mut Locals, location: Md) {
         if self.debug_calls.is_some() && !location.is_null() {
-            let fields = self.location_fields(location);
-            match std::mem::replace(&mut locals.last_location, fields) == fields {
+            let (last, last_fields) = locals.last_location;
+            let fields = if location == last { last_fields } else { self.location_fields(location) };
+            locals.last_location = (location, fields);
+            match fields == last_fields {
                 true => self.stream.record(code::SAME_LOCATION, &[]),
                 false => self.stream.record(code::LOCATION, &fields),
             }

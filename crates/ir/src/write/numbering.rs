@@ -54,7 +54,9 @@ impl<T: Indexed> Numbered<T> {
     pub fn add(&mut self, item: T) -> bool {
         let (table, index) = item.table_and_index();
         let ids = &mut self.ids[table];
-        ids.resize(ids.len().max(index + 1), 0);
+        if index >= ids.len() {
+            ids.resize(index + 1 + index / 8, 0);
+        }
         let is_new = ids[index] == 0;
         if is_new {
             self.items.push(item);
@@ -112,6 +114,7 @@ pub(super) struct Numbering<'a> {
     pub metadata: Numbered<Md>,
     nodes: Numbered<Md>,
     open_structs: Vec<Type>,
+    last_location: Md,
 }
 
 impl<'a> Numbering<'a> {
@@ -135,6 +138,7 @@ impl<'a> Numbering<'a> {
             metadata: Numbered::default(),
             nodes: Numbered::default(),
             open_structs: Vec::new(),
+            last_location: Md::NULL,
         };
         numbering.globals();
         for id in numbering.globals.clone() {
@@ -311,12 +315,21 @@ impl<'a> Numbering<'a> {
     }
 
     fn location(&mut self, location: Md) {
-        self.md(self.module.metadata.get(location, Field::Scope));
-        self.md(self.module.metadata.get(location, Field::InlinedAt));
+        if std::mem::replace(&mut self.last_location, location) != location {
+            self.md(self.module.metadata.get(location, Field::Scope));
+            self.md(self.module.metadata.get(location, Field::InlinedAt));
+        }
+    }
+
+    #[inline]
+    fn md(&mut self, md: Md) {
+        if !md.is_null() && self.nodes.find(md).is_none() {
+            self.new_md(md);
+        }
     }
 
     /// For DXIL, what has no form gets no id, and so is written as null.
-    fn md(&mut self, md: Md) {
+    fn new_md(&mut self, md: Md) {
         let module = self.module;
         match (module.metadata.unpack(md), module.metadata.kind(md)) {
             (MdKind::String(_), _) => drop(self.metadata.add(md)),
@@ -324,7 +337,7 @@ impl<'a> Numbering<'a> {
                 self.constant(value);
                 self.metadata.add(md);
             }
-            (_, Some(_)) if self.nodes.find(md).is_some() => {}
+
             (_, Some(Kind::Tuple | Kind::Location | Kind::Expression | Kind::Enumerator)) => drop(self.nodes.add(md)),
             (_, Some(kind)) => match self.era {
                 Era::Dxil if layout_3_7(kind).is_none() => {}

@@ -34,7 +34,11 @@ pub(super) fn find(prototype: Prototype) -> Option<Builtin> {
 
 /// The tables read backwards: a builtin's first name.
 pub(crate) fn opencl_name(builtin: Builtin) -> Option<&'static str> {
-    let mut rows = [WORK_ITEMS, LIBRARY, RELATIONS, MEMORY, IMAGES, LAUNCHES, ACTIVE_LANES].into_iter().flatten();
+    let tables: &[&[Row]] = match builtin {
+        Builtin::Library(_) => &[LIBRARY],
+        _ => &[WORK_ITEMS, RELATIONS, LIBRARY, MEMORY, IMAGES, LAUNCHES, ACTIVE_LANES],
+    };
+    let mut rows = tables.iter().copied().flatten();
     rows.find(|row| row.builtin == builtin || row.if_unsigned == Some(builtin)).map(|row| row.names[0])
 }
 

@@ -1,5 +1,6 @@
 //! The words of a module, cut into instructions.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::sync::LazyLock;
 
@@ -30,19 +31,20 @@ pub(super) fn at_word(mut error: Error, position: usize) -> Error {
 }
 
 /// The words of a module in either byte order. It has a header, of a version that is known.
-pub(crate) fn words_of(input: &[u8]) -> Result<Vec<u32>> {
+pub(crate) fn words_of(input: &[u8]) -> Result<Cow<'_, [u32]>> {
     if input.len() > limits::INPUT_BYTES {
         return Err(Error::limit(format!("the input is larger than the limit of {} MiB", limits::INPUT_BYTES >> 20)));
     } else if !is_spirv(input) {
         return Err(Error::invalid("this is not a SPIR-V binary"));
     }
-    let (words, rest) = input.as_chunks();
+    let (words, rest) = input.as_chunks::<4>();
     if words.len() < HEADER_WORDS || !rest.is_empty() {
         return Err(at_word(damaged("it is cut short"), words.len()));
     }
-    let words: Vec<u32> = match input.starts_with(&MAGIC_NUMBER.to_le_bytes()) {
-        true => words.iter().copied().map(u32::from_le_bytes).collect(),
-        false => words.iter().copied().map(u32::from_be_bytes).collect(),
+    let words: Cow<[u32]> = match bytemuck::try_cast_slice(input) {
+        Ok(native @ [MAGIC_NUMBER, ..]) => native.into(),
+        _ if words[0] == MAGIC_NUMBER.to_le_bytes() => words.iter().copied().map(u32::from_le_bytes).collect(),
+        _ => words.iter().copied().map(u32::from_be_bytes).collect(),
     };
     match words[1].to_be_bytes() {
         [0, 1, 0..=6, 0] => Ok(words),
@@ -50,15 +52,57 @@ pub(crate) fn words_of(input: &[u8]) -> Result<Vec<u32>> {
     }
 }
 
+/// An instruction's grammar, with the part that every sweep needs at hand.
+#[derive(Clone, Copy)]
+struct Shape {
+    op: Spirv,
+    has_type: bool,
+    has_result: bool,
+    syntax: &'static Syntax,
+}
+
 /// The grammar by opcode, since its own table is searched from the start.
-static SYNTAX: LazyLock<Vec<Option<&'static Syntax>>> = LazyLock::new(|| {
-    let mut all = Vec::new();
-    for entry in INSTRUCTION_TABLE.iter() {
-        all.resize(all.len().max(entry.opcode as usize + 1), None);
-        all[entry.opcode as usize].get_or_insert(entry);
+struct Shapes {
+    /// SPIR-V's own opcodes have few gaps, and the vendors' have many.
+    core: [Option<Shape>; 512],
+    of_vendors: Vec<&'static Syntax>,
+}
+
+static SHAPES: LazyLock<Shapes> = LazyLock::new(|| {
+    let mut shapes = Shapes { core: [None; 512], of_vendors: Vec::new() };
+    for syntax in INSTRUCTION_TABLE.iter() {
+        match shapes.core.get_mut(syntax.opcode as usize) {
+            Some(place) => _ = place.get_or_insert(Shape::new(syntax)),
+            None => shapes.of_vendors.push(syntax),
+        }
     }
-    all
+    shapes.of_vendors.sort_by_key(|syntax| syntax.opcode as u32);
+    shapes
 });
+
+impl Shape {
+    fn new(syntax: &'static Syntax) -> Self {
+        let has = |kind| syntax.operands.iter().take(2).any(|operand| operand.kind == kind);
+        Self {
+            op: syntax.opcode,
+            has_type: has(OperandKind::IdResultType),
+            has_result: has(OperandKind::IdResult),
+            syntax,
+        }
+    }
+
+    #[inline]
+    fn of(opcode: u32) -> Option<Self> {
+        SHAPES.core.get(opcode as usize).copied().unwrap_or_else(|| Self::of_vendor(opcode))
+    }
+
+    #[cold]
+    fn of_vendor(opcode: u32) -> Option<Self> {
+        let all = &SHAPES.of_vendors;
+        let found = all.get(all.partition_point(|syntax| (syntax.opcode as u32) < opcode))?;
+        (found.opcode as u32 == opcode).then(|| Self::new(found))
+    }
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Instruction<'a> {
@@ -72,40 +116,37 @@ pub(super) struct Instruction<'a> {
     syntax: &'static Syntax,
 }
 
-#[inline]
-fn syntax_of(opcode: u32) -> Result<&'static Syntax> {
-    let known = SYNTAX.get(opcode as usize).copied().flatten();
-    known.ok_or_else(|| Error::unsupported(format!("the instruction with the opcode {opcode} is not supported")))
+fn unknown(opcode: u32) -> Error {
+    Error::unsupported(format!("the instruction with the opcode {opcode} is not supported"))
+}
+
+/// Why there is no instruction at a word.
+#[cold]
+fn fault_at(words: &[u32], at: usize) -> Error {
+    let [len, opcode] = [words[at] >> 16, words[at] & 0xFFFF];
+    let fault = match Shape::of(opcode) {
+        _ if len == 0 || at + len as usize > words.len() => damaged("an instruction has an impossible length"),
+        Some(_) => damaged("an instruction lacks its result"),
+        None => unknown(opcode),
+    };
+    at_word(fault, at)
 }
 
 impl<'a> Instruction<'a> {
-    #[inline]
-    pub fn at(words: &'a [u32], at: usize) -> Result<Self> {
-        Self::decode(words, at).map_err(|error| at_word(error, at))
-    }
-
-    #[inline]
-    fn decode(words: &'a [u32], at: usize) -> Result<Self> {
-        let len = words[at] as usize >> 16;
-        let mut operands =
-            words.get(at + 1..at + len).ok_or_else(|| damaged("an instruction has an impossible length"))?;
-        let syntax = syntax_of(words[at] & 0xFFFF)?;
-        let mut results = [0; 2];
-        for operand in syntax.operands.iter().take(2) {
-            let position = match operand.kind {
-                OperandKind::IdResultType => 0,
-                OperandKind::IdResult => 1,
-                _ => break,
-            };
-            let stated = operands.split_off_first().filter(|&&id| id != 0);
-            results[position] = *stated.ok_or_else(|| damaged("an instruction lacks its result"))?;
-        }
-        Ok(Self { op: syntax.opcode, at: at as u32, ty: results[0], id: results[1], operands, syntax })
+    #[inline(always)]
+    pub fn at(words: &'a [u32], at: usize) -> Option<Self> {
+        let first = *words.get(at)?;
+        let mut operands = words.get(at + 1..at + (first >> 16) as usize)?;
+        let Shape { op, has_type, has_result, syntax } = Shape::of(first & 0xFFFF)?;
+        let mut id =
+            |is_there| if is_there { operands.split_off_first().copied().filter(|&id| id != 0) } else { Some(0) };
+        Some(Self { op, at: at as u32, ty: id(has_type)?, id: id(has_result)?, operands, syntax })
     }
 
     /// The same result, by another operation. `OpSpecConstantOp` holds one so.
     pub fn restated(self, opcode: u32, operands: &'a [u32]) -> Result<Self> {
-        syntax_of(opcode).map(|syntax| Self { op: syntax.opcode, operands, syntax, ..self })
+        let Shape { op, syntax, .. } = Shape::of(opcode).ok_or_else(|| unknown(opcode))?;
+        Ok(Self { op, operands, syntax, ..self })
     }
 
     /// Without its `Op`.
@@ -168,7 +209,8 @@ impl<'a> Instruction<'a> {
 /// The instructions from the word `start` on. The first error ends them.
 pub(super) fn instructions(words: &[u32], mut start: usize) -> impl Iterator<Item = Result<Instruction<'_>>> {
     std::iter::from_fn(move || {
-        let next = (start < words.len()).then(|| Instruction::at(words, start))?;
+        let next =
+            (start < words.len()).then(|| Instruction::at(words, start).ok_or_else(|| fault_at(words, start)))?;
         start = next.as_ref().map_or(words.len(), |instruction| instruction.end());
         Some(next)
     })

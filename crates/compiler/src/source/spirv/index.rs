@@ -57,6 +57,8 @@ pub(super) struct Index<'a> {
 impl<'a> Index<'a> {
     pub fn new(words: &'a [u32]) -> Result<Self> {
         let mut index = Self { words, ..Self::default() };
+        // The header's bound is only a hint: some tools get it wrong.
+        index.places.resize(words.len().min(words[3] as usize), Places::default());
         let mut open_function = None;
         for instruction in instructions(words, HEADER_WORDS) {
             let instruction = instruction?;
@@ -76,6 +78,7 @@ impl<'a> Index<'a> {
         Ok(index)
     }
 
+    #[inline]
     fn places_mut(&mut self, id: Id) -> Result<&mut Places> {
         let id = id as usize;
         if id >= self.places.len() {
@@ -133,7 +136,7 @@ impl<'a> Index<'a> {
         Ok(())
     }
 
-    /// One more than the highest id.
+    /// More than the highest id.
     pub fn bound(&self) -> usize {
         self.places.len()
     }
@@ -153,7 +156,9 @@ impl<'a> Index<'a> {
 
     /// The instructions after this one.
     pub fn after(&self, instruction: Instruction) -> impl Iterator<Item = Instruction<'a>> + use<'a> {
-        instructions(self.words, instruction.end()).map_while(Result::ok)
+        let words = self.words;
+        let mut start = instruction.end();
+        std::iter::from_fn(move || Instruction::at(words, start).inspect(|next| start = next.end()))
     }
 
     /// Those in the header that have this opcode.

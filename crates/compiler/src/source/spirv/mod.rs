@@ -88,9 +88,9 @@ struct Reader<'a> {
 }
 
 /// A module that has passed the verifier, or else its faults.
-pub(crate) fn read(words: Vec<u32>, settings: Settings) -> Result<Module, Vec<Error>> {
+pub(crate) fn read(words: &[u32], settings: Settings) -> Result<Module, Vec<Error>> {
     let alone = |error| vec![error];
-    let index = Index::new(&words).map_err(alone)?;
+    let index = Index::new(words).map_err(alone)?;
     let mut reader = Reader::new(&index, settings);
     reader.whole_module().map_err(alone)?;
     let faults = ir::verify::code(&reader.module);
@@ -109,13 +109,22 @@ pub(crate) fn spec_constants(input: &[u8]) -> Result<Vec<SpecConstant>> {
     Reader::new(&Index::new(&words)?, Settings::default()).list_spec_constants()
 }
 
-/// The extensions that a module declares. Words that cannot be cut into known instructions are an error.
+/// Refuses words that cannot be cut into known instructions.
+pub(crate) fn check_instructions(words: &[u32]) -> Result<()> {
+    binary::instructions(words, binary::HEADER_WORDS).try_for_each(|instruction| instruction.map(drop))
+}
+
+/// The extensions that a module declares.
 pub(crate) fn declared_extensions(words: &[u32]) -> Result<Vec<String>> {
     let mut names = Vec::new();
     for instruction in binary::instructions(words, binary::HEADER_WORDS) {
         let instruction = instruction?;
-        if instruction.op == Spirv::Extension {
-            names.push(String::from_utf8_lossy(&instruction.locate(instruction.string(0))?).into_owned());
+        match instruction.op {
+            Spirv::Extension => {
+                names.push(String::from_utf8_lossy(&instruction.locate(instruction.string(0))?).into_owned())
+            }
+            Spirv::MemoryModel => break,
+            _ => {}
         }
     }
     Ok(names)

@@ -1,6 +1,5 @@
 //! Writes Itanium names for builtins, and OpenCL C's names for types.
 
-use std::fmt::Write;
 use std::ops::Range;
 
 use smallvec::SmallVec;
@@ -28,14 +27,18 @@ pub(super) struct Mangler {
 }
 
 impl Mangler {
-    fn layer(&mut self, text: impl std::fmt::Display) {
+    fn layer(&mut self, text: &str) {
         self.layers.push(self.spelled.len());
-        // Writing to a string cannot fail.
-        let _ = write!(self.spelled, "{text}");
+        self.spelled += text;
+    }
+
+    fn numbered_layer(&mut self, before: &str, number: usize, after: &str) {
+        self.layer(before);
+        self.spelled.extend([itoa::Buffer::new().format(number), after]);
     }
 
     fn identifier(&mut self, name: &str) {
-        self.layer(format_args!("{}{name}", name.len()));
+        self.numbered_layer("", name.len(), name);
     }
 
     fn pointer(&mut self, space: Space, qualifiers: &str) {
@@ -43,7 +46,10 @@ impl Mangler {
         match space {
             Space::DEFAULT if qualifiers.is_empty() => {}
             Space::DEFAULT => self.layer(qualifiers),
-            Space(number) => self.layer(format_args!("U{}AS{number}{qualifiers}", 3 + number.ilog10())),
+            Space(number) => {
+                self.numbered_layer("U", 3 + number.ilog10() as usize, "AS");
+                self.spelled.extend([itoa::Buffer::new().format(number), qualifiers]);
+            }
         }
     }
 
@@ -77,7 +83,12 @@ impl<'a> Reader<'a> {
         mangler.name.clear();
         mangler.spelled.clear();
         mangler.candidates.clear();
-        let _ = write!(mangler.name, "_Z{}{name}{}", name.len(), if arguments.is_empty() { "v" } else { "" });
+        mangler.name.extend([
+            "_Z",
+            itoa::Buffer::new().format(name.len()),
+            name,
+            if arguments.is_empty() { "v" } else { "" },
+        ]);
         for &argument in arguments {
             self.mangle_argument(argument)?;
             self.calls.mangler.end_parameter();
@@ -133,7 +144,7 @@ impl<'a> Reader<'a> {
         let mangler = &mut self.calls.mangler;
         let types = &self.module.types;
         if let Some(lanes) = types.lanes(ty) {
-            mangler.layer(format_args!("Dv{lanes}_"));
+            mangler.numbered_layer("Dv", lanes as usize, "_");
         }
         let signs = |both: [&'static str; 2]| both[usize::from(is_unsigned)];
         match types[types.scalar(ty)] {

@@ -21,6 +21,8 @@ pub(super) struct Position {
     inlined_at: Md,
     /// The file, the line and the column.
     line: Option<(Md, u32, u32)>,
+    /// The string that the last `OpLine` named, and its file.
+    named_file: Option<(Id, Md)>,
     /// The node for all that, once it is needed.
     location: Option<Md>,
     /// What stands for a scope in another file than its own.
@@ -118,8 +120,12 @@ impl<'a> Reader<'a> {
             self.debug.code.set_line(None);
             return Ok(());
         }
-        let [file, line, column] = instruction.first()?;
-        let file = self.file(file)?;
+        let [name, line, column] = instruction.first()?;
+        let file = match self.debug.code.named_file {
+            Some((known, file)) if known == name => file,
+            _ => self.file(name)?,
+        };
+        self.debug.code.named_file = Some((name, file));
         self.debug.code.set_line(Some((file, line, column)));
         // A module with nothing but lines still needs a function for them to be in.
         if let Some((id, function)) = self.debug.code.function
