@@ -30,17 +30,19 @@ def command(*arguments):
 
 class Package(unittest.TestCase):
     def test_text_and_bytes_give_what_the_command_writes(self):
-        written = command("compile", TONEMAP, "--target=dxil", "--workgroup-size=8,8,1", "-O1", "-o", "-").stdout
+        written = command("compile", TONEMAP, "--target=dxil", "-O1", "-o", "-").stdout
         self.assertEqual(written[:4], b"DXBC")
         for data in TONEMAP.read_text(), TONEMAP.read_bytes(), bytearray(TONEMAP.read_bytes()):
-            output = throughline.compile(data, target="dxil", workgroup_size=(8, 8, 1), optimize=True)
+            output = throughline.compile(data, target="dxil", optimize=True)
             self.assertEqual(output.bytes, written)
-        self.assertEqual(output.reflection["entry_points"][0]["workgroup_size"], [8, 8, 1])
+        self.assertEqual(output.reflection["entry_points"][0]["workgroup_size"], [64, 1, 1])
         self.assertEqual(output.debug_report["version"], 1)
 
     def test_modules_are_linked_and_idle_options_are_warnings(self):
-        output = throughline.compile(KERNEL, "vulkan", link={"library": LIBRARY}, emit="asm", shader_model="6.6", reflect=False)
+        output = throughline.compile(KERNEL, "vulkan", link={"library": LIBRARY}, emit="asm", shader_model="6.6", reflect=False,
+                                     workgroup_size=(8, 4, 2))
         self.assertIn(b" 4242\n", output.bytes)
+        self.assertIn(b" LocalSize 8 4 2\n", output.bytes)
         self.assertIsNone(output.reflection)
         self.assertEqual(["--shader-model" in warning.message for warning in output.warnings], [True])
 

@@ -50,7 +50,9 @@ pub(crate) fn build(device: &Device, module: &[u8], launch: &Launch) -> Result<(
     let context = Context::from_device(device)?;
     let mut program = Program::create_from_il(&context, module)?;
     // Without a version, Intel's driver links only the builtins of OpenCL 1.2.
-    if let Err(error) = program.build(&[device.id()], &format!("-cl-std=CL2.0 {}", launch.build_options)) {
+    // A device of OpenCL 3 need not have the language of 2.0.
+    let language = if device.version()?.starts_with("OpenCL 2.") { "2.0" } else { "3.0" };
+    if let Err(error) = program.build(&[device.id()], &format!("-cl-std=CL{language} {}", launch.build_options)) {
         let log = program.get_build_log(device.id())?;
         return Err(Error::Driver(format!("the driver cannot build the module ({error}):\n{}", log.trim_end())));
     }

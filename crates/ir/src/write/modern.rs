@@ -8,6 +8,7 @@ use crate::{AttributeList, AttributeValue, Const, Constant, Error, GlobalId, Mod
 pub(super) fn prepare(module: &mut Module) -> Result<()> {
     refuse_old_initializers(module)?;
     settle_intrinsics(module)?;
+    move_retained_nodes(module);
     if module.dialect.typed_pointers {
         state_pointees(module);
     }
@@ -26,6 +27,37 @@ pub(super) fn prepare(module: &mut Module) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Later LLVMs list a function's static variables, imports and types in the function, and 16 wants them in its unit.
+fn move_retained_nodes(module: &mut Module) {
+    let metadata = &mut module.metadata;
+    let mut moved: Vec<(Md, Field, Md)> = Vec::new();
+    for function in metadata.nodes().map(Md::from) {
+        let stays = |node: &Md| matches!(metadata.kind(*node), Some(Kind::LocalVariable | Kind::Label));
+        if !metadata.is(function, Kind::Subprogram) || metadata.list(function, Field::RetainedNodes).iter().all(stays) {
+            continue;
+        }
+        let (kept, others): (Vec<Md>, Vec<Md>) =
+            metadata.list(function, Field::RetainedNodes).iter().partition(|node| stays(node));
+        for node in others {
+            let list = match metadata.kind(node) {
+                Some(Kind::GlobalVariableExpression) => Field::Globals,
+                Some(Kind::ImportedEntity) => Field::Imports,
+                _ => Field::RetainedTypes,
+            };
+            moved.push((metadata.get(function, Field::Unit), list, node));
+        }
+        let kept = metadata.tuple(&kept);
+        metadata.set(function, Field::RetainedNodes, kept);
+    }
+    moved.sort_by_key(|&(unit, list, _)| (unit, list as u8));
+    for group in moved.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+        let (unit, list, _) = group[0];
+        let all: Vec<Md> = metadata.list(unit, list).iter().copied().chain(group.iter().map(|entry| entry.2)).collect();
+        let all = metadata.tuple(&all);
+        metadata.set(unit, list, all);
+    }
 }
 
 /// LLVM turns the constant expressions that it has dropped into instructions, which it can only do in code.
