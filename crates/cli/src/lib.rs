@@ -62,6 +62,9 @@ enum Command {
 pub fn run(arguments: Vec<OsString>) -> u8 {
     let outcome = if let Some(llvm) = arguments.first().and_then(|program| llvm_spirv::llvm_in_name(program.as_ref())) {
         llvm_spirv::run(arguments.into_iter().skip(1), llvm)
+    } else if arguments.get(1).is_some_and(|command| command == llvm_spirv::NAME) {
+        // It has a parser of its own, and building one is a good part of a short run.
+        llvm_spirv::run(arguments.into_iter().skip(2), llvm_spirv::NEWEST_LLVM)
     } else {
         match Cli::parse_from(arguments).command {
             Command::Compile(arguments) => compile::run(&arguments),

@@ -21,7 +21,7 @@ pub(super) struct Position {
     inlined_at: Md,
     /// The file, the line and the column.
     line: Option<(Md, u32, u32)>,
-    /// The string that the last `OpLine` named, and its file.
+    /// The last path that a line named, and its file.
     named_file: Option<(Id, Md)>,
     /// The node for all that, once it is needed.
     location: Option<Md>,
@@ -108,10 +108,13 @@ impl<'a> Reader<'a> {
     /// A file by its `DebugSource`, or by the string of its path.
     #[inline]
     fn file(&mut self, id: Id) -> Result<Md> {
-        match self.entities.get(id as usize) {
-            Some(&Entity::Node(node)) if self.module.metadata.is(node, Kind::File) => Ok(node),
-            Some(&Entity::Node(node)) if node.is_null() => Ok(node),
-            _ => self.text(id).map(|path| self.file_at(path)),
+        match (self.entities.get(id as usize), self.debug.code.named_file) {
+            (_, Some((known, file))) if known == id => Ok(file),
+            (Some(&Entity::Node(node)), _) if node.is_null() || self.module.metadata.is(node, Kind::File) => Ok(node),
+            _ => {
+                let file = self.text(id).map(|path| self.file_at(path))?;
+                Ok(self.debug.code.named_file.insert((id, file)).1)
+            }
         }
     }
 
@@ -120,12 +123,8 @@ impl<'a> Reader<'a> {
             self.debug.code.set_line(None);
             return Ok(());
         }
-        let [name, line, column] = instruction.first()?;
-        let file = match self.debug.code.named_file {
-            Some((known, file)) if known == name => file,
-            _ => self.file(name)?,
-        };
-        self.debug.code.named_file = Some((name, file));
+        let [file, line, column] = instruction.first()?;
+        let file = self.file(file)?;
         self.debug.code.set_line(Some((file, line, column)));
         // A module with nothing but lines still needs a function for them to be in.
         if let Some((id, function)) = self.debug.code.function
