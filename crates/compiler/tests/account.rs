@@ -61,7 +61,7 @@ fn each_loss_has_its_step_and_its_reason() {
     assert_eq!(kept["records"], json!({"in": 2, "out": 2, "lost": 0}));
     assert_eq!(
         product["losses"],
-        json!([{"line": 2, "step": "emit", "reason": "its expression has an operation that SPIR-V lacks"}])
+        json!([{"line": 2, "step": "emit", "reason": "an optimiser left it as a formula that SPIR-V cannot state; compile without optimisation"}])
     );
     assert_eq!(
         unused["losses"][0]["reason"],
@@ -104,7 +104,7 @@ fn the_counts_add_up_on_every_target() {
 fn explain_works_without_the_source_file() {
     let text = explain("", Style::Plain);
     assert!(
-        text.contains("4 [k.cl]") && text.contains("○ product is unavailable: its expression has an operation"),
+        text.contains("4 [k.cl]") && text.contains("○ product is unavailable: an optimiser left it as a formula"),
         "{text}"
     );
     // One path to line 5 has ended `kept`.

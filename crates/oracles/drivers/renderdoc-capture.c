@@ -1,12 +1,12 @@
-/* renderdoc-capture MODULE PREFIX: runs one work-item of `test(out, in)`, with in[i] = 3i + 1, under RenderDoc's
- * layer, which writes PREFIX_capture.rdc. */
+/* renderdoc-capture MODULE PREFIX: runs one work-item of `test(out, in)`, with 3i + 1 in word i of each buffer, under
+ * RenderDoc's layer, which writes PREFIX_capture.rdc. A third buffer is for variables in global memory. */
 #include <dlfcn.h>
 #include <renderdoc_app.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <vulkan/vulkan.h>
 
-enum { WORDS = 64, BUFFERS = 2 };
+enum { WORDS = 64, BUFFERS = 3 };
 
 #define REQUIRE(holds) ((holds) ? (void)0 : (fputs("failed: " #holds "\n", stderr), exit(1)))
 #define VK(call) REQUIRE((call) == VK_SUCCESS)
@@ -49,7 +49,9 @@ static VkBuffer new_buffer(VkDevice device) {
 
 static VkDescriptorSet new_set(VkDevice device, VkDescriptorSetLayout *layout) {
   const VkDescriptorType kind = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
-  VkDescriptorSetLayoutBinding bindings[BUFFERS] = {{0, kind, 1, VK_SHADER_STAGE_ALL}, {1, kind, 1, VK_SHADER_STAGE_ALL}};
+  VkDescriptorSetLayoutBinding bindings[BUFFERS];
+  for (uint32_t binding = 0; binding < BUFFERS; binding++)
+    bindings[binding] = (VkDescriptorSetLayoutBinding){binding, kind, 1, VK_SHADER_STAGE_ALL};
   VkDescriptorPool pool;
   VkDescriptorSet set;
   VK(vkCreateDescriptorSetLayout(device, INFO(DescriptorSetLayoutCreateInfo, DESCRIPTOR_SET_LAYOUT_CREATE_INFO,

@@ -16,6 +16,7 @@ def lane(register: rd.ShaderVariable, kind: int, index: int) -> str:
 
 
 def memory(register: rd.ShaderVariable) -> str:
+    # A struct with no members has no columns either.
     if not register.members:
         return ",".join(lane(register, register.type, index) for index in range(register.columns))
     members = (("" if "[" in member.name else f"{member.name}:") + memory(member) for member in register.members)
@@ -39,6 +40,7 @@ def stops(replay: rd.ReplayController) -> list[dict[str, object]]:
     instructions = {info.instruction: info for info in trace.instInfo}
     registers: Registers = {}
     found: list[dict[str, object]] = []
+    stacks: list[list[str]] = []
     while states := replay.ContinueDebug(trace.debugger):
         for state in states:
             for change in state.changes:
@@ -46,13 +48,18 @@ def stops(replay: rd.ReplayController) -> list[dict[str, object]]:
                 registers[change.after.name] = change.after
             info = instructions.get(state.nextInstruction)
             line = info.lineInfo.lineStart if info else 0
+            stack = list(state.callstack)
+            stacks += [stack] if stack not in stacks[-1:] else []
             if line and not (found and found[-1]["line"] == line):
                 variables = {variable.name: shown(variable, registers) for variable in info.sourceVars}
-                found.append({"line": line, "stack": list(state.callstack), "variables": variables})
+                found.append({"line": line, "stack": stack, "frames entered": len(stacks), "variables": variables})
     return found
 
 
-rd.InitialiseReplay(rd.GlobalEnvironment(), [])
+environment = rd.GlobalEnvironment()
+# RenderDoc would list them on a thread that calls `setenv`, which now and then crashes a `getenv` on this one.
+environment.enumerateGPUs = False
+rd.InitialiseReplay(environment, [])
 capture = rd.OpenCaptureFile()
 capture.OpenFile(sys.argv[1], "", None)
 status, controller = capture.OpenCapture(rd.ReplayOptions(), None)

@@ -12,7 +12,8 @@ use crate::binary::to_bytes;
 use crate::tools::{self, installed, run};
 use crate::{dxil, opencl, targets, vulkan};
 
-/// Each stop of `test` in RenderDoc, with its `line`, its `stack` and its `variables`.
+/// Each stop of `test` in RenderDoc, with its `line`, its `stack`, the number of `frames entered` so far, and its
+/// `variables`.
 pub fn renderdoc(module: &Path) -> Result<Vec<Value>> {
     let mut host = Command::new(installed("renderdoc/capture"));
     host.arg(module).arg(module).env("ENABLE_VULKAN_RENDERDOC_CAPTURE", "1");
@@ -23,20 +24,27 @@ pub fn renderdoc(module: &Path) -> Result<Vec<Value>> {
     Ok(serde_json::from_str(&run(&mut python)?)?)
 }
 
-/// The scalars that PIX lists at a line, each with what the code stores to its register, in the order of the text.
-/// A value that is no constant is `%`. `None` stands for a member that has no register.
-pub fn pix(container: &Path, line: u32) -> Result<BTreeMap<String, Option<Vec<String>>>> {
-    let [part, annotated] = ["ildb", "annotated.bc"].map(|extension| container.with_extension(extension));
+/// What PIX's passes make of a container goes into a file beside it.
+const ANNOTATED: &str = "annotated.bc";
+
+/// The scalars that PIX lists at a line, each with its register if it has one.
+pub fn pix_registers(container: &Path, line: u32) -> Result<BTreeMap<String, Option<u32>>> {
+    let [part, annotated] = ["ildb", ANNOTATED].map(|extension| container.with_extension(extension));
     fs::write(&part, dxil::parts(container)?.get("ILDB").context("there is no ILDB part")?)?;
     let listed = run(dxil::under_wine("dxc/pix.exe").arg(&part).arg(line.to_string()).arg(&annotated))?;
-    let text = dxil::through_llvm(&annotated)?;
-    let stores = stores_by_register(&text);
     let entry = |line: &str| {
         let (name, register) = line.trim_end().split_once(" = ")?;
-        let number = register.strip_prefix('r').and_then(|number| number.parse().ok());
-        Some((name.to_owned(), number.map(|number| stores.get(&number).cloned().unwrap_or_default())))
+        Some((name.to_owned(), register.strip_prefix('r').and_then(|number| number.parse().ok())))
     };
     Ok(listed.lines().filter_map(entry).collect())
+}
+
+/// The same, with what the code stores to each register, in the order of the text. A value that is no constant is `%`.
+pub fn pix(container: &Path, line: u32) -> Result<BTreeMap<String, Option<Vec<String>>>> {
+    let registers = pix_registers(container, line)?;
+    let stores = stores_by_register(&dxil::through_llvm(&container.with_extension(ANNOTATED))?);
+    let stored = |number: u32| stores.get(&number).cloned().unwrap_or_default();
+    Ok(registers.into_iter().map(|(name, register)| (name, register.map(stored))).collect())
 }
 
 /// Follows PIX's notes from each store to a register: `!{i32 2, slot, i32 1, i32 index}`, and `!{i32 1, i32 first, i32 count}`.

@@ -4,7 +4,7 @@ use std::fs;
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
-use throughline_oracles::debuggers::{gdb, pix, renderdoc};
+use throughline_oracles::debuggers::{gdb, pix, pix_registers, renderdoc};
 use throughline_oracles::dxil;
 use throughline_oracles::kernel::Kernel;
 use throughline_oracles::targets::Target;
@@ -92,6 +92,60 @@ fn renderdoc_follows_the_path_that_ran() -> Result<()> {
 }
 
 #[test]
+fn renderdoc_shows_this_and_global_memory() -> Result<()> {
+    let source = "struct Range { int low, high; char tag;
+          int widen(int by) {
+            low -= by;
+            high += by;
+            return high - low + tag;
+          } };
+        struct Pair { float weight; Range range; };
+        struct Tally { int count; float mean; }; global Tally tally;
+        kernel void test(volatile global uint *out, global const uint *in) {
+          int seven = in[2];
+          Pair pair;
+          pair.weight = 0.5f, pair.range.low = -seven, pair.range.high = seven, pair.range.tag = -3;
+          out[0] = pair.range.widen(1);
+          auto scale = [&](int by) {
+            return by * pair.range.low + seven;
+          };
+          tally.count = scale(2);
+          out[1] = tally.count + pair.range.widen(2);
+        }";
+    for level in ["-O0", "-O2 -fno-inline"] {
+        let kernel = Kernel::new(source, &format!("{level} -cl-std=clc++2021"))?;
+        let stops = renderdoc(&kernel.compile(Target::Vulkan, &["--embed-source"])?)?;
+        assert_shows(&stops, 3, &[("(*this).low", "-8"), ("(*this).high", "8"), ("(*this).tag", "-3")])?;
+        assert_shows(&stops, 5, &[("(*this).low", "-10"), ("(*this).high", "10")])?;
+        assert_shows(&stops, 19, &[("pair.range.low", "-10"), ("tally (last seen).count", "-9")])?;
+        let frames = |line: u32| stops.iter().find(|stop| stop["line"] == line).map(|stop| &stop["frames entered"]);
+        assert_eq!(frames(3), frames(5), "a store to the caller's variable makes a step there");
+    }
+    Ok(())
+}
+
+#[test]
+fn renderdoc_is_true_without_the_source() -> Result<()> {
+    let source = "kernel void test(volatile global uint *out, global const uint *in) {
+          struct { struct { int low, high; } first, second; } nest = {{in[1], in[2]}, {in[3], in[4]}};
+          bool is_large = in[5] > 99;
+          int3 lanes = (int3)(nest.first.high, -2, nest.second.low);
+          int2 changed = (int2)(1, 2); out[1] = changed.y; changed.x = in[2]; out[2] = changed.x;
+          out[0] = nest.first.low + lanes.x + lanes.z + nest.second.high;
+        }";
+    let stops = renderdoc(&Kernel::new(source, "-O0")?.compile(Target::Vulkan, &["-O1"])?)?;
+    let wanted = [
+        ("nest.first.high", "7"),
+        ("nest.second.low", "10"),
+        ("is_large", "{}"),
+        ("changed", "{},{}"),
+        ("lanes.y", "-2"),
+        ("lanes.z", "10"),
+    ];
+    assert_shows(&stops, 6, &wanted)
+}
+
+#[test]
 fn pix_gives_each_member_its_own_register_or_none() -> Result<()> {
     let source = "struct Link { struct Link *next; char mark; float3 place; float mass; };
         enum Mode { SLOW = 3, FAST = 8 };
@@ -100,7 +154,7 @@ fn pix_gives_each_member_its_own_register_or_none() -> Result<()> {
           local uint total;
           total = 11;
           struct Link link = {0, 1, (float3)(in[1]), 6};
-          union { uint bits; float real; } both = {in[4]};
+          union { uint bits; float real; } both = {in[4]}, fixed; fixed.bits = 9;
           enum Mode mode = FAST;
           float4 size = in[2];
           grow(&size);
@@ -121,10 +175,13 @@ fn pix_gives_each_member_its_own_register_or_none() -> Result<()> {
             ("bytes[1]", "none"),
             ("mode", "8"),
             ("level", "% 5"),
-            ("total", "11"),
+            ("total", "11 %"),
+            ("link.place[1]", "%"),
+            ("both.bits", "%"),
+            ("both.real", "%"),
+            ("fixed.bits", "9"),
         ];
-        let in_memory = (level == "-O0").then_some(("both.real", "%"));
-        for (name, value) in wanted.into_iter().chain(in_memory) {
+        for (name, value) in wanted {
             assert!(stored(name).is_some_and(|stores| stores.ends_with(value)), "`{name}` at {level}: {listed:?}");
         }
     }
@@ -157,6 +214,7 @@ fn a_container_of_dxc_is_repaired_and_explained() -> Result<()> {
     run(tools::throughline().arg("opt").arg(&container).arg("-o").arg(&repaired))?;
     run(dxil::dxc().arg("validate").arg(&repaired))?;
     assert_eq!(dxil::parts(&repaired)?["DXIL"], dxil::parts(&container)?["DXIL"]);
+    assert!(pix_registers(&repaired, 4)?["level"].is_some());
 
     let text = run(tools::throughline().arg("explain").arg(&repaired))?;
     assert!(text.contains("words[0] = level + steps[1];") && text.contains("● level = "), "{text}");
@@ -166,15 +224,15 @@ fn a_container_of_dxc_is_repaired_and_explained() -> Result<()> {
 #[test]
 fn gdb_shows_grids_captures_and_members() -> Result<()> {
     let source = "#pragma OPENCL EXTENSION __cl_clang_bitfields : enable
-        struct Base { int low; };
-        struct Range : Base { static constexpr constant int LIMIT = 40; int high; uint flag : 3; };
+        struct Base { int low; static int made; }; int Base::made = 12;
+        struct Range : Base { static constexpr constant int LIMIT = 40; int high; uint flag : 3; int step : 5; };
         kernel void test(global uint *out, global const uint *in) {
           int seven = in[2];
           int grid[2][3] = {{seven, 1, 2}, {3, 4, 5}};
           Range range;
-          range.low = -seven, range.high = Range::LIMIT, range.flag = 5;
-          auto sum = [seven, range](int more) {
-            return seven + range.low + more;
+          range.low = -seven, range.high = Range::LIMIT, range.flag = 5, range.step = -7, Base::made++;
+          auto sum = [seven, range, &grid](int more) {
+            return seven + range.low + grid[1][2] + more;
           };
           out[0] = sum(grid[1][seven & 1]);
         }";
@@ -184,12 +242,14 @@ fn gdb_shows_grids_captures_and_members() -> Result<()> {
         let said = gdb(
             &module,
             "kernel.cl:10",
-            &["print seven", "up", "print grid", "print range.low", "print range", "bt 3"],
+            &["p seven", "p grid[1][2]", "p Base::made", "up", "p grid", "p range.low", "p range", "bt 3"],
         )?;
-        for wanted in ["$1 = 7", "$2 = {{7, 1, 2}, {3, 4, 5}}", "$3 = -7", "LIMIT = 40"] {
+        for wanted in ["$1 = 7", "$2 = 5", "$3 = 13", "$4 = {{7, 1, 2}, {3, 4, 5}}", "$5 = -7", "LIMIT = 40"] {
             assert!(said.contains(wanted), "`{wanted}` in {dialect}: {said}");
         }
-        assert!(!said.contains("flag = ") && !said.contains("__clang_ocl_kern_imp"), "{said}");
+        let has_bit_fields = *dialect == "nonsemantic";
+        assert_eq!([said.contains("flag = "), said.contains("flag = 5, step = -7")], [has_bit_fields; 2], "{said}");
+        assert!(said.contains("in stub of test") && !said.contains("__clang_ocl_kern_imp"), "{said}");
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! The module that debuggers read, the source text that goes beside it, and what the debug report hears of it.
 
 use rustc_hash::FxHashSet;
-use throughline_ir::edit::{Editor, Touch};
+use throughline_ir::edit::{Editor, Movement, Touch};
 use throughline_ir::metadata::{Field, Kind};
 use throughline_ir::trace::{Event, Fate, Trace};
 use throughline_ir::{self as ir, GlobalId, Md, Module, Printer, legacy};
@@ -23,16 +23,20 @@ pub(super) fn bitcode(mut module: Module, function: GlobalId) -> ir::Result<Vec<
 /// loaded. A barrier lets the stores of other threads in, and ends that.
 fn list_shared_variables(edit: &mut Editor) {
     let is_barrier = |&inst: &ir::Inst| edit.callee(inst).is_some_and(|id| edit.module.name_of(id) == "dx.op.barrier");
-    let barriers: Vec<Touch> = edit.all_insts().filter(is_barrier).map(|inst| Touch { inst, offset: None }).collect();
+    let barriers: Vec<Touch> = edit
+        .all_insts()
+        .filter(is_barrier)
+        .map(|inst| Touch { inst, offset: None, movement: Movement::Unknown })
+        .collect();
     let touches = edit.touches();
     let mut declares = FxHashSet::default();
     for global in edit.module.globals().to_vec() {
         let address = edit.module[global].address;
         if let Some(own) = touches.get(&address).filter(|_| edit.module[global].space == space::SHARED)
             && let Some(node) = edit.module.metadata.get(edit.module.subprogram(global), Field::Var).some()
-            && let Some(declare) = edit.declare_as_local(address, node)
+            && let Some(declare) = edit.declare_as_local(address, node, "")
         {
-            edit.describe_by_touches(declare, &[&own[..], &barriers].concat());
+            edit.describe_shared_by_touches(declare, &[&own[..], &barriers].concat());
             declares.insert(declare);
         }
     }

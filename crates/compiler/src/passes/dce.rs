@@ -85,7 +85,7 @@ pub(crate) fn keep_what_entries_need(module: &mut Module, entries: &[GlobalId]) 
     let is_root = |&id: &GlobalId| !module[id].has_body() && module[id].kind != GlobalKind::Alias;
     let roots = module.globals().iter().copied().filter(is_root).chain(entries.iter().copied());
     let is_used = reachable(module, roots.map(|id| module[id].address).collect());
-    retain(module, "its function was inlined, or is never called", |id| is_used[id]);
+    retain(module, "no entry point calls its function", |id| is_used[id]);
 }
 
 /// Removes the declarations of intrinsics that are no longer called.

@@ -63,7 +63,7 @@ pub(crate) fn run(module: &mut Module) {
     };
     let callers: Vec<GlobalId> = graph.postorder.iter().filter(takes_copies).copied().collect();
     inline_into(module, &callers, |callee| inlined[callee]);
-    dce::remove_dead_globals(module, "its function was inlined, or is never called");
+    dce::remove_dead_globals(module, "no entry point calls its function");
 }
 
 /// Inlines every call in these functions, whatever the callees' attributes say, and removes the
@@ -107,7 +107,7 @@ pub(crate) fn inline_needed(
         }
     }
     force(module, &graph, entries, &format!("as it must be since {why}"), |function| is_inlined[function])?;
-    dce::remove_dead_globals(module, "its function was inlined, or is never called");
+    dce::remove_dead_globals(module, "no entry point calls its function");
     Ok(())
 }
 

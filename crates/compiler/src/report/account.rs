@@ -213,7 +213,7 @@ impl Intake {
         for &(node, has_storage) in &self.globals {
             globals.counts.add(placed.contains(&node));
             let reason = match has_storage {
-                true => "no code uses it, or it is in a buffer; the reflection says where in which",
+                true => "no code uses it, or it is in a buffer; look there, at the offset that the reflection gives",
                 false => "the front end left it no storage; give Clang -O0",
             };
             globals.losses.extend((!placed.contains(&node)).then(|| Absent::new(module, node, reason)));
@@ -319,8 +319,11 @@ impl Variable {
         if is_out {
             self.partial_losses.extend(copies.ended.filter(|_| record.has_value).map(loss));
         } else {
-            let unexplained =
-                if copies.is_written { "its variable is never given a value" } else { "its code is not in the output" };
+            let unexplained = if copies.is_written {
+                "it is never given a value; initialise it"
+            } else {
+                "its code is not in the output; check that an entry point calls it, and that its result is used"
+            };
             self.losses.push(loss(copies.ended.or(copies.logged).unwrap_or((LAST_STEP, unexplained))));
         }
         self.records.add(is_out);

@@ -18,7 +18,7 @@ pub(crate) struct Globals {
     pub size: u32,
     /// What the buffer starts with. The rest is zeros.
     pub initial: Vec<u8>,
-    pub(super) offsets: FxHashMap<GlobalId, u32>,
+    pub offsets: FxHashMap<GlobalId, u32>,
 }
 
 pub(crate) struct Variable {

@@ -101,6 +101,9 @@ pub(crate) fn prepare(
         lifetimes::mark(module, &functions);
         passes::inline::inline_all(module, &functions)?;
         module.fold_kernel_stubs(&functions);
+        if platform == Platform::Vulkan {
+            functions.iter().for_each(|&function| module.edit(function).declare_pointees());
+        }
         Ok(())
     })?;
     runner.run(module, "promote-references", |module| {

@@ -56,7 +56,11 @@ impl Editor<'_> {
             } else if !self.has_only_linked_writes(slot) {
                 for id in others {
                     for value in self.copy_record_operands(id) {
-                        self.lose(id, value, "neither its value nor its memory is always up to date");
+                        self.lose(
+                            id,
+                            value,
+                            "an optimiser removed some of the stores to it; give Clang -O0, and throughline -O1",
+                        );
                     }
                 }
             }

@@ -36,7 +36,11 @@ impl Editor<'_> {
             edges.iter().for_each(|edge| self.add_incoming(entry.user, value, self.block_of(edge.user)));
         }
         edges.iter().for_each(|edge| self.set_operand(edge.user, edge.position, target));
-        self.erase_passage(block, target, "the block that set its value was removed");
+        self.erase_passage(
+            block,
+            target,
+            "the branch that set its value had no code left; compile without optimisation",
+        );
     }
 
     /// Turns the conditional branch of `head` into selects. Each of its two targets is `join`, or a
@@ -58,7 +62,11 @@ impl Editor<'_> {
         }
         self.branch_only_to(head, join);
         for arm in arms.into_iter().filter(|&arm| arm != join) {
-            self.erase_passage(arm, join, "the branch that set its value became a select");
+            self.erase_passage(
+                arm,
+                join,
+                "the branch that set its value became a select; compile without optimisation",
+            );
         }
     }
 

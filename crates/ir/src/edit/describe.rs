@@ -28,7 +28,7 @@ impl Editor<'_> {
         }
         for record in self.take_mentions(old) {
             if self.module.is_undefined(new) {
-                self.lose(record, old, "its value is undefined");
+                self.lose(record, old, "its value is undefined here; initialise it");
             } else {
                 self.substitute(record, old, new);
             }
@@ -55,7 +55,7 @@ impl Editor<'_> {
                 }
                 None if keeps_low_bits(steps) => {}
                 None => {
-                    self.lose(id, old, "its value was widened, and its expression depends on the width");
+                    self.lose(id, old, "its integer type had to be widened; give it 32 or 64 bits");
                     continue;
                 }
             }
@@ -85,7 +85,7 @@ impl Editor<'_> {
                 && is_identity(words);
             match whole.filter(|whole| plain && pieces.iter().any(|piece| piece.offset < whole.bits)) {
                 Some(whole) => self.split_record(id, whole, pieces),
-                None => self.lose(id, old, "its value was split into pieces that its expression cannot read"),
+                None => self.lose(id, old, "its type had to be split up; copy the part that matters to a variable"),
             }
         }
     }
@@ -142,7 +142,9 @@ impl Editor<'_> {
                 words.extend([op::LLVM_FRAGMENT, offset, bits]);
             }
             let is_lost = self.module.is_undefined(piece.value);
-            let loss = is_lost.then(|| self.module.ledger.log(model.origin, "its value is undefined")).or(model.loss);
+            let loss = is_lost
+                .then(|| self.module.ledger.log(model.origin, "its value is undefined here; initialise it"))
+                .or(model.loss);
             let record = Record { expression: self.module.metadata.expression(&words), loss, ..model };
             previous = Some(self.put_record_after(previous, id, record, &[piece.value]));
         }

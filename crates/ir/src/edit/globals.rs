@@ -33,7 +33,7 @@ impl Module {
             for id in edit.records.table.keys() {
                 for operand in edit.copy_record_operands(id) {
                     if removed.is_in(edit.module, operand) {
-                        edit.lose(id, operand, "the global that it points to was removed");
+                        edit.lose(id, operand, "it points to a global that was removed or moved; look at that global");
                     }
                 }
             }

@@ -115,7 +115,10 @@ impl Editor<'_> {
         let (module, body) = self.parts();
         for id in callee.records_before(old) {
             if !copy.keeps_debug_info {
-                module.ledger.log(callee[id].origin, "it was inlined into a function without debug info");
+                module.ledger.log(
+                    callee[id].origin,
+                    "it was inlined into a function without debug info; compile that one with -g too",
+                );
                 continue;
             }
             let record = Record { location: copy.location(module, callee[id].location), ..callee[id] };

@@ -16,6 +16,7 @@ mod globals;
 mod inline;
 mod pix;
 mod pix_types;
+mod pointees;
 mod rebind;
 mod repair;
 mod salvage;
@@ -33,7 +34,7 @@ pub use describe::Piece;
 pub use slots::Promotion;
 pub use spaces::Renumbering;
 pub use stubs::KERNEL_BODY_PREFIX;
-pub use views::Touch;
+pub use views::{Movement, Touch};
 
 use crate::limits::ADDED_INSTRUCTIONS;
 use crate::metadata::{Attachments, Md};

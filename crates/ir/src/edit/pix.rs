@@ -134,8 +134,12 @@ impl Editor<'_> {
                 None => views.of(module, old, homes.unit),
             };
             let leaves = module.metadata.leaves(new, &module.strings);
+            // PIX itself declares a register that holds all of a variable, such as a union of words.
+            let has_one_register = leaves.as_ref().is_some_and(|all| all.iter().any(|leaf| leaf.place.bits == bits));
             let new = match leaves {
-                _ if is_declared && !module.metadata.is(new, Kind::BasicType) => alias(module, new),
+                _ if (is_declared || has_one_register) && !module.metadata.is(new, Kind::BasicType) => {
+                    alias(module, new)
+                }
                 None if !is_declared => opaque(module, old, bits),
                 _ => new,
             };
@@ -243,7 +247,7 @@ impl Editor<'_> {
                 let byte = if all.len() == 1 { String::new() } else { format!(" at byte {}", place.offset / 8) };
                 let name = self.module.md_string("bool");
                 let ty = self.module.basic_debug_type(name, 32, encoding::BOOLEAN);
-                let flag = self.module.view_of_variable(model.variable, &format!("{byte} is stale"));
+                let flag = self.module.view_of_variable(model.variable, "", &format!("{byte} is stale"));
                 self.module.metadata.set(flag, Field::Type, ty);
                 flag
             });

@@ -36,7 +36,11 @@ impl Editor<'_> {
                     match carrier(self, inst, block).filter(|_| !is_ahead) {
                         Some(new) if new == old => {}
                         Some(new) if !self.module.is_undefined(new) => self.substitute(id, old, new),
-                        _ => self.lose(id, old, "its value is not computed on every path to it"),
+                        _ => self.lose(
+                            id,
+                            old,
+                            "an optimiser moved its value away from this line; compile without optimisation",
+                        ),
                     }
                 }
             }

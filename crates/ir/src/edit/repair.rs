@@ -12,7 +12,7 @@ const MOST_LISTED: usize = 100;
 /// A variable with more inlined copies than this loses all of its records if one is in doubt.
 const MOST_COPIES: usize = 16;
 
-const FAULTY: &str = "the input's debug info for it is faulty";
+const FAULTY: &str = "the input's debug info for it is faulty; report that to the makers of the front end";
 
 impl Module {
     /// Says what it changed. Afterwards each location leads to its function's subprogram, and each

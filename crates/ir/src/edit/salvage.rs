@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::Editor;
+use super::{Editor, Piece};
 use crate::metadata::dwarf::{encoding, op};
 use crate::metadata::{is_identity, operations, split_fragment, without_address_space};
 use crate::{BinaryOp, CastOp, Inst, Op, RecordId, RecordKind, Value};
@@ -11,6 +11,9 @@ type Words = SmallVec<[u64; 16]>;
 
 /// A chain of erased instructions would otherwise grow expressions, and the time, without bound.
 const LONGEST_EXPRESSION: usize = 48;
+
+/// How many instructions a lane is followed back through.
+const LONGEST_TRAIL: usize = 64;
 
 /// How to get an instruction's value back: run `steps` on `source`.
 struct Recipe {
@@ -28,6 +31,12 @@ fn add_offset(offset: i64) -> Words {
 
 impl Editor<'_> {
     pub(super) fn salvage(&mut self, inst: Inst) {
+        if matches!(self[inst].op, Op::InsertElement | Op::ShuffleVector)
+            && self.is_described(inst)
+            && let Some(lanes) = self.lanes_of(inst)
+        {
+            return self.describe_by_pieces(inst, &lanes);
+        }
         let records = self.take_mentions(inst.into());
         let recipe = if records.is_empty() { None } else { self.recipe(inst) };
         for id in records {
@@ -35,6 +44,51 @@ impl Editor<'_> {
                 self.lose(id, inst.into(), self.why_removed(inst));
             }
         }
+    }
+
+    /// The scalars that a vector was put together from.
+    fn lanes_of(&mut self, vector: Inst) -> Option<SmallVec<[Piece; 4]>> {
+        let ty = self[vector].ty;
+        let bits = Some(self.module.bits_of(self.module.types.scalar(ty))).filter(|bits| bits % 8 == 0)?;
+        let count = self.module.types.lanes(ty).filter(|&count| count <= 16)?;
+        let piece = |lane: u64| Some(Piece { value: self.lane_of(vector.into(), lane)?, offset: lane * bits, bits });
+        let mut lanes = (0..count.into()).map(piece).collect::<Option<SmallVec<[Piece; 4]>>>()?;
+        // Clang stores a vector of three as one of four.
+        if count == 4 && self.module.is_undefined(lanes[3].value) && !self.module.is_undefined(lanes[2].value) {
+            lanes.pop();
+        }
+        Some(lanes)
+    }
+
+    fn lane_of(&mut self, mut vector: Value, mut lane: u64) -> Option<Value> {
+        for _ in 0..LONGEST_TRAIL {
+            let Some(inst) = vector.as_inst() else { return self.module.constant_member(vector, lane) };
+            vector = match self[inst].op {
+                Op::InsertElement if self.module.as_u64(self.operand(inst, 2))? == lane => {
+                    return Some(self.operand(inst, 1)).filter(|&scalar| self.is_in_code(scalar));
+                }
+                Op::InsertElement => self.operand(inst, 0),
+                Op::ShuffleVector => {
+                    let mask = self.operand(inst, 2);
+                    let choice = self.module.constant_member(mask, lane)?;
+                    let Some(choice) = self.module.as_u64(choice) else {
+                        let scalar = self.module.types.scalar(self[inst].ty);
+                        return Some(self.module.poison(scalar));
+                    };
+                    let count = u64::from(self.module.types.lanes(self.type_of(self.operand(inst, 0)))?);
+                    lane = choice % count;
+                    self.operand(inst, usize::from(choice >= count))
+                }
+                _ => return None,
+            };
+            self.is_in_code(vector).then_some(())?;
+        }
+        None
+    }
+
+    /// Dead instructions may be erased in any order.
+    fn is_in_code(&self, value: Value) -> bool {
+        value.as_inst().is_none_or(|inst| self.contains(inst))
     }
 
     /// What a user can do about a value that is gone depends on what it was.
@@ -47,7 +101,7 @@ impl Editor<'_> {
             }
             _ if self.module.is_reference(self[inst].ty) => "it is a resource; look at the bindings of the launch",
             _ if types.is_aggregate(self[inst].ty) || types.lanes(self[inst].ty).is_some() => {
-                "the code does not use it as a whole; give Clang -O0, or copy the part that matters to a variable"
+                "the code does not use it as a whole; copy the part that matters to a variable, or compile without optimisation"
             }
             _ => "the code does not need its value; store it to a buffer, or compile without optimisation",
         }

@@ -46,7 +46,10 @@ impl Editor<'_> {
             renumbered[old] = Some(Value::param(new));
         }
         for old in (0..renumbered.len()).filter(|&old| renumbered[old].is_none()) {
-            self.lose_descriptions(Value::param(old), "the parameter that held its value was removed");
+            self.lose_descriptions(
+                Value::param(old),
+                "the parameter that held its value was removed; look at the argument in the caller or the host",
+            );
         }
 
         let function = self.function;

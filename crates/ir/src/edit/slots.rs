@@ -82,7 +82,7 @@ impl Editor<'_> {
                 }
             }
             if previous.is_none() {
-                self.lose(id, slot.into(), "the memory that it was in, or pointed to, was split up");
+                self.lose(id, slot.into(), "the memory that it was in, or pointed to, was split up; look at the variable that owns that, or leave out -O1");
             }
         }
     }
@@ -114,7 +114,7 @@ impl Editor<'_> {
                     promotion.models.entry(slot).or_default().push((model, false));
                     promotion.declares.insert(id);
                 }
-                None => self.lose(id, slot.into(), "the memory that it was in, or pointed to, became a value"),
+                None => self.lose(id, slot.into(), "the memory that it was in, or pointed to, became a value; look at the variable that owns that, or leave out -O1"),
             }
         }
     }
@@ -124,8 +124,10 @@ impl Editor<'_> {
         for (model, is_used) in promotion.models.get_mut(&slot).into_iter().flatten() {
             let is_phi = self[inst].op == crate::Op::Phi;
             let next = if is_phi { self.first_after_phis(self.block_of(inst)).unwrap_or(inst) } else { inst };
-            let loss =
-                self.module.is_undefined(value).then(|| self.module.ledger.log(model.origin, "its value is undefined"));
+            let loss = self
+                .module
+                .is_undefined(value)
+                .then(|| self.module.ledger.log(model.origin, "its value is undefined here; initialise it"));
             self.body_mut().add_record(next, is_phi, Record { loss, ..*model }, &[value]);
             *is_used = true;
         }
@@ -139,7 +141,9 @@ impl Editor<'_> {
         let unset = promotion.models.values().flatten().filter(|(_, is_used)| !is_used);
         let mut unset: Vec<_> = unset.map(|(model, _)| model.origin).collect();
         unset.sort_unstable();
-        unset.into_iter().for_each(|origin| _ = self.module.ledger.log(origin, "it is never given a value"));
+        unset
+            .into_iter()
+            .for_each(|origin| _ = self.module.ledger.log(origin, "it is never given a value; initialise it"));
         self.body_mut().retain_records(|id| !promotion.declares.contains(&id));
     }
 }

@@ -1,5 +1,5 @@
 //! Since Clang 21 an OpenCL kernel is a stub that calls its own body. Once that call is inlined, the debug info
-//! still has two frames of one name. This makes them one.
+//! still has two frames of one name. This makes them one. Where the call remains, the stub's frame says what it is.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -64,6 +64,11 @@ impl Module {
         for (kernel, body) in pairs {
             if self.fold_stub(kernel, body, &mut is_seen) {
                 statics.insert(body, self.subprogram(kernel));
+            } else if self.calls(kernel, body) {
+                let stub = self.subprogram(kernel);
+                let name = format!("stub of {}", self.strings.text(self.metadata.string(stub, Field::Name)));
+                let name = self.md_string(&name);
+                self.metadata.set(stub, Field::Name, name);
             }
         }
         // A debugger would show the symbol in place of the name.
@@ -75,6 +80,12 @@ impl Module {
                 self.metadata.set(node, Field::Scope, kernel);
             }
         }
+    }
+
+    fn calls(&self, kernel: GlobalId, subprogram: Md) -> bool {
+        self.body(kernel).is_some_and(|body| {
+            body.scan().filter_map(|(inst, _)| self.callee(body, inst)).any(|id| self.subprogram(id) == subprogram)
+        })
     }
 
     /// Returns whether the body was inlined.

@@ -15,12 +15,25 @@ pub struct Touch {
     pub inst: Inst,
     /// In bits from the start of that memory, if it is constant.
     pub offset: Option<u64>,
+    /// What it does there.
+    pub movement: Movement,
+}
+
+/// What a [`Touch`] moves.
+#[derive(Clone, Copy)]
+pub enum Movement {
+    /// Its result is what the memory holds.
+    Load,
+    /// The memory holds this value after it.
+    Store(Value),
+    /// It may write anything.
+    Unknown,
 }
 
 impl Module {
-    /// A new local variable like `model`, with `suffix` after its name.
-    pub fn view_of_variable(&mut self, model: Md, suffix: &str) -> Md {
-        let name = self.strings.text(self.metadata.string(model, Field::Name)).into_owned() + suffix;
+    /// A new local variable like `model`, with `prefix` and `suffix` around its name.
+    pub fn view_of_variable(&mut self, model: Md, prefix: &str, suffix: &str) -> Md {
+        let name = [prefix, &self.strings.text(self.metadata.string(model, Field::Name)), suffix].concat();
         let name = self.md_string(&name);
         let view = self.metadata.duplicate(model, false);
         self.metadata.set(view, Field::Name, name);
@@ -38,6 +51,7 @@ impl Module {
         if leaves.first().is_none_or(is_scalar_or_vector) {
             return;
         }
+        let file = self.metadata.file_of(variable);
         let mut members = Vec::new();
         let mut vector = None;
         for leaf in &leaves {
@@ -49,14 +63,14 @@ impl Module {
             let Leaf { place, ty, path, .. } = whole.unwrap_or(leaf);
             let name = self.md_string(path.trim_start_matches('.'));
             let [tag, offset, bits] = [tag::MEMBER, place.offset, place.bits].map(|number| self.metadata.int(number));
-            let fields = [Field::Tag, Field::Name, Field::BaseType, Field::Offset, Field::Size];
-            let fields: Vec<_> = fields.into_iter().zip([tag, name, *ty, offset, bits]).collect();
+            let fields = [Field::Tag, Field::Name, Field::BaseType, Field::Offset, Field::Size, Field::File];
+            let fields: Vec<_> = fields.into_iter().zip([tag, name, *ty, offset, bits, file]).collect();
             members.push(self.metadata.build(Kind::DerivedType, false, &fields));
         }
         let metadata = &mut self.metadata;
         let [name, size] = [Field::Name, Field::Size].map(|field| (field, metadata.get(old, field)));
-        let fields =
-            [name, size, (Field::Tag, metadata.int(tag::STRUCTURE)), (Field::Elements, metadata.tuple(&members))];
+        let elements = (Field::Elements, metadata.tuple(&members));
+        let fields = [name, size, (Field::Tag, metadata.int(tag::STRUCTURE)), elements, (Field::File, file)];
         let flat = metadata.build(Kind::CompositeType, false, &fields);
         metadata.set(variable, Field::Type, flat);
     }
@@ -83,7 +97,13 @@ impl Editor<'_> {
             };
             let (root, start) = self.module.constant_base(base);
             let bytes = step.and_then(|step| u64::try_from(step.checked_add(start)?).ok());
-            touches.entry(root).or_default().push(Touch { inst, offset: bytes.and_then(|bytes| bytes.checked_mul(8)) });
+            let movement = match self[inst].op {
+                Op::Load(_) => Movement::Load,
+                Op::Store(_) => Movement::Store(self.operand(inst, 0)),
+                _ => Movement::Unknown,
+            };
+            let offset = bytes.and_then(|bytes| bytes.checked_mul(8));
+            touches.entry(root).or_default().push(Touch { inst, offset, movement });
         }
         touches
     }
@@ -93,13 +113,16 @@ impl Editor<'_> {
         self.body_mut().records.table[id].variable = variable;
     }
 
-    /// Declares a global, which the `DIGlobalVariable` `node` describes, as a local variable of this function.
-    pub fn declare_as_local(&mut self, address: Value, node: Md) -> Option<RecordId> {
+    /// Declares a global, which the `DIGlobalVariable` `node` describes, as a local variable of this function,
+    /// with `suffix` after its name.
+    pub fn declare_as_local(&mut self, address: Value, node: Md, suffix: &str) -> Option<RecordId> {
         let scope = self.module.subprogram(self.function).some()?;
         let first = self.first(self.entry())?;
         let location = self.line_zero();
+        let name = self.module.strings.text(self.module.metadata.string(node, Field::Name)).into_owned() + suffix;
+        let name = (Field::Name, self.module.md_string(&name));
         let metadata = &mut self.module.metadata;
-        let [name, ty] = [Field::Name, Field::Type].map(|field| (field, metadata.get(node, field)));
+        let ty = (Field::Type, metadata.get(node, Field::Type));
         let [file, line] = [Field::File, Field::Line].map(|field| (field, metadata.get(scope, field)));
         let variable = metadata.build(Kind::LocalVariable, false, &[name, ty, file, line, (Field::Scope, scope)]);
         let expression = metadata.expression(&[]);
@@ -120,6 +143,15 @@ impl Editor<'_> {
     /// Gives the members of a declared variable the values that are stored to them and loaded from them.
     /// Returns whether those tell all that its memory does.
     pub fn describe_by_touches(&mut self, declare: RecordId, touches: &[Touch]) -> bool {
+        self.follow_touches(declare, touches, false)
+    }
+
+    /// The same for memory that other threads write too, so that every load has something new to tell.
+    pub fn describe_shared_by_touches(&mut self, declare: RecordId, touches: &[Touch]) {
+        self.follow_touches(declare, touches, true);
+    }
+
+    fn follow_touches(&mut self, declare: RecordId, touches: &[Touch], is_shared: bool) -> bool {
         let model = Record { kind: RecordKind::Value, detail: None, ..self[declare] };
         let metadata = &self.module.metadata;
         let (Some(leaves), Some(placement)) = (
@@ -133,20 +165,20 @@ impl Editor<'_> {
         }
         let unknown = self.module.poison(Type::I32);
         let (loads, stores): (Vec<Touch>, Vec<Touch>) =
-            touches.iter().partition(|touch| matches!(self[touch.inst].op, Op::Load(_)));
+            touches.iter().partition(|touch| matches!(touch.movement, Movement::Load));
         // The pieces whose value depends on the path, or is not known after some store.
-        let mut unsettled = FxHashSet::<Fragment>::default();
+        let mut unsettled = FxHashSet::from_iter(is_shared.then_some(placement.part));
         let mut homes = FxHashMap::<u64, Block>::default();
         for touch in stores {
             let pieces = self.pieces_at(touch, &placement, &leaves).unwrap_or_else(|| vec![(placement.part, None)]);
             let block = self.block_of(touch.inst);
             for (piece, value) in pieces {
-                let is_constant = matches!(self[touch.inst].op, Op::Store(_)) && self.operand(touch.inst, 0).is_const();
+                let is_constant = matches!(touch.movement, Movement::Store(stored) if stored.is_const());
                 let is_lost = value.is_none() && (touch.offset.is_none() || !is_constant);
                 if is_lost || *homes.entry(piece.offset).or_insert(block) != block {
                     unsettled.insert(piece);
                 }
-                let reason = "a store to it is at an index that is not constant, or not to whole members";
+                let reason = "a store may have changed any part of it; copy the member that matters to a variable";
                 let loss = value.is_none().then(|| self.module.ledger.log(model.origin, reason));
                 self.describe_after(touch.inst, Record { loss, ..model }, piece, value.unwrap_or(unknown));
             }
@@ -171,10 +203,10 @@ impl Editor<'_> {
         at: &Placement,
         leaves: &'l [Leaf],
     ) -> Option<Vec<(Fragment, Option<Value>)>> {
-        let value = match self[touch.inst].op {
-            Op::Load(_) => touch.inst.into(),
-            Op::Store(_) => self.operand(touch.inst, 0),
-            _ => return None,
+        let value = match touch.movement {
+            Movement::Load => touch.inst.into(),
+            Movement::Store(stored) => stored,
+            Movement::Unknown => return None,
         };
         let ty = self.type_of(value);
         let moved = Fragment { offset: touch.offset?, bits: self.module.bits_of(ty) };
@@ -220,7 +252,8 @@ impl Editor<'_> {
     }
 
     /// Adds `NAME (offset)` beside each pointer variable that is ever past the start of its buffer.
-    /// Where the code counts in elements of 4 bytes, say, it is `NAME (offset / 4)`. `offset_of` gives the `i32` that says how many bytes a pointer is into a buffer.
+    /// Where the code counts in elements of 4 bytes, say, it is `NAME (offset / 4)`.
+    /// `offset_of` gives the `i32` that says how many bytes a pointer is into a buffer.
     pub fn describe_offsets(&mut self, offset_of: impl Fn(Value) -> Option<Value>) {
         let metadata = &self.module.metadata;
         let of_pointer = |id: RecordId| {
@@ -248,7 +281,7 @@ impl Editor<'_> {
                 let name = self.module.md_string("int");
                 let ty = self.module.basic_debug_type(name, 32, encoding::SIGNED);
                 let remark = if scale == 1 { " (offset)".to_owned() } else { format!(" (offset / {scale})") };
-                let view = self.module.view_of_variable(pointer, &remark);
+                let view = self.module.view_of_variable(pointer, "", &remark);
                 self.module.metadata.set(view, Field::Type, ty);
                 view
             });

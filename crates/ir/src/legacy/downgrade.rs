@@ -47,8 +47,8 @@ pub fn obstacle(module: &Module, body: &Body, id: RecordId) -> Option<&'static s
     let record = &body[id];
     let [value] = *body.record_values(id) else {
         return Some(match record.kind {
-            RecordKind::Label => "DXIL has no labels",
-            _ => "DXIL cannot compute a variable from several values",
+            RecordKind::Label => "DXIL has no labels; stop on the label's line",
+            _ => "an optimiser left it as a formula of several values; give Clang -O0, and throughline -O1",
         });
     };
     let is_plain = |ty: Type| matches!(module.types[ty], TypeKind::Int(..=64) | TypeKind::Float(_));
@@ -60,12 +60,13 @@ pub fn obstacle(module: &Module, body: &Body, id: RecordId) -> Option<&'static s
         Some(_) => is_plain(module.types.scalar(ty)),
     };
     if !exists || (module.types.is_pointer(ty) && module.types.pointee(ty).is_none()) {
-        return Some("DXIL has no value for it");
+        return Some("it is an address, or has a type that DXIL lacks; copy the number that matters to a variable");
     }
     let words = module.metadata.operations(record.expression);
     let words = words.strip_prefix(&[op::LLVM_ARG, 0]).filter(|_| record.is_list).unwrap_or(words);
     let is_known = module.metadata.is(record.expression, Kind::Expression) && record.kind != RecordKind::DeclareValue;
-    (!is_known || downgrade_expression(words).is_none()).then_some("DXIL's expressions cannot compute it")
+    (!is_known || downgrade_expression(words).is_none())
+        .then_some("it is a formula that DXIL cannot state; compile without optimisation, or store it to a buffer")
 }
 
 /// Turns the links around, and takes out all that LLVM 3.7 lacks.

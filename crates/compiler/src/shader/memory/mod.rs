@@ -182,6 +182,13 @@ impl Lowering<'_> {
         for &inst in order.iter().rev() {
             let is_slot = matches!(edit[inst].op, Op::Alloca { .. });
             if edit.contains(inst) && !is_slot && edit.module.is_reference(edit[inst].ty) {
+                // A shader's pointers have no address space to tell them apart.
+                if edit[inst].op == Op::Cast(throughline_ir::CastOp::AddrSpaceCast) {
+                    let source = edit.operand(inst, 0);
+                    if matches!(edit.op_of(source), Some(Op::Alloca { .. })) {
+                        edit.describe_by(inst, source);
+                    }
+                }
                 edit.erase(inst);
             }
         }

@@ -25,7 +25,9 @@ use crate::spirv::{Emitter, Id};
 /// The state of the copy.
 #[derive(Default)]
 pub(super) struct Walk {
-    output: Section,
+    pub output: Section,
+    /// What has become of the records since the last instruction.
+    pub outcomes: Vec<(RecordId, Outcome)>,
     /// The function's description, if it has one.
     function: Option<Id>,
     /// Its `OpFunction`, until the two have been tied together.
@@ -128,16 +130,21 @@ impl Describer<'_, '_> {
                 (Marked::Inst(inst), Some(body)) if walk.function.is_some() => {
                     self.start_statement(&mut walk);
                     for record in body.records_before(inst).filter(|&record| body[record].kind != RecordKind::Label) {
-                        match self.emitter.is_shader {
-                            true => self.locate_shader_record(&mut walk, body, record),
-                            false => self.locate(&mut walk, body[record].location),
-                        }
-                        let outcome = self.record(&mut walk, body, record);
-                        if let Some((trace, _)) = &mut tracer {
-                            trace.events.push(Event::Record(record, self.fate(body, record, outcome)));
+                        if self.emitter.is_shader {
+                            self.shader_record(&mut walk, body, record, inst);
+                        } else {
+                            self.locate(&mut walk, body[record].location);
+                            let outcome = self.record(&mut walk, body, record);
+                            walk.outcomes.push((record, outcome));
                         }
                     }
                     location = self.instruction(&mut walk, body, inst, mark.id, words);
+                    if let Some((trace, _)) = &mut tracer {
+                        for (record, outcome) in walk.outcomes.drain(..) {
+                            trace.events.push(Event::Record(record, self.fate(body, record, outcome)));
+                        }
+                    }
+                    walk.outcomes.clear();
                 }
                 _ => {}
             }
@@ -268,14 +275,18 @@ impl Describer<'_, '_> {
 
     fn bind(&mut self, walk: &mut Walk, body: &Body, id: RecordId, variable: Id) -> Result<Id, &'static str> {
         let record = &body[id];
-        let &[value] = body.record_values(id) else { return Err("it is computed from more than one value") };
+        let &[value] = body.record_values(id) else {
+            return Err("an optimiser left it as a formula of several values; give Clang -O0, and throughline -O1");
+        };
         let is_address = record.kind == RecordKind::Declare;
         let is_declarable = match value.kind() {
             ValueKind::Const(_) => self.module.as_global(value).is_some(),
             _ => walk.values[value].1 && self.module.types.is_pointer(self.module.type_of(body, value)),
         };
         let (instruction, usage) = match (is_address, record.is_list) {
-            (true, true) => return Err("its address comes in a list"),
+            (true, true) => {
+                return Err("an optimiser left its address as a formula; give Clang -O0, and throughline -O1");
+            }
             (true, false) if is_declarable => (Debug::Declare, Usage::AsItIs),
             (true, false) => (Debug::Value, Usage::Dereferenced),
             (false, is_list) => (Debug::Value, if is_list { Usage::OnList } else { Usage::AsItIs }),
@@ -285,7 +296,8 @@ impl Describer<'_, '_> {
         if let Some(low_bits) = translation.low_bits {
             let bits =
                 translation.fragment.map(|fragment| fragment.bits).or(self.metadata.variable_bits(record.variable));
-            bits.filter(|&bits| bits <= low_bits).ok_or("its expression truncates the value, and SPIR-V cannot")?;
+            bits.filter(|&bits| bits <= low_bits)
+                .ok_or("it is some bits of a wider value; compile without optimisation, or give it a 32-bit type")?;
         }
         let shown = if value.is_const() {
             let is_whole = translation.is_identity && translation.fragment.is_none() && !is_address;
@@ -308,7 +320,9 @@ impl Describer<'_, '_> {
         operands: &mut Words,
     ) -> Result<(), &'static str> {
         if let Some(fragment) = fragment.filter(|_| self.emitter.is_shader) {
-            let indexes = self.indexes(variable, fragment).ok_or("its piece is not exactly one member or lane")?;
+            let indexes = self
+                .indexes(variable, fragment)
+                .ok_or("its value is not exactly one member or lane; copy the member that matters to a variable")?;
             operands.extend(indexes.into_iter().map(|index| self.word(index)));
         }
         Ok(())
@@ -317,7 +331,7 @@ impl Describer<'_, '_> {
 
 /// The id of a local value, if every path to this point has computed it. LLVM does not promise that.
 fn available(walk: &mut Walk, body: &Body, value: Value) -> Result<Id, &'static str> {
-    const NOT_YET: &str = "its value is not computed on every path to it";
+    const NOT_YET: &str = "an optimiser moved its value away from this line; compile without optimisation";
     let (id, is_fixed) = walk.values[value];
     let (Some(inst), Some(here), false) = (value.as_inst(), walk.block, is_fixed || id == 0) else {
         return if id == 0 { Err(NOT_YET) } else { Ok(id) };

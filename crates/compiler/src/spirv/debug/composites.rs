@@ -25,8 +25,8 @@ impl<'a> Describer<'_, 'a> {
             let value = metadata.get(member, field);
             value.is_null() || metadata.as_int(value).is_some_and(|value| u32::try_from(value).is_ok())
         };
-        // Neither dialect can mark a bit-field, and gdb would show all the bytes around one as its value.
-        let has_bit_fields = self.emitter.is_shader;
+        // OpenCL's dialect cannot mark a bit-field, and gdb would show all the bytes around one as its value.
+        let has_bit_fields = self.is_non_semantic;
         let is_described = move |&member: &Md| {
             (has_bit_fields || metadata.uint(member, Field::Flags) & flag::BIT_FIELD == 0)
                 && fits_a_word(member, Field::Offset)

@@ -52,14 +52,16 @@ pub(super) struct Expressions {
     expressions: FxHashMap<Words, Id>,
 }
 
-const UNKNOWN_OPERATION: &str = "its expression has an operation that SPIR-V lacks";
-const WIDE_OPERAND: &str = "its expression has an operand of more than 32 bits";
+const UNKNOWN_OPERATION: &str =
+    "an optimiser left it as a formula that SPIR-V cannot state; compile without optimisation";
+const WIDE_OPERAND: &str =
+    "an optimiser left it as a formula with a number of over 32 bits; compile without optimisation";
 
 fn steps(words: &[u64], usage: Usage) -> Result<Steps, &'static str> {
     let mut steps = Steps::new();
     let mut operations = without_address_space(words).peekable();
     if usage == Usage::OnList && operations.next().is_none_or(|first| first.words != [op::LLVM_ARG, 0]) {
-        return Err("its expression does not start with its value");
+        return Err("an optimiser left it as a formula in an order that SPIR-V cannot state; give Clang -O0");
     }
     let word = |number: u64| u32::try_from(number).map_err(|_| WIDE_OPERAND);
     while let Some(operation) = operations.next() {
@@ -131,7 +133,7 @@ impl Describer<'_, '_> {
                 // RenderDoc would show a computed value without the computation, and takes pieces as indexes.
                 steps.retain(|step| step[0] != STACK_VALUE);
                 if steps.iter().any(|step| step[0] != DEREF) {
-                    return Err("Vulkan's debuggers cannot compute a value");
+                    return Err("it is a formula, which Vulkan's debuggers cannot compute; compile without optimisation, or store it to a buffer");
                 }
             } else if let Some(Fragment { offset, bits }) = fragment {
                 match (u32::try_from(offset), u32::try_from(bits)) {

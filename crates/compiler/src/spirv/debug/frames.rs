@@ -3,8 +3,9 @@
 //! It takes each `DebugValue` for a step, and forgets it on leaving the scope that it stands in. So a record stands
 //! in its variable's scope, and has no line of its own to jump back to.
 
-use throughline_ir::metadata::{Field, Fragment};
-use throughline_ir::{Body, Inst, Md, RecordId};
+use throughline_ir::metadata::dwarf::tag;
+use throughline_ir::metadata::{Field, Fragment, split_fragment};
+use throughline_ir::{Body, Inst, Md, Op, RecordId, RecordKind, limits};
 
 use super::code::Walk;
 use super::expressions::Usage;
@@ -25,7 +26,12 @@ impl Describer<'_, '_> {
             self.enter_variable_scope(walk, body[record].variable, frame.1);
             match correction {
                 Correction::End(_) => self.end_range(walk, body, record),
-                Correction::Repeat(_) => _ = self.record(walk, body, record),
+                Correction::Repeat(_) => {
+                    let outcome = self.record(walk, body, record);
+                    if self.module.is_pointee(body[record].variable) {
+                        walk.outcomes.push((record, outcome));
+                    }
+                }
             }
         }
     }
@@ -49,13 +55,41 @@ impl Describer<'_, '_> {
         walk.forget_location();
     }
 
-    pub(super) fn locate_shader_record(&mut self, walk: &mut Walk, body: &Body, id: RecordId) {
-        let frame = frame(self.metadata, body[id].location);
-        self.enter_frame(walk, body, frame);
-        self.enter_variable_scope(walk, body[id].variable, frame.1);
-        if let Some(restater) = &mut walk.restater {
-            restater.pass(id);
+    /// Writes a record that stands before `next`. One for another frame than the code around it would make a step
+    /// there, so it waits until the code is in that frame. Those come from stores through pointers.
+    pub(super) fn shader_record(&mut self, walk: &mut Walk, body: &Body, id: RecordId, next: Inst) {
+        let own = frame(self.metadata, body[id].location);
+        let is_away = walk.frame != Some(own) && body[id].kind != RecordKind::Declare;
+        let is_of_pointee = is_away && self.module.is_pointee(body[id].variable);
+        let waits = is_of_pointee || (is_away && self.is_piece_of_caller(body, id, own, next));
+        if let Some(restater) = walk.restater.as_mut().filter(|_| waits) {
+            restater.defer(id);
+            if !is_of_pointee {
+                let length = walk.output.words.len();
+                let outcome = self.record(walk, body, id);
+                walk.output.words.truncate(length);
+                walk.outcomes.push((id, outcome));
+            }
+            return;
         }
+        self.enter_frame(walk, body, own);
+        self.enter_variable_scope(walk, body[id].variable, own.1);
+        if let Some(restater) = &mut walk.restater {
+            let cut = restater.cut_by(id);
+            restater.pass(id);
+            cut.into_iter().for_each(|old| self.end_range(walk, body, old));
+        }
+        let outcome = self.record(walk, body, id);
+        walk.outcomes.push((id, outcome));
+    }
+
+    /// Whether a record is about part of a variable in the frame `own`, which has called the code of `next`.
+    fn is_piece_of_caller(&self, body: &Body, id: RecordId, own: Frame, next: Inst) -> bool {
+        let metadata = self.metadata;
+        let caller = |&location: &Md| metadata.get(location, Field::InlinedAt).some();
+        let calls = std::iter::successors(caller(&body[next].source.location), caller);
+        split_fragment(metadata.operations(body[id].expression)).1.is_some()
+            && calls.take(limits::NESTING).any(|call| frame(metadata, call) == own)
     }
 
     /// Code without a line stays in the scope of its neighbours: a step there would leave an inlined call.
@@ -79,6 +113,11 @@ impl Describer<'_, '_> {
         if own.is_none() {
             self.enter_scope_of(walk, [scope, frame.1]);
         }
+        if let (Op::Store(_), Some(restater)) = (body[inst].op, &mut walk.restater)
+            && restater.note_store(body, body.operand(inst, 1))
+        {
+            walk.frame = None;
+        }
     }
 
     /// Says that what a record describes is unavailable.
@@ -96,13 +135,20 @@ impl Describer<'_, '_> {
     /// The indexes of each member that a piece overlaps, in a shader. Padding overlaps none.
     fn ended_members(&mut self, variable: Md, piece: Option<Fragment>) -> Option<Vec<Vec<Id>>> {
         let piece = piece.filter(|_| self.emitter.is_shader)?;
-        let places = match self.indexes(variable, piece) {
-            Some(_) => vec![piece],
-            None => {
-                let leaves = self.metadata.leaves(self.metadata.get(variable, Field::Type), &self.module.strings)?;
-                leaves.iter().map(|leaf| leaf.place).filter(|place| place.overlaps(piece)).collect()
-            }
+        let metadata = self.metadata;
+        let ty = metadata.underlying_type(metadata.get(variable, Field::Type));
+        let member = |member: Md| {
+            Some(Fragment { offset: metadata.uint(member, Field::Offset), bits: metadata.type_bits(member)? })
         };
+        let mut places = match self.indexes(variable, piece) {
+            Some(_) => vec![piece],
+            // A variable in pieces has been given a type with no nested members.
+            None if metadata.uint(ty, Field::Tag) == tag::STRUCTURE => {
+                metadata.placed_members(ty).map(member).collect::<Option<_>>()?
+            }
+            None => metadata.leaves(ty, &self.module.strings)?.iter().map(|leaf| leaf.place).collect(),
+        };
+        places.retain(|place| place.overlaps(piece));
         let words = |place| Some(self.indexes(variable, place)?.into_iter().map(|index| self.word(index)).collect());
         places.into_iter().map(words).collect()
     }

@@ -48,7 +48,7 @@ impl ShownMemory {
             let binding = edit.module.subprogram(global);
             let words = metadata.operations(metadata.get(binding, Field::Expr));
             if let Some(node) = metadata.get(binding, Field::Var).some().filter(|_| is_whole(words)) {
-                edit.declare_as_local(edit.module[global].address, node);
+                edit.declare_as_local(edit.module[global].address, node, "");
             }
         }
 
@@ -97,7 +97,7 @@ impl ShownMemory {
     }
 
     fn raw_variable(&mut self, module: &mut Module, variable: Md) -> Md {
-        *self.raw_variables.entry(variable).or_insert_with(|| module.view_of_variable(variable, RAW))
+        *self.raw_variables.entry(variable).or_insert_with(|| module.view_of_variable(variable, "", RAW))
     }
 
     /// Whether RenderDoc shows memory of this type as a variable of the debug type `ty`.
@@ -207,7 +207,7 @@ pub(in crate::spirv) fn flatten_variables(module: &mut Module) {
     pieces.iter().for_each(|(&variable, pieces)| module.flatten_variable(variable, pieces));
 }
 
-fn is_whole(words: &[u64]) -> bool {
+pub(super) fn is_whole(words: &[u64]) -> bool {
     is_identity(words) && split_fragment(words).1.is_none()
 }
 

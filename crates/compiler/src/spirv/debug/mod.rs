@@ -4,6 +4,7 @@
 //! Nothing here may change the code, the capabilities or the version, and nothing here can fail.
 //! What cannot be described truly is left out or shown as unavailable.
 
+mod buffers;
 mod code;
 mod composites;
 mod expressions;
@@ -24,6 +25,7 @@ use throughline_ir::metadata::{Field, Metadata, Node};
 use throughline_ir::trace::Trace;
 use throughline_ir::{Error, Md, Module, Result, Str};
 
+pub(super) use self::buffers::BufferedGlobals;
 pub(super) use self::memory::{ShownMemory, flatten_variables};
 use super::writer::{LONGEST_STRING, Words};
 use super::{Emitter, Id, Version};
@@ -259,6 +261,7 @@ impl Describer<'_, '_> {
             (flag::ENUM_CLASS, 0x4000),
             (flag::PASS_BY_VALUE, 0x8000),
             (flag::PASS_BY_REFERENCE, 0x10000),
+            (flag::BIT_FIELD, if self.emitter.is_shader { 0 } else { flags::BIT_FIELD }),
         ];
         // LLVM has private and protected the other way round.
         let access = [0, 2, 1, 3][(flags & flag::ACCESS) as usize];
@@ -274,4 +277,6 @@ mod flags {
     pub const LVALUE_REFERENCE: u32 = 0x800;
     pub const RVALUE_REFERENCE: u32 = 0x1000;
     pub const OPTIMIZED: u32 = 0x2000;
+    /// From version 200 of the non-semantic set. The Khronos translator, and so Intel's runtime, reads it in 100 too.
+    pub const BIT_FIELD: u32 = 0x40000;
 }

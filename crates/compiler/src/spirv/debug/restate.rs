@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use throughline_ir::analysis::Cfg;
 use throughline_ir::entity::SideTable;
-use throughline_ir::metadata::{Field, Fragment, Metadata, split_fragment};
-use throughline_ir::{Block, Body, Md, Module, RecordId, RecordKind};
+use throughline_ir::metadata::{Field, Fragment, Metadata, is_identity, split_fragment};
+use throughline_ir::{Block, Body, Md, Module, RecordId, RecordKind, Value};
 
 use super::states::{EMPTY, State, Trees};
 
@@ -25,9 +25,12 @@ struct Statement {
     record: RecordId,
     piece: Fragment,
     has_value: bool,
+    /// Only in the text: it reads memory that has been stored to since.
+    is_outdated: bool,
 }
 
-/// The statements that show for one variable, oldest first.
+/// The statements that show for one variable, oldest first. Each has a value, and no two overlap: RenderDoc would
+/// show an old vector in place of its new lane.
 type Statements = SmallVec<[Statement; 1]>;
 
 pub(super) enum Correction {
@@ -43,7 +46,7 @@ struct Leaves {
 
 impl Leaves {
     fn intern(&mut self, list: Statements) -> State {
-        if !list.iter().any(|statement| statement.has_value) {
+        if list.is_empty() {
             return EMPTY;
         }
         *self.numbers.entry(list).or_insert_with_key(|list| {
@@ -54,10 +57,8 @@ impl Leaves {
 
     fn after(&mut self, leaf: State, new: Statement) -> State {
         let mut list = self.lists[leaf as usize].clone();
-        list.retain(|old| old.piece.offset < new.piece.offset || new.piece.end() < old.piece.end());
-        if new.has_value || list.iter().any(|old| old.piece.overlaps(new.piece)) {
-            list.push(new);
-        }
+        list.retain(|old| !old.piece.overlaps(new.piece));
+        list.extend(new.has_value.then_some(new));
         self.intern(list)
     }
 
@@ -73,19 +74,9 @@ impl Leaves {
 
     fn corrections(&self, pair: [State; 2], corrections: &mut Vec<Correction>) {
         let [old, new] = pair.map(|leaf| &self.lists[leaf as usize]);
-        let mut rewritten = SmallVec::<[Fragment; 4]>::new();
-        for stale in old.iter().filter(|stale| !new.contains(stale)) {
-            rewritten.push(stale.piece);
-            if !new.iter().any(|statement| statement.piece == stale.piece) {
-                corrections.push(Correction::End(stale.record));
-            }
-        }
-        for statement in new {
-            if !old.contains(statement) || rewritten.iter().any(|piece| piece.overlaps(statement.piece)) {
-                rewritten.push(statement.piece);
-                corrections.push(Correction::Repeat(statement.record));
-            }
-        }
+        let is_gone = |stale: &&Statement| !new.iter().any(|statement| statement.piece == stale.piece);
+        corrections.extend(old.iter().filter(is_gone).map(|stale| Correction::End(stale.record)));
+        corrections.extend(new.iter().filter(|new| !old.contains(new)).map(|new| Correction::Repeat(new.record)));
     }
 }
 
@@ -95,6 +86,8 @@ pub(super) struct Restater {
     /// The key of each record's variable, in its inlined copy. Those of one frame are together.
     statements: SideTable<RecordId, Option<(u32, Statement)>>,
     keys: FxHashMap<Frame, Range<u32>>,
+    /// For each address, the key of the first variable whose value a record reads from there.
+    readers: FxHashMap<Value, u32>,
     starts: SideTable<Block, Option<State>>,
     /// What is true at this point, and what the text has said last.
     flow: State,
@@ -118,16 +111,24 @@ impl Restater {
         let mut statements = SideTable::default();
         let mut keys = FxHashMap::<Frame, Range<u32>>::default();
         let mut firsts = FxHashMap::default();
+        let mut readers = FxHashMap::default();
         let mut count = 0;
         for (key, same) in (0..).zip(records.chunk_by(|record, next| record.0 == next.0)) {
             count = key + 1;
             keys.entry(same[0].0.0).or_insert(key..key).end = count;
             for &(_, id) in same {
-                let fragment = split_fragment(metadata.operations(body[id].expression)).1;
+                let (words, fragment) = split_fragment(metadata.operations(body[id].expression));
+                if let &[address] = body.record_values(id)
+                    && !is_identity(words)
+                    && module.types.is_pointer(module.type_of(body, address))
+                {
+                    readers.entry(address).or_insert(key);
+                }
                 let statement = Statement {
                     record: *firsts.entry((key, body.record_values(id), body[id].expression)).or_insert(id),
                     piece: fragment.unwrap_or(Fragment { offset: 0, bits: u64::MAX }),
                     has_value: !module.ends_range(body, id),
+                    is_outdated: false,
                 };
                 statements[id] = Some((key, statement));
             }
@@ -137,6 +138,7 @@ impl Restater {
             leaves: Leaves { lists: vec![Statements::new()], numbers: FxHashMap::default() },
             statements,
             keys,
+            readers,
             starts: SideTable::default(),
             flow: EMPTY,
             text: EMPTY,
@@ -183,11 +185,36 @@ impl Restater {
         self.flow = self.starts[block].unwrap_or(EMPTY);
     }
 
+    /// The records on show that `record` makes untrue, and does not replace in full.
+    pub fn cut_by(&self, record: RecordId) -> SmallVec<[RecordId; 2]> {
+        let Some((key, Statement { piece, .. })) = self.statements[record] else { return SmallVec::new() };
+        let is_cut = |old: Fragment| old.overlaps(piece) && (old.offset < piece.offset || piece.end() < old.end());
+        let shown = &self.leaves.lists[self.trees.get(self.text, key) as usize];
+        shown.iter().filter(|old| is_cut(old.piece)).map(|old| old.record).collect()
+    }
+
     /// Notes that a record has been written.
     pub fn pass(&mut self, record: RecordId) {
         let are_alike = self.flow == self.text;
         self.flow = self.after(self.flow, record);
         self.text = if are_alike { self.flow } else { self.after(self.text, record) };
+    }
+
+    /// Notes that a record holds, though it is only written once its frame is entered.
+    pub fn defer(&mut self, record: RecordId) {
+        self.flow = self.after(self.flow, record);
+    }
+
+    /// Has what is read from `address` stated again, for tools that only evaluate a record where it stands.
+    /// Returns whether there is anything.
+    pub fn note_store(&mut self, body: &Body, address: Value) -> bool {
+        let Some(&key) = self.readers.get(&address) else { return false };
+        let old = self.trees.get(self.text, key);
+        let mut list = self.leaves.lists[old as usize].clone();
+        list.iter_mut().for_each(|each| each.is_outdated |= body.record_values(each.record) == [address]);
+        let new = self.leaves.intern(list);
+        self.text = self.trees.set(self.text, self.trees.height, key, new);
+        new != old
     }
 
     /// What to write, in this frame, for its variables to show what is true.

@@ -8,16 +8,25 @@ use throughline_ir::{ConstData, Constant, Md, Type, TypeKind, Value, sign_extend
 use super::Describer;
 use crate::spirv::Id;
 
-pub(super) const MISSING_TYPE: &str = "its constant has a type that the code does not use";
+pub(super) const MISSING_TYPE: &str =
+    "its constant has a type that the code does not use; declare it `volatile` to keep the type";
 
 impl Describer<'_, '_> {
     /// What a record shows to say that its variable is unavailable.
-    /// RenderDoc would show `OpUndef` as 0xCCCCCCCC, and Intel's runtime crashes on `DebugInfoNone`.
+    /// Intel's runtime crashes on `DebugInfoNone`, so only a module that is made for RenderDoc has that. RenderDoc
+    /// fills an `OpUndef` with 0xCC bytes, so in any other shader its type has no bytes.
     pub(super) fn unavailable(&mut self) -> Id {
         if self.is_for_renderdoc {
             return self.none();
         }
-        let ty = self.emitter.writer.word_type();
+        let writer = &mut self.emitter.writer;
+        let ty = if self.emitter.is_shader {
+            // RenderDoc lists the members of a value that has some, and otherwise reads it as the variable's type.
+            let parts = [writer.ty(Op::TypeStruct, &[]), writer.word(1)];
+            writer.ty(Op::TypeArray, &parts)
+        } else {
+            writer.word_type()
+        };
         self.emitter.writer.constant(Op::Undef, ty, &[])
     }
 
@@ -102,9 +111,11 @@ impl Describer<'_, '_> {
             }
             (Constant::Global(global), _) => {
                 let id = Some(self.emitter.globals[global].id).filter(|&id| id != 0 && module[global].is_variable());
-                return id.ok_or("it is the address of something that is not in the output");
+                return id.ok_or(
+                    "it points to a function, or to a variable that no code uses; look at its assignment in the source",
+                );
             }
-            (Constant::Expr { .. }, _) => return Err("its value is a constant expression"),
+            (Constant::Expr { .. }, _) => return Err("its value is a constant address; look at what it points to"),
             _ if self.is_free(ty) && self.is_plain(value) => self.emitter.id(value).ok(),
             _ => value.as_const().map(|constant| self.emitter.constants[constant].id).filter(|&id| id != 0),
         };

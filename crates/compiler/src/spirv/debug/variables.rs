@@ -98,7 +98,7 @@ impl Describer<'_, '_> {
                     ty = metadata.underlying_type(inner);
                     offset -= start;
                 }
-                None => return (is_whole && (indexes.len() < 2 || !self.is_for_renderdoc)).then_some(indexes),
+                None => return (is_whole && (indexes.len() < 2 || !self.emitter.is_shader)).then_some(indexes),
             }
         }
         None

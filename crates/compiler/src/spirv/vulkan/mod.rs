@@ -62,19 +62,24 @@ pub(crate) fn compile(
     settings: shader::Settings,
     debug: DebugSettings,
     runner: &mut Runner,
-    trace: Option<&mut Trace>,
+    mut trace: Option<&mut Trace>,
 ) -> Result<Compiled> {
     let target = Vulkan::lower(module, source, settings, runner)?;
     let mut shown = debug::ShownMemory::default();
     module.ledger.step = "emit";
-    target.interface.entries.iter().for_each(|entry| shown.describe(module, entry.function));
-    if debug.embeds_source {
-        debug::flatten_variables(module);
+    let mut listed = Vec::new();
+    for entry in &target.interface.entries {
+        shown.describe(module, entry.function);
+        listed.extend(target.globals.describe(module, &target.interface, entry.function));
     }
+    debug::flatten_variables(module);
     let mut emitter = target.emit(module)?;
     shown.name_members(&mut emitter);
     let Features { capabilities, extensions, .. } = emitter.writer.features.clone();
-    debug::describe(&mut emitter, debug, runner, trace)?;
+    debug::describe(&mut emitter, debug, runner, trace.as_deref_mut())?;
+    if let Some(trace) = trace {
+        trace.globals.append(&mut listed);
+    }
     let binary = emitter.writer.finish()?;
     Ok(Compiled { binary, interface: target.interface, capabilities, extensions })
 }
@@ -84,11 +89,13 @@ struct Vulkan {
     interface: Interface,
     constructs: FxHashMap<GlobalId, SideTable<Block, Option<Construct>>>,
     descriptors: RefCell<Descriptors>,
+    globals: debug::BufferedGlobals,
 }
 
 impl Vulkan {
     fn lower(module: &mut Module, source: Source, settings: shader::Settings, runner: &mut Runner) -> Result<Self> {
         let mut interface = shader::prepare(module, source, settings, Platform::Vulkan, runner)?;
+        let globals = debug::BufferedGlobals::new(module, &interface);
         remove_bfloat(module, &LEGAL, runner)?;
         legalize(module, &LEGAL, runner)?;
         shader::lower_memory(module, &mut interface, MEMORY, Platform::Vulkan, runner)?;
@@ -105,7 +112,7 @@ impl Vulkan {
             };
             interface.entries.iter().map(structure).collect()
         })?;
-        Ok(Self { interface, constructs, descriptors: RefCell::default() })
+        Ok(Self { interface, constructs, descriptors: RefCell::default(), globals })
     }
 
     /// Writes all but the debug info.
