@@ -65,7 +65,9 @@ impl Term {
             index = unscaled;
             scale = factor;
         }
-        Self { range: Range::of(build.edit, group_size, index), word: low_word(build, index), scale }
+        // LLVM may mask off the high bits that the scale would drop, and so make a negative index look huge.
+        let range = Some(Range::of(build.edit, group_size, index)).filter(|range| range.is_within(Range::signed(40)));
+        Self { range: range.unwrap_or(Range::signed(64)), word: low_word(build, index), scale }
     }
 
     fn whole_range(self) -> Range {
