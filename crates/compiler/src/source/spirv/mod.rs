@@ -81,6 +81,8 @@ struct Reader<'a> {
     /// How many definitions are being read for the sake of others.
     depth: usize,
     struct_names: FxHashSet<Str>,
+    /// Whether it makes images from numbers. No name in OpenCL C would say their shapes, so their types must.
+    makes_handles: bool,
     functions: functions::Functions,
     code: code::Code,
     calls: calls::Calls,
@@ -140,6 +142,7 @@ impl<'a> Reader<'a> {
             extents: FxHashMap::default(),
             depth: 0,
             struct_names: FxHashSet::default(),
+            makes_handles: index.has_capability(spirv::Capability::BindlessImagesINTEL),
             functions: functions::Functions::default(),
             code: code::Code::default(),
             calls: calls::Calls::default(),

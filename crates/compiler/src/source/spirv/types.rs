@@ -194,7 +194,7 @@ impl<'a> Reader<'a> {
 
     fn handle_type(&mut self, handle: Instruction<'a>) -> Result<Type> {
         let (part, numbers) = self.handle_parameters(handle)?;
-        if self.is_opencl() && handle.op != Spirv::TypeCooperativeMatrixKHR {
+        if self.is_opencl() && handle.op != Spirv::TypeCooperativeMatrixKHR && !self.makes_handles {
             return Ok(self.pointer(space_of_handle(handle.op)));
         }
         let name = self.module.strings.add(&handle.name().replacen("Type", "spirv.", 1));
