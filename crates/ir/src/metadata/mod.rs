@@ -244,7 +244,7 @@ impl Metadata {
     }
 
     /// Makes room for about this many nodes, so that the tables need not move while a file is read.
-    pub(crate) fn expect_nodes(&mut self, count: usize) {
+    pub fn expect_nodes(&mut self, count: usize) {
         // Past this size, growing remaps pages and copies nothing.
         let count = count.min(1 << 16);
         self.nodes.reserve(count);

@@ -152,6 +152,7 @@ impl<'a> Reader<'a> {
 
     fn whole_module(&mut self) -> Result<()> {
         let index = self.index;
+        self.module.metadata.expect_nodes(index.words.len() / 16);
         self.choose_machine()?;
         self.check_spec_constants()?;
         self.find_kernels()?;
