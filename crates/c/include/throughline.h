@@ -63,7 +63,8 @@ void throughline_options_free(throughline_options *options);
  *   "watch"           "NAME,FUNCTION::NAME,FILE:LINE" or "all", added to those set before
  *   "watch-item"      "X,Y,Z"
  *   "check"           "bounds,nan", added to those set before
- *   "global-offset", "buffer-addresses", "embed-source", "reflect", "debug-report"    "true", "false"
+ *   "global-offset", "buffer-addresses", "portable-halves",
+ *   "embed-source", "reflect", "debug-report"    "true", "false"
  *
  * On an error, the options stay as they were. */
 throughline_status throughline_options_set(throughline_options *options, const char *name, const char *value);

@@ -47,6 +47,9 @@ pub struct Settings {
     /// Make global pointers 64-bit device addresses, on Vulkan
     #[arg(long)]
     buffer_addresses: bool,
+    /// Convert for vload_half and vstore_half in integers, for a Vulkan device that has no exact conversion
+    #[arg(long)]
+    portable_halves: bool,
     /// For DXIL, the size of each local argument, then of the shared array that is sized at launch
     #[arg(long, value_name = "N[,N...]", value_parser = checked("local-bytes"))]
     local_bytes: Option<String>,
@@ -99,6 +102,7 @@ impl Settings {
             options(given.into_iter().flat_map(|(name, values)| values.iter().map(move |value| (name, value))));
         options.global_offset = self.global_offset;
         options.buffer_addresses = self.buffer_addresses;
+        options.portable_halves = self.portable_halves;
         options.embed_source = self.embed_source;
         for path in &self.link {
             let Input { name, bytes } = Input::read(path)?;

@@ -61,7 +61,8 @@ impl Kernel {
     pub fn launch(&self, target: Target, items: u32, arguments: &mut [Argument]) -> Result<String> {
         match target {
             Target::OpenCl => opencl::launch(&self.compile(target, &[])?, "test", items, arguments),
-            Target::Vulkan => vulkan::launch(&self.compile(target, &[])?, "test", items, arguments),
+            // lavapipe does not promise to keep subnormal halves.
+            Target::Vulkan => vulkan::launch(&self.compile(target, &["--portable-halves"])?, "test", items, arguments),
             Target::Dxil => {
                 let container = self.compile(target, &["--workgroup-size", &format!("{items},1,1")])?;
                 vulkan::launch(&dxil::for_vulkan(&container)?, "main", items, arguments)

@@ -11,7 +11,7 @@ use throughline_oracles::driver::Argument;
 use throughline_oracles::kernel::Kernel;
 use throughline_oracles::targets::Target;
 use throughline_oracles::tools::{self, attempt};
-use throughline_oracles::{opencl, vulkan};
+use throughline_oracles::{gpus, opencl, vulkan};
 
 const TARGETS: [&str; 2] = ["vulkan", "opencl"];
 
@@ -225,5 +225,24 @@ fn it_lists_the_devices_and_says_what_is_missing() -> Result<()> {
     fs::write(vulkan::reflection_of(&module), reflection.to_string())?;
     let error = vulkan::launch(&module, "test", 1, &mut []).expect_err("it lacks a feature").to_string();
     assert!(error.contains("the device lacks `shaderSharedFloat64AtomicAdd`, which"), "{error}");
+    Ok(())
+}
+
+#[test]
+fn halves_are_converted_by_a_device_that_does_it_exactly_and_else_in_integers() -> Result<()> {
+    let source = "kernel void test(global uint *words) {
+      global half *halves = (global half *)words;
+      vstore_half2(vload_half2(0, halves) * 1.5f, 1, halves); }";
+    let kernel = Kernel::new(source, "-O2")?;
+    let module = kernel.compile(Target::Vulkan, &[])?;
+    let assembly = gpus::amd_assembly(&module, "test")?;
+    assert!(assembly.contains("v_cvt_f16_f32") && !assembly.contains("pkrtz"), "{assembly}");
+
+    let error =
+        vulkan::launch(&module, "test", 1, &mut [Argument::Buffer(vec![0; 8])]).expect_err("lavapipe may flush");
+    assert!(error.to_string().contains("compile with --portable-halves"), "{error}");
+    // Both are subnormal, and 1.5 times 3 is a tie.
+    let ended = run_in(folder_of(&kernel), &format!("kernel.bc --target vulkan {},0", 0x0003_0002))?;
+    assert!(ended.output.contains(&0x0004_0003.to_string()), "{}{}", ended.output, ended.messages);
     Ok(())
 }

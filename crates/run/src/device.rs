@@ -93,6 +93,11 @@ impl Device {
         }
     }
 
+    /// Whether a module for it must be compiled with [`portable_halves`](throughline::Options::portable_halves).
+    pub fn needs_portable_halves(&self) -> bool {
+        matches!(&self.handle, Handle::Vulkan(adapter) if !adapter.converts_halves_exactly())
+    }
+
     /// Has the driver compile a SPIR-V module, and runs nothing.
     pub fn build(&self, module: &[u8], launch: &Launch) -> Result<()> {
         self.accept(launch)?;

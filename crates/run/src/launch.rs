@@ -56,6 +56,7 @@ pub struct Launch {
     api: Api,
     pub(crate) entry: EntryPoint,
     pub(crate) features: Vec<String>,
+    pub(crate) keeps_subnormal_halves: bool,
     pub(crate) groups: [u32; 3],
     pub(crate) workgroup_size: [u32; 3],
     /// The hidden values are left out.
@@ -82,13 +83,14 @@ fn first_data(resource: &Resource) -> Vec<Data> {
 impl Launch {
     /// One work-group of the entry point with this name, from the text of a reflection file.
     pub fn new(reflection: &str, entry: &str) -> Result<Self> {
-        let Reflection { target, features, entry_points } = Reflection::read(reflection)?;
+        let Reflection { target, features, capabilities, entry_points } = Reflection::read(reflection)?;
         let found = entry_points.into_iter().find(|known| known.name == entry);
         let entry = found.ok_or_else(|| Error::Invalid(format!("there is no entry point `{entry}`")))?;
         Ok(Self {
             json: reflection.to_owned(),
             api: target,
             features,
+            keeps_subnormal_halves: capabilities.iter().any(|capability| capability == "DenormPreserve"),
             groups: [1; 3],
             workgroup_size: entry.workgroup_size.unwrap_or([1; 3]),
             arguments: vec![None; entry.arguments.len()],

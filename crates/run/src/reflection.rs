@@ -12,6 +12,8 @@ pub struct Reflection {
     pub target: Api,
     #[serde(default)]
     pub features: Vec<String>,
+    #[serde(default)]
+    pub capabilities: Vec<String>,
     pub entry_points: Vec<EntryPoint>,
 }
 

@@ -22,6 +22,8 @@ pub(super) fn warnings(options: &Options, target: Target, entry_points: &[EntryP
         ("--shader-model", options.shader_model.is_some() && elsewhere(Target::Dxil)),
         ("--global-offset", options.global_offset && target == Target::OpenCl),
         ("--buffer-addresses", options.buffer_addresses && elsewhere(Target::Vulkan)),
+        // DXIL's halves are always portable, so that wish is met there.
+        ("--portable-halves", options.portable_halves && target == Target::OpenCl),
         ("--local-bytes", !options.local_bytes.is_empty() && elsewhere(Target::Dxil)),
         ("`contraction`", options.contraction != Contraction::AsMarked && elsewhere(Target::OpenCl)),
         ("`imported_intrinsics`", !options.imported_intrinsics.is_empty() && elsewhere(Target::OpenCl)),

@@ -105,6 +105,9 @@ pub struct Options {
     pub global_offset: bool,
     /// On Vulkan, makes a kernel's global pointers 64-bit device addresses, which buffers and structs can hold.
     pub buffer_addresses: bool,
+    /// On Vulkan, makes `vload_half` and `vstore_half` work on the bits. That is slower, but it needs neither
+    /// `shaderFloat16` nor `shaderDenormPreserveFloat16` of the device.
+    pub portable_halves: bool,
     /// For DXIL, the size of each of a kernel's arguments in local memory, and then of the array that is sized at
     /// launch. A size that nothing needs is ignored.
     pub local_bytes: Vec<u32>,
@@ -248,6 +251,7 @@ impl Options {
             "keep-argument-types" => self.keep_argument_types = switch()?,
             "global-offset" => self.global_offset = switch()?,
             "buffer-addresses" => self.buffer_addresses = switch()?,
+            "portable-halves" => self.portable_halves = switch()?,
             "embed-source" => self.embed_source = switch()?,
             "reflect" => self.reflect = switch()?,
             "debug-report" => self.debug_report = switch()?,

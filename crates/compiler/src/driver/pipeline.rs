@@ -195,6 +195,7 @@ fn shader_settings(options: &Options) -> shader::Settings<'_> {
         optimizes: options.optimize,
         has_global_offset: options.global_offset,
         has_buffer_addresses: options.buffer_addresses,
+        has_portable_halves: options.portable_halves,
         local_bytes: &options.local_bytes,
     }
 }

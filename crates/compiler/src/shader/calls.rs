@@ -7,7 +7,7 @@ use throughline_ir::{BinaryOp, Error, Flags, GlobalId, Inst, Machine, Module, Op
 
 use super::formula::{Call, Term};
 use super::library::{self, Context};
-use super::{Interface, Platform, ShaderOp, barrier, rounding};
+use super::{Interface, Platform, Settings, ShaderOp, barrier, rounding};
 use crate::formula::{self, Outcome};
 use crate::legalize::expose_math;
 use crate::source::builtins::{
@@ -19,10 +19,12 @@ pub(super) fn lower_calls(
     builtins: &Builtins,
     interface: &mut Interface,
     platform: Platform,
+    settings: Settings,
 ) -> Result<()> {
     let variables = variables::builtin_variables(module);
+    let converts_halves = platform == Platform::Vulkan && !settings.has_portable_halves;
     for entry in &mut interface.entries {
-        let context = Context { platform, group_size: entry.workgroup_size };
+        let context = Context { platform, group_size: entry.workgroup_size, converts_halves };
         let edit = &mut module.edit(entry.function);
         expose_math(edit);
         if entry.is_kernel {
@@ -50,6 +52,9 @@ pub(super) fn lower_calls(
             if let Some(declared) = declared {
                 if let Builtin::Shading(Shading::Derivative(_) | Shading::FilterWidth) = declared.builtin {
                     entry.take_derivatives(edit, inst)?;
+                }
+                if let Builtin::AccessVector(access) = declared.builtin {
+                    entry.keeps_subnormal_halves |= context.device_converts(access);
                 }
                 lower_builtin(edit, inst, declared, context)?;
             } else if let Some(cast @ (Intrinsic::FpToSiSat | Intrinsic::FpToUiSat)) = intrinsic {

@@ -74,6 +74,8 @@ pub(crate) struct Entry {
     pub descriptions: Vec<Description>,
     /// Which work-items share their coordinates, if the code takes derivatives.
     pub quads: Option<Quads>,
+    /// Whether the device converts for `vload_half` or `vstore_half`, which must keep subnormal numbers.
+    pub keeps_subnormal_halves: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -128,6 +130,7 @@ impl From<EntryPoint> for Entry {
             size_ids: [0, 1, 2],
             descriptions: Vec::new(),
             quads: None,
+            keeps_subnormal_halves: false,
         }
     }
 }

@@ -71,6 +71,8 @@ pub(crate) struct Settings<'a> {
     pub has_global_offset: bool,
     /// Whether a kernel's global pointers are device addresses, on Vulkan.
     pub has_buffer_addresses: bool,
+    /// Whether `vload_half` and `vstore_half` do without the device's conversions.
+    pub has_portable_halves: bool,
     /// The size of each argument in shared memory, on Direct3D.
     pub local_bytes: &'a [u32],
 }
@@ -121,7 +123,7 @@ pub(crate) fn prepare(
     runner.run(module, "lower-builtins", |module| {
         bindings::bind_resources(module, &builtins, &mut interface, platform)?;
         images::lower_image_calls(module, &builtins, &interface, platform)?;
-        calls::lower_calls(module, &builtins, &mut interface, platform)
+        calls::lower_calls(module, &builtins, &mut interface, platform, settings)
     })?;
     runner.run(module, "pass-arguments", |module| {
         arguments::pass_arguments(module, &mut interface, platform, settings)

@@ -55,6 +55,17 @@ pub(crate) fn devices() -> Result<Vec<Device>> {
 }
 
 impl Adapter {
+    /// Whether it takes what `vload_half` and `vstore_half` become by default.
+    pub(crate) fn converts_halves_exactly(&self) -> bool {
+        let mut controls = vk::PhysicalDeviceFloatControlsProperties::default();
+        let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut controls);
+        unsafe { self.instance.calls.get_physical_device_properties2(self.physical, &mut properties) };
+        controls.shader_denorm_preserve_float16 == vk::TRUE
+            && controls.shader_rounding_mode_rte_float16 == vk::TRUE
+            && controls.denorm_behavior_independence != vk::ShaderFloatControlsIndependence::NONE
+            && self.features(&["shaderFloat16"]).is_ok()
+    }
+
     /// Checks the launch against the device's limits, and picks its size of sub-group.
     fn fit(&self, launch: &Launch) -> Result<Option<u32>> {
         let mut of_1_3 = vk::PhysicalDeviceVulkan13Properties::default();
@@ -75,6 +86,8 @@ impl Adapter {
             format!("grids of at most {:?} groups", limits.max_compute_work_group_count)
         } else if buffers.any(|bytes| bytes.len() > limits.max_storage_buffer_range as usize) {
             format!("buffers of at most {} bytes", limits.max_storage_buffer_range)
+        } else if launch.keeps_subnormal_halves && !self.converts_halves_exactly() {
+            "no exact conversion of halves; compile with --portable-halves".to_owned()
         } else {
             let wanted = match (launch.entry.subgroup_size, launch.entry.subgroup_sizes) {
                 (Some(size), _) => [size; 3],

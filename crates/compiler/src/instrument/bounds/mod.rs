@@ -1,7 +1,7 @@
 //! `--check bounds`: puts each access that may leave its object behind a test.
 //!
 //! Most pointers are followed back to their objects by [`trace`]. One that has been an integer, or has stayed in
-//! memory, is judged by its address instead: it must lie in one of the objects that it may have come from.
+//! memory, is checked by its address instead: it must lie in one of the objects that it may have come from.
 
 mod objects;
 mod range;
@@ -163,7 +163,7 @@ impl Test {
             Length::Given(bytes) => term(bytes).resize(ty, false),
             Length::Unknown => unreachable!("such an access has no test"),
         };
-        let judge = |offset: Term<'c>, size: Term<'c>, object: Term<'c>| {
+        let assess = |offset: Term<'c>, size: Term<'c>, object: Term<'c>| {
             let step = self.touch.step.map(|(index, stride)| GepStep::Scaled { index, stride });
             let offset = code.term(|build| build.add_steps(offset.value, step));
             // This is the same in each turn of a loop, which leaves one comparison there.
@@ -171,7 +171,7 @@ impl Test {
             Verdict { is_inside: offset.below(first_outside) | length.equals(0), offset, length, size, object }
         };
         let roots = match &self.origin {
-            Origin::Traced(bounds) => return judge(term(bounds.offset), term(bounds.size), term(bounds.object)),
+            Origin::Traced(bounds) => return assess(term(bounds.offset), term(bounds.size), term(bounds.object)),
             Origin::Among(roots) => roots,
         };
         let address_of = |pointer: Value| {
@@ -187,7 +187,7 @@ impl Test {
         let verdicts = roots
             .iter()
             .zip(&self.objects)
-            .map(|(&root, &number)| judge(address - address_of(root), term(objects[number].size), code.i32(number)));
+            .map(|(&root, &number)| assess(address - address_of(root), term(objects[number].size), code.i32(number)));
         verdicts.reduce(Verdict::nearer).expect("a test has an object")
     }
 }

@@ -1,4 +1,4 @@
-//! The halves of `vload_half` and `vstore_half`.
+//! The halves of `vload_half` and `vstore_half`, where the device is not asked to convert them.
 //!
 //! OpenCL wants their subnormal numbers kept and their rounding exact. Vulkan lets a device's own conversions flush the
 //! one (appendix "Precision and Operation of SPIR-V Instructions"), and Direct3D's rounds towards zero. So these work

@@ -2,11 +2,12 @@
 
 use throughline_ir::{CastOp, Space, Type};
 
+use super::Context;
 use super::barrier::sync;
 use super::halves::{from_half, to_half};
 use super::work_item::group_volume;
 use crate::shader::formula::{Call, Term};
-use crate::shader::{Platform, ShaderOp, barrier};
+use crate::shader::{ShaderOp, barrier};
 use crate::source::builtins::{Memory, Scalar, Signature, VectorAccess};
 use crate::source::space;
 
@@ -34,7 +35,7 @@ pub(super) fn pick<'c>(lanes: &[Term<'c>], mask: Term<'c>) -> Term<'c> {
     (1..).zip(&lanes[1..]).fold(fill(lanes[0]), |picked, (index, &lane)| picked.unless(mask.equals(index), lane))
 }
 
-pub(super) fn access_vector<'c>(call: &Call<'c>, access: VectorAccess, platform: Platform) -> Option<Term<'c>> {
+pub(super) fn access_vector<'c>(call: &Call<'c>, access: VectorAccess, context: Context) -> Option<Term<'c>> {
     let (value, index, pointer) = match (access.is_store, &call.arguments[..]) {
         (false, &[index, pointer]) => (call.code.zero(call.ty), index, pointer),
         (true, &[value, index, pointer]) => (value, index, pointer),
@@ -43,7 +44,11 @@ pub(super) fn access_vector<'c>(call: &Call<'c>, access: VectorAccess, platform:
     if value.width() < 8 {
         return None;
     }
-    let scalar = if access.is_half {
+    // Drivers take a double to a half in two steps, and so round twice.
+    let is_native = context.device_converts(access) && !value.is_double();
+    let scalar = if is_native {
+        Type::F16
+    } else if access.is_half {
         Type::I16
     } else {
         call.code.ask(|build| build.edit.module.types.scalar(build.type_of(value.value)))
@@ -55,8 +60,10 @@ pub(super) fn access_vector<'c>(call: &Call<'c>, access: VectorAccess, platform:
     let address = pointer.at(element, index);
     let stored = value.shaped(scalar);
     Some(match (access.is_store, access.is_half) {
+        (false, _) if is_native => address.load(stored, size).refloat(call.ty),
+        (true, _) if is_native => address.store(value.refloat(stored), size),
         (false, false) => address.load(stored, size),
-        (false, true) => from_half(address.load(stored, size), platform).refloat(call.ty),
+        (false, true) => from_half(address.load(stored, size), context.platform).refloat(call.ty),
         (true, false) => address.store(value, size),
         (true, true) => address.store(to_half(value, access.rounding).resize(stored, false), size),
     })

@@ -33,7 +33,7 @@ use super::formula::{Call, Term};
 use super::{Platform, ShaderOp};
 use crate::formula::values;
 use crate::legalize::soft_float;
-use crate::source::builtins::{Builtin, Declared};
+use crate::source::builtins::{Builtin, Declared, Rounding, VectorAccess};
 
 /// What a formula may know of its entry point.
 #[derive(Clone, Copy)]
@@ -41,6 +41,15 @@ pub(super) struct Context {
     pub platform: Platform,
     /// `None` if the host sets it.
     pub group_size: Option<[u32; 3]>,
+    /// Whether the entry point may ask the device for exact conversions of halves.
+    pub converts_halves: bool,
+}
+
+impl Context {
+    /// An entry point has one rounding for all its conversions, which is to the nearest.
+    pub fn device_converts(self, access: VectorAccess) -> bool {
+        self.converts_halves && access.is_half && matches!(access.rounding, None | Some(Rounding::NearestEven))
+    }
 }
 
 /// The result of the call, or `None` if a shader cannot have this builtin.
@@ -66,7 +75,7 @@ pub(super) fn lower<'c>(call: &Call<'c>, declared: &Declared, context: Context) 
         Builtin::IntegerDot { signed, is_packed } => integer::dot(call, signed, is_packed),
         Builtin::Bits(function) => Some(integer::bits(call, function)),
         Builtin::IntelSubgroup(function) => collective::intel(call, function),
-        Builtin::AccessVector(access) => memory::access_vector(call, access, context.platform),
+        Builtin::AccessVector(access) => memory::access_vector(call, access, context),
         Builtin::Test(test) => Some(integer::test(call, test)),
         Builtin::Compare(predicate) => Some(integer::compare(call, predicate)),
         Builtin::Signs { of_all } => Some(integer::signs(call, of_all)),

@@ -46,6 +46,11 @@ pub(super) fn declare(emitter: &mut Emitter, entry: &Entry) -> Result<()> {
             if emitter.writer.features.has(Capability::Float16) {
                 emitter.writer.features.require(Capability::RoundingModeRTE)?;
                 emitter.writer.modes.push(Op::ExecutionMode, &[id, ExecutionMode::RoundingModeRTE as u32, width]);
+                // A device may want one mode for halves and doubles.
+                if entry.keeps_subnormal_halves && width != 32 {
+                    emitter.writer.features.require(Capability::DenormPreserve)?;
+                    emitter.writer.modes.push(Op::ExecutionMode, &[id, ExecutionMode::DenormPreserve as u32, width]);
+                }
             }
         }
     }

@@ -78,6 +78,7 @@ impl Run {
     ) -> Result<Self, Failure> {
         let mut options = options.clone();
         options.target = Some(if device.api() == Api::Vulkan { Target::Vulkan } else { Target::OpenCl });
+        options.portable_halves |= device.needs_portable_halves();
         options.reflect = true;
         let output = throughline::compile(&input.bytes, &options).map_err(|error| input.failure(&error))?;
         input.warn(&output.warnings);
