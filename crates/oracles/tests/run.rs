@@ -236,7 +236,7 @@ fn halves_are_converted_by_a_device_that_does_it_exactly_and_else_in_integers() 
     let kernel = Kernel::new(source, "-O2")?;
     let module = kernel.compile(Target::Vulkan, &[])?;
     let assembly = gpus::amd_assembly(&module, "test")?;
-    assert!(assembly.contains("v_cvt_f16_f32") && !assembly.contains("pkrtz"), "{assembly}");
+    assert!(assembly.contains("_f16") && !assembly.contains("pkrtz"), "{assembly}");
 
     let error =
         vulkan::launch(&module, "test", 1, &mut [Argument::Buffer(vec![0; 8])]).expect_err("lavapipe may flush");

@@ -46,6 +46,18 @@ impl Fold {
     }
 }
 
+/// From LLVM 23 on, a function lists the static variables whose scope it is, and may list no others.
+fn hand_over_statics(metadata: &mut Metadata, body: Md, kernel: Md) {
+    let has_moved = |node: &Md| metadata.get(metadata.get(*node, Field::Var), Field::Scope) == kernel;
+    let (moved, kept): (Vec<Md>, Vec<Md>) =
+        metadata.list(body, Field::RetainedNodes).iter().copied().partition(has_moved);
+    let joined = [metadata.list(kernel, Field::RetainedNodes), &moved].concat();
+    for (function, nodes) in [(body, kept), (kernel, joined)].into_iter().filter(|_| !moved.is_empty()) {
+        let nodes = metadata.tuple(&nodes);
+        metadata.set(function, Field::RetainedNodes, nodes);
+    }
+}
+
 impl Module {
     /// Gives each of these kernels the scopes and variables of its inlined body. Code does not change.
     pub fn fold_kernel_stubs(&mut self, kernels: &[GlobalId]) {
@@ -80,6 +92,7 @@ impl Module {
                 self.metadata.set(node, Field::Scope, kernel);
             }
         }
+        statics.into_iter().for_each(|(body, kernel)| hand_over_statics(&mut self.metadata, body, kernel));
     }
 
     fn calls(&self, kernel: GlobalId, subprogram: Md) -> bool {
