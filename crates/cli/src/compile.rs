@@ -4,13 +4,12 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-
-use indicatif::{ParallelProgressIterator, ProgressBar};
 use rayon::prelude::*;
 use throughline::{Emit, Options, Output};
 
 use crate::files::{self, Failure, Input};
 use crate::outputs::{self, Guard};
+use crate::progress::Progress;
 use crate::settings::Settings;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -69,16 +68,11 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     if let [input] = &arguments.inputs[..] {
         return compile(input, arguments, &options, &guard, &files::say);
     }
-    // The bar is hidden unless standard error is a terminal.
-    let progress = ProgressBar::new(arguments.inputs.len() as u64);
-    let say = |text: &str| progress.suspend(|| files::say(text));
-    let outcomes = arguments
-        .inputs
-        .par_iter()
-        .progress_with(progress.clone())
-        .map(|input| compile(input, arguments, &options, &guard, &say));
+    let progress = Progress::new(arguments.inputs.len());
+    let say = |text: &str| progress.say(text);
+    let outcomes = arguments.inputs.par_iter().map(|input| compile(input, arguments, &options, &guard, &say));
+    let outcomes = outcomes.inspect(|_| progress.advance());
     let failures: Vec<Failure> = outcomes.filter_map(Result::err).inspect(|failure| say(&failure.text)).collect();
-    progress.finish_and_clear();
     if failures.is_empty() {
         return Ok(());
     }

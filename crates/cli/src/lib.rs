@@ -10,6 +10,7 @@ mod log;
 mod manual;
 mod opt;
 pub mod outputs;
+mod progress;
 pub mod settings;
 mod verify;
 

@@ -100,6 +100,9 @@ fn send(mut stream: impl Write, bytes: &[u8]) -> io::Result<()> {
 fn draft(file: &Path, bytes: &[u8]) -> io::Result<TempPath> {
     let folder = file.parent().expect("the path is a folder and a name");
     let mut draft = tempfile::Builder::new().prefix(".throughline").make_in(folder, |draft| File::create_new(draft))?;
+    // ext4 starts writing a file out when it replaces another, unless it has its blocks. This is only a hint.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::fs::fallocate(draft.as_file(), rustix::fs::FallocateFlags::KEEP_SIZE, 0, bytes.len() as u64);
     draft.as_file_mut().write_all(bytes)?;
     match fs::metadata(file) {
         Ok(existing) => draft.as_file().set_permissions(existing.permissions())?,

@@ -63,6 +63,7 @@ pub(super) struct FunctionState {
     first_input: SideTable<Block, Option<u32>>,
     unreachable_merges: Vec<Id>,
     result: Id,
+    may_forbid_optimising: Option<bool>,
 }
 
 impl Emitter<'_> {
@@ -92,6 +93,12 @@ impl Emitter<'_> {
         Ok(())
     }
 
+    /// Clang asks this for every function at `-O0`.
+    fn may_forbid_optimising(&mut self) -> bool {
+        let ask = || !self.is_shader && self.writer.features.can_have(spirv::Capability::OptNoneEXT);
+        *self.function.may_forbid_optimising.get_or_insert_with(ask)
+    }
+
     fn header(&mut self, function: GlobalId, id: Id) -> Result<()> {
         let module = self.module;
         let global = &self.module[function];
@@ -103,7 +110,7 @@ impl Emitter<'_> {
             control |= match &module.strings[attribute.name] {
                 b"alwaysinline" => FunctionControl::INLINE,
                 b"noinline" => FunctionControl::DONT_INLINE,
-                b"optnone" if !self.is_shader && self.writer.features.can_have(spirv::Capability::OptNoneEXT) => {
+                b"optnone" if self.may_forbid_optimising() => {
                     self.writer.features.require(spirv::Capability::OptNoneEXT)?;
                     FunctionControl::OPT_NONE_EXT
                 }

@@ -298,9 +298,14 @@ impl Metadata {
 
     /// Changes a field for everything that uses the node. A field that its kind lacks is ignored.
     pub fn set(&mut self, md: Md, field: Field, value: Md) {
-        if let Some(position) = self.kind(md).and_then(|kind| kind.position(field)) {
-            self.widen(md);
-            self.set_element(md, position, value);
+        let Some(NodeData { kind, run, .. }) = md.as_node().map(|node| self.nodes[node]) else { return };
+        match kind.position(field) {
+            Some(position) if position < run.len as usize => self.fields[run.start as usize + position] = value,
+            Some(position) => {
+                self.widen(md);
+                self.set_element(md, position, value);
+            }
+            None => {}
         }
     }
 

@@ -91,7 +91,7 @@ impl Shape {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn of(opcode: u32) -> Option<Self> {
         SHAPES.core.get(opcode as usize).copied().unwrap_or_else(|| Self::of_vendor(opcode))
     }
@@ -208,10 +208,17 @@ impl<'a> Instruction<'a> {
 
 /// The instructions from the word `start` on. The first error ends them.
 pub(super) fn instructions(words: &[u32], mut start: usize) -> impl Iterator<Item = Result<Instruction<'_>>> {
-    std::iter::from_fn(move || {
-        let next =
-            (start < words.len()).then(|| Instruction::at(words, start).ok_or_else(|| fault_at(words, start)))?;
-        start = next.as_ref().map_or(words.len(), |instruction| instruction.end());
-        Some(next)
-    })
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            let at = start;
+            let first = *words.get(at)?;
+            let Some(next) = Instruction::at(words, at) else {
+                start = words.len();
+                return Some(Err(fault_at(words, at)));
+            };
+            start += (first >> 16) as usize;
+            Some(Ok(next))
+        },
+    )
 }

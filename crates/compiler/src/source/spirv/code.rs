@@ -154,11 +154,11 @@ impl<'a> Reader<'a> {
     }
 
     fn block(&mut self, id: Id) -> Result<Block> {
-        let definition = self.index.definition(id)?;
-        if definition.op != Spirv::Label || !self.code.words.contains(&definition.at) {
-            return Err(damaged(format!("%{id} is no block of this function")));
-        } else if let Entity::Block(block) = self.entities[id as usize] {
+        let is_local = self.code.words.contains(&self.index.position(id)?);
+        if is_local && let Entity::Block(block) = self.entities[id as usize] {
             return Ok(block);
+        } else if !is_local || self.index.definition(id)?.op != Spirv::Label {
+            return Err(damaged(format!("%{id} is no block of this function")));
         }
         let name = self.name_of(id)?;
         let block = self.code.draft.add_block(name);
@@ -191,7 +191,10 @@ impl<'a> Reader<'a> {
         let end = self.index.functions.get(next).copied().unwrap_or(self.index.words.len() as u32);
         self.code.words = function.at + 1..end;
         self.start_debug_function(function.id, id);
-        for instruction in self.index.after(function).take_while(|next| next.op != Spirv::FunctionEnd) {
+        for instruction in self.index.after(function) {
+            if instruction.op == Spirv::FunctionEnd {
+                break;
+            }
             self.code.at = instruction.at;
             instruction.locate(self.instruction(instruction))?;
         }
@@ -213,7 +216,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn instruction(&mut self, instruction: Instruction<'a>) -> Result<()> {
         match instruction.op {
             Spirv::Nop | Spirv::SelectionMerge | Spirv::SampledImage | Spirv::CompositeConstructContinuedINTEL => {
@@ -280,7 +283,7 @@ impl<'a> Reader<'a> {
         }
         if let Some(inst) = value.as_inst().filter(|inst| inst.index() >= first_new) {
             self.code.draft.data_mut(inst).name = self.name_of(id)?;
-            if self.index.decorations(id).next().is_some() {
+            if self.index.is_decorated(id) {
                 self.decorate_instruction(inst, id)?;
             }
         }

@@ -22,6 +22,8 @@ pub(super) struct Functions {
     /// The functions that must give their name up to a kernel.
     pub taken_names: FxHashSet<Str>,
     sites: FxHashMap<GlobalId, CallSite>,
+    /// The attributes that each mask of controls stands for.
+    controls: FxHashMap<FunctionControl, AttributeList>,
 }
 
 impl<'a> Reader<'a> {
@@ -88,7 +90,9 @@ impl<'a> Reader<'a> {
             _ if control.contains(FunctionControl::INLINE) => &["alwaysinline", "convergent", "nounwind"],
             _ => &["convergent", "nounwind"],
         };
-        let list = self.with_flags(AttributeList::EMPTY, flags);
+        let known = self.functions.controls.get(&control).copied();
+        let list = known.unwrap_or_else(|| self.with_flags(AttributeList::EMPTY, flags));
+        self.functions.controls.insert(control, list);
         let mut list = self.parameter_attributes(list, Slot::Result, function.id, function.ty)?;
         for (position, param) in self.parameters(function).enumerate() {
             if position >= 1 << 10 {

@@ -27,10 +27,10 @@ pub(super) enum Set {
     Unknown,
 }
 
-/// Positions of instructions. 0 stands for none.
+/// What is said of an id. 0 stands for nothing.
 #[derive(Clone, Copy, Default)]
-struct Places {
-    definition: u32,
+struct Notes {
+    /// The position of its `OpName`.
     name: u32,
     /// One more than the position in `Index::decorations` of its last decoration.
     decoration: u32,
@@ -39,7 +39,10 @@ struct Places {
 #[derive(Default)]
 pub(super) struct Index<'a> {
     pub words: &'a [u32],
-    places: Vec<Places>,
+    /// The position of each id's instruction, or 0.
+    definitions: Vec<u32>,
+    /// Only as far as the last id that has any: most ids are those of lines.
+    notes: Vec<Notes>,
     /// Each with the link to the one before it on the same id.
     decorations: Vec<(u32, u32)>,
     sets: SmallVec<[(Id, Set); 4]>,
@@ -58,7 +61,7 @@ impl<'a> Index<'a> {
     pub fn new(words: &'a [u32]) -> Result<Self> {
         let mut index = Self { words, ..Self::default() };
         // The header's bound is only a hint: some tools get it wrong.
-        index.places.resize(words.len().min(words[3] as usize), Places::default());
+        index.definitions = vec![0; words.len().min(words[3] as usize)];
         let mut open_function = None;
         for instruction in instructions(words, HEADER_WORDS) {
             let instruction = instruction?;
@@ -78,31 +81,46 @@ impl<'a> Index<'a> {
         Ok(index)
     }
 
-    #[inline]
-    fn places_mut(&mut self, id: Id) -> Result<&mut Places> {
-        let id = id as usize;
-        if id >= self.places.len() {
-            if id > USUAL_BOUND.max(self.words.len()) {
-                return Err(damaged(format!("the id {id} is out of bounds")));
-            }
-            self.places.resize(id + 1, Places::default());
+    /// Makes sure that `definitions` has a place for the id.
+    #[inline(always)]
+    fn admit(&mut self, id: Id) -> Result<usize> {
+        if id as usize >= self.definitions.len() {
+            self.raise_bound(id as usize)?;
         }
-        Ok(&mut self.places[id])
+        Ok(id as usize)
     }
 
-    #[inline]
+    #[cold]
+    fn raise_bound(&mut self, id: usize) -> Result<()> {
+        if id > USUAL_BOUND.max(self.words.len()) {
+            return Err(damaged(format!("the id {id} is out of bounds")));
+        }
+        self.definitions.resize(id + 1, 0);
+        Ok(())
+    }
+
+    fn notes_mut(&mut self, id: Id) -> Result<&mut Notes> {
+        let id = self.admit(id)?;
+        self.notes.resize(self.notes.len().max(id + 1), Notes::default());
+        Ok(&mut self.notes[id])
+    }
+
+    #[inline(always)]
     fn add(&mut self, instruction: Instruction, is_in_function: bool) -> Result<()> {
         use Spirv::*;
         let Instruction { op, at, id, .. } = instruction;
-        if id != 0 && std::mem::replace(&mut self.places_mut(id)?.definition, at) != 0 {
-            return Err(damaged(format!("%{id} is defined twice")));
+        if id != 0 {
+            let place = self.admit(id)?;
+            if std::mem::replace(&mut self.definitions[place], at) != 0 {
+                return Err(damaged(format!("%{id} is defined twice")));
+            }
         }
         match op {
             Function if is_in_function => return Err(damaged("a function starts inside another")),
             FunctionCall => *self.calls.entry(instruction.get(0)?).or_default() += 1,
             _ if is_in_function => {}
             Function => self.functions.push(at),
-            Name => self.places_mut(instruction.get(0)?)?.name = at,
+            Name => self.notes_mut(instruction.get(0)?)?.name = at,
             Decorate | DecorateId | DecorateString => self.decorate(instruction.first::<2>()?[0], at)?,
             ExtInstImport => self.sets.push((id, set_named(&instruction.string(0)?))),
             ExtInst | ExtInstWithForwardRefsKHR => self.extended.push(at),
@@ -120,7 +138,7 @@ impl<'a> Index<'a> {
 
     fn decorate(&mut self, target: Id, at: u32) -> Result<()> {
         let link = self.decorations.len() as u32 + 1;
-        let previous = std::mem::replace(&mut self.places_mut(target)?.decoration, link);
+        let previous = std::mem::replace(&mut self.notes_mut(target)?.decoration, link);
         self.decorations.push((at, previous));
         Ok(())
     }
@@ -138,7 +156,7 @@ impl<'a> Index<'a> {
 
     /// More than the highest id.
     pub fn bound(&self) -> usize {
-        self.places.len()
+        self.definitions.len()
     }
 
     pub fn is_from_translator(&self) -> bool {
@@ -158,7 +176,14 @@ impl<'a> Index<'a> {
     pub fn after(&self, instruction: Instruction) -> impl Iterator<Item = Instruction<'a>> + use<'a> {
         let words = self.words;
         let mut start = instruction.end();
-        std::iter::from_fn(move || Instruction::at(words, start).inspect(|next| start = next.end()))
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                let next = Instruction::at(words, start)?;
+                start += (words[start] >> 16) as usize;
+                Some(next)
+            },
+        )
     }
 
     /// Those in the header that have this opcode.
@@ -175,10 +200,9 @@ impl<'a> Index<'a> {
     }
 
     /// Where the instruction that defines an id starts.
-    #[inline]
+    #[inline(always)]
     pub fn position(&self, id: Id) -> Result<u32> {
-        let position = self.places.get(id as usize).map(|places| places.definition).filter(|&at| at != 0);
-        position.ok_or_else(|| damaged(format!("%{id} is not defined")))
+        self.definitions.get(id as usize).copied().filter(|&at| at != 0).ok_or_else(|| undefined(id))
     }
 
     #[inline]
@@ -186,21 +210,26 @@ impl<'a> Index<'a> {
         self.position(id).map(|position| self.at(position))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn name(&self, id: Id) -> Option<Instruction<'a>> {
-        self.places.get(id as usize).filter(|places| places.name != 0).map(|places| self.at(places.name))
+        self.notes.get(id as usize).filter(|notes| notes.name != 0).map(|notes| self.at(notes.name))
     }
 
     /// From the last to the first. The operands of each are its kind, and then its own.
     #[inline]
     pub fn decorations(&self, id: Id) -> impl Iterator<Item = Instruction<'a>> {
         let linked = |link: u32| self.decorations.get((link as usize).wrapping_sub(1));
-        let last = self.places.get(id as usize).and_then(|places| linked(places.decoration));
+        let last = self.notes.get(id as usize).and_then(|notes| linked(notes.decoration));
         std::iter::successors(last, move |entry| linked(entry.1)).map(|entry| {
             let mut decoration = self.at(entry.0);
             decoration.operands = decoration.from(1);
             decoration
         })
+    }
+
+    #[inline]
+    pub fn is_decorated(&self, id: Id) -> bool {
+        self.notes.get(id as usize).is_some_and(|notes| notes.decoration != 0)
     }
 
     pub fn decoration(&self, id: Id, kind: Decoration) -> Option<Instruction<'a>> {
@@ -213,14 +242,22 @@ impl<'a> Index<'a> {
     }
 
     /// The set that an extended instruction is of.
-    #[inline]
+    #[inline(always)]
     pub fn set_of(&self, instruction: Instruction) -> Result<Set> {
         let [set, _] = instruction.first()?;
         let known = self.sets.iter().take(64).find(|import| import.0 == set);
-        known
-            .map(|import| import.1)
-            .ok_or_else(|| damaged(format!("%{set} is not among the first 64 sets of instructions")))
+        known.map(|import| import.1).ok_or_else(|| unknown_set(set))
     }
+}
+
+#[cold]
+fn undefined(id: Id) -> Error {
+    damaged(format!("%{id} is not defined"))
+}
+
+#[cold]
+fn unknown_set(id: Id) -> Error {
+    damaged(format!("%{id} is not among the first 64 sets of instructions"))
 }
 
 fn set_named(name: &[u8]) -> Set {

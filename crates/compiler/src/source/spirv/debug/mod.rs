@@ -83,7 +83,7 @@ fn flags_of(bits: u64) -> u64 {
 }
 
 impl<'a> Reader<'a> {
-    #[inline]
+    #[inline(always)]
     fn description(&self, mut instruction: Instruction<'a>) -> Result<Option<Description<'a>>> {
         if !matches!(instruction.op, Spirv::ExtInst | Spirv::ExtInstWithForwardRefsKHR) {
             return Ok(None);
@@ -95,12 +95,15 @@ impl<'a> Reader<'a> {
                 Ok(Some(Description { instruction, set, number }))
             }
             Set::Library | Set::AuxiliaryData | Set::NonSemantic => Ok(None),
-            Set::Unknown => {
-                let name = self.index.definition(instruction.operands[0])?.string(0)?;
-                let name = String::from_utf8_lossy(&name);
-                Err(Error::unsupported(format!("the instructions of `{}` are not supported", name.escape_debug())))
-            }
+            Set::Unknown => self.refuse_set(instruction.operands[0]).map(|()| None),
         }
+    }
+
+    #[cold]
+    fn refuse_set(&self, set: Id) -> Result<()> {
+        let name = self.index.definition(set)?.string(0)?;
+        let name = String::from_utf8_lossy(&name);
+        Err(Error::unsupported(format!("the instructions of `{}` are not supported", name.escape_debug())))
     }
 
     /// The description that an operand names.
@@ -112,23 +115,24 @@ impl<'a> Reader<'a> {
     #[inline]
     fn node(&self, owner: Description, position: usize, fits: impl Fn(Kind) -> bool) -> Result<Md> {
         let Some(id) = owner.operand(position) else { return Ok(Md::NULL) };
-        self.index.position(id)?;
-        Ok(match self.entities[id as usize] {
-            Entity::Node(node) if self.module.metadata.kind(node).is_some_and(fits) => node,
-            _ => Md::NULL,
-        })
+        match self.entities.get(id as usize) {
+            Some(&Entity::Node(node)) if self.module.metadata.kind(node).is_some_and(fits) => Ok(node),
+            _ => self.index.position(id).map(|_| Md::NULL),
+        }
     }
 
     /// The number that an operand names. `None` for `DebugInfoNone`, or anything else.
-    #[inline]
+    #[inline(always)]
     fn constant_operand(&self, owner: Description, position: usize) -> Result<Option<u64>> {
         let Some(id) = owner.operand(position) else { return Ok(None) };
-        self.index.position(id)?;
-        Ok(if let Entity::Value(value) = self.entities[id as usize] { self.module.as_u64(value) } else { None })
+        match self.entities.get(id as usize) {
+            Some(&Entity::Value(value)) => Ok(self.module.as_u64(value)),
+            _ => self.index.position(id).map(|_| None),
+        }
     }
 
     /// An operand that is a literal in one set and a constant in the others. All have 0 for what is not known.
-    #[inline]
+    #[inline(always)]
     fn number_operand(&self, owner: Description, position: usize) -> Result<u64> {
         let number = match owner.set {
             Set::OpenClDebug => owner.operand(position).map(u64::from),
