@@ -15,7 +15,7 @@ use super::{fold, simplify_cfg};
 
 /// Many variables that all change between many exits need a phi operand for each pair. A function gets this many for
 /// each of its instructions, and this many besides. The slots that would need more stay in memory.
-const OPERANDS_PER_INSTRUCTION: usize = 16;
+const OPERANDS_PER_INSTRUCTION: usize = 4;
 const SPARE_OPERANDS: usize = 1 << 16;
 
 pub(crate) fn run(module: &mut Module) {

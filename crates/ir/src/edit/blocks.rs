@@ -98,18 +98,26 @@ impl Editor<'_> {
         }
     }
 
+    fn operands_that_are(&self, user: Inst, block: Block) -> impl Iterator<Item = Use> {
+        let positions = self.operands(user).iter().enumerate().filter(move |&(_, &operand)| operand == block.into());
+        positions.map(move |(position, _)| Use { user, position })
+    }
+
     /// Puts a new block on all the edges from `from` to `to`, which become one edge into `to`.
     pub fn split_edge(&mut self, from: Block, to: Block) -> Block {
         let middle = self.add_block(from);
         let branch = self.terminator(from);
-        for position in 0..self.operands(branch).len() {
-            if self.operand(branch, position) == to.into() {
-                self.set_operand(branch, position, middle);
-            }
-        }
+        // Each edge of a switch may be split in turn, and so may each into a block. The search is at the narrower end.
+        let width = self.operands(branch).len();
+        let (edges, mut entries): (SmallVec<[Use; 8]>, SmallVec<[Use; 8]>) = if self.uses(to).nth(width).is_none() {
+            let entries = self.phis(to).flat_map(|phi| self.operands_that_are(phi, from));
+            (self.uses(to).filter(|used| used.user == branch).collect(), entries.collect())
+        } else {
+            let entries = self.phi_entries(from).into_iter().filter(|entry| self.block_of(entry.user) == to);
+            (self.operands_that_are(branch, to).collect(), entries.collect())
+        };
+        edges.into_iter().for_each(|edge| self.set_operand(branch, edge.position, middle));
         self.at_end(middle, Origin::Replaces(branch)).br(to);
-        let mut entries = self.phi_entries(from);
-        entries.retain(|entry| self.block_of(entry.user) == to);
         entries.sort_unstable_by_key(|entry| (entry.user, std::cmp::Reverse(entry.position)));
         for (index, entry) in entries.iter().enumerate() {
             if entries.get(index + 1).is_some_and(|other| other.user == entry.user) {

@@ -98,6 +98,11 @@ impl Editor<'_> {
         }
     }
 
+    /// Makes a record end its variable's range, for this reason.
+    pub fn lose_record(&mut self, id: RecordId, reason: &'static str) {
+        Operands::from_slice(self.record_values(id)).into_iter().for_each(|value| self.lose(id, value, reason));
+    }
+
     pub(crate) fn take_mentions(&mut self, value: Value) -> SmallVec<[RecordId; 2]> {
         let records = &mut self.body_mut().records;
         if records.table.is_empty() { SmallVec::new() } else { records.take_mentions(value) }

@@ -110,8 +110,11 @@ impl Editor<'_> {
             |&id: &RecordId| self[id].kind == RecordKind::Declare && variables.contains(&self[id].variable);
         let declares: Vec<RecordId> = self.records().filter(is_declare).collect();
         let touches = self.touches();
+        let crowded = self.crowded_slots();
         for &id in &declares {
-            if let Some(own) = self.record_values(id).first().and_then(|slot| touches.get(slot)) {
+            if self.record_values(id).iter().any(|slot| crowded.contains(slot)) {
+                self.module.ledger.log(self[id].origin, "too many inlined calls share its memory");
+            } else if let Some(own) = self.record_values(id).first().and_then(|slot| touches.get(slot)) {
                 self.describe_by_touches(id, own);
             }
         }

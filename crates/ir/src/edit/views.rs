@@ -108,6 +108,17 @@ impl Editor<'_> {
         touches
     }
 
+    /// The memory that holds too many variables to describe each by its touches. Inlined calls share their arrays,
+    /// and every variable there would follow the stores to all the others.
+    pub fn crowded_slots(&self) -> FxHashSet<Value> {
+        const MOST_TENANTS: usize = 16;
+        let mut tenants = FxHashMap::<Value, usize>::default();
+        for id in self.records().filter(|&id| self[id].kind == RecordKind::Declare) {
+            self.record_values(id).iter().for_each(|&address| *tenants.entry(address).or_default() += 1);
+        }
+        tenants.into_iter().filter(|&(_, count)| count > MOST_TENANTS).map(|(address, _)| address).collect()
+    }
+
     /// Makes a record describe `variable`, which must have the same scope as its own.
     pub fn show_as(&mut self, id: RecordId, variable: Md) {
         self.body_mut().records.table[id].variable = variable;

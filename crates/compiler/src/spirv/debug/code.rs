@@ -14,7 +14,8 @@ use throughline_ir::{Block, Body, GlobalId, Inst, LocalTable, Md, RecordId, Reco
 
 use super::expressions::Usage;
 use super::files::File;
-use super::restate::{Frame, Restater};
+use super::homes::Frame;
+use super::restate::Restater;
 use super::{Debug, Describer};
 use crate::source::is_entry_point;
 use crate::spirv::emitter::{Mark, Marked};
@@ -176,7 +177,7 @@ impl Describer<'_, '_> {
         walk.subprogram = subprogram;
         walk.neighbour = Md::NULL;
         let body = self.module.body(function).filter(|_| self.emitter.is_shader);
-        walk.restater = body.map(|body| Restater::new(self.module, body));
+        walk.restater = body.map(|body| Restater::new(self.module, body, &mut self.homes));
         self.retained_variables(subprogram);
         if let Some(described) =
             walk.function.filter(|_| self.emitter.is_shader && is_entry_point(self.module, function))
@@ -233,7 +234,7 @@ impl Describer<'_, '_> {
                 let scope = (self.scope(nodes[0]), self.inlined_at(nodes[1]));
                 self.enter_scope(walk, scope);
                 if !nodes[1].is_null() && walk.inlined_scopes.insert(nodes[0]) {
-                    let inlined = self.metadata.subprogram_around(nodes[0]);
+                    let inlined = self.homes.subprogram(self.metadata, nodes[0]);
                     if inlined == nodes[0] || walk.inlined_scopes.insert(inlined) {
                         self.retained_variables(inlined);
                     }

@@ -9,7 +9,8 @@ use throughline_ir::{Body, Inst, Md, Op, RecordId, RecordKind, limits};
 
 use super::code::Walk;
 use super::expressions::Usage;
-use super::restate::{Correction, Frame, frame};
+use super::homes::Frame;
+use super::restate::Correction;
 use super::{Debug, Describer};
 use crate::spirv::Id;
 use crate::spirv::writer::Words;
@@ -58,7 +59,7 @@ impl Describer<'_, '_> {
     /// Writes a record that stands before `next`. One for another frame than the code around it would make a step
     /// there, so it waits until the code is in that frame. Those come from stores through pointers.
     pub(super) fn shader_record(&mut self, walk: &mut Walk, body: &Body, id: RecordId, next: Inst) {
-        let own = frame(self.metadata, body[id].location);
+        let own = self.homes.frame(self.metadata, body[id].location);
         let is_away = walk.frame != Some(own) && body[id].kind != RecordKind::Declare;
         let is_of_pointee = is_away && self.module.is_pointee(body[id].variable);
         let waits = is_of_pointee || (is_away && self.is_piece_of_caller(body, id, own, next));
@@ -84,12 +85,12 @@ impl Describer<'_, '_> {
     }
 
     /// Whether a record is about part of a variable in the frame `own`, which has called the code of `next`.
-    fn is_piece_of_caller(&self, body: &Body, id: RecordId, own: Frame, next: Inst) -> bool {
+    fn is_piece_of_caller(&mut self, body: &Body, id: RecordId, own: Frame, next: Inst) -> bool {
         let metadata = self.metadata;
         let caller = |&location: &Md| metadata.get(location, Field::InlinedAt).some();
         let calls = std::iter::successors(caller(&body[next].source.location), caller);
         split_fragment(metadata.operations(body[id].expression)).1.is_some()
-            && calls.take(limits::NESTING).any(|call| frame(metadata, call) == own)
+            && calls.take(limits::NESTING).any(|call| self.homes.frame(metadata, call) == own)
     }
 
     /// Code without a line stays in the scope of its neighbours: a step there would leave an inlined call.
@@ -102,7 +103,7 @@ impl Describer<'_, '_> {
         walk.neighbour = own.or_else(|| is_first.then(ahead).flatten()).unwrap_or(walk.neighbour);
         let neighbour = walk.neighbour;
         let (scope, frame) = match neighbour.some() {
-            Some(location) => (metadata.get(location, Field::Scope), frame(metadata, location)),
+            Some(location) => (metadata.get(location, Field::Scope), self.homes.frame(metadata, location)),
             None => (walk.subprogram, (walk.subprogram, Md::NULL)),
         };
         self.enter_frame(walk, body, frame);

@@ -15,6 +15,9 @@ use crate::spirv::Emitter;
 
 const RAW: &str = " (raw bits)";
 
+/// Each record costs as much as its variable has pieces.
+const MOST_PIECES: usize = 256;
+
 /// The structs that a debugger will show as they are in memory.
 #[derive(Default)]
 pub(in crate::spirv) struct ShownMemory {
@@ -53,6 +56,7 @@ impl ShownMemory {
         }
 
         let records: Vec<_> = edit.records().collect();
+        let crowded = edit.crowded_slots();
         let mut replaced = FxHashSet::default();
         let mut raw_pointers = FxHashSet::default();
         for &id in &records {
@@ -76,6 +80,7 @@ impl ShownMemory {
             if record.kind != RecordKind::Declare {
                 raw_pointers.insert(record.variable);
             } else if !address.is_const()
+                && !crowded.contains(&address)
                 && edit.describe_by_touches(id, touches.get(&address).map_or(&[], Vec::as_slice))
             {
                 replaced.insert(id);
@@ -205,6 +210,13 @@ pub(in crate::spirv) fn flatten_variables(module: &mut Module) {
         }
     }
     pieces.iter().for_each(|(&variable, pieces)| module.flatten_variable(variable, pieces));
+    pieces.retain(|_, pieces| pieces.len() > MOST_PIECES);
+    for function in module.defined_functions().into_iter().filter(|_| !pieces.is_empty()) {
+        let edit = &mut module.edit(function);
+        for id in edit.records().filter(|&id| pieces.contains_key(&edit[id].variable)).collect::<Vec<_>>() {
+            edit.lose_record(id, "it is in too many pieces; copy the member that matters to a variable");
+        }
+    }
 }
 
 pub(super) fn is_whole(words: &[u64]) -> bool {

@@ -10,6 +10,7 @@ mod composites;
 mod expressions;
 mod files;
 mod frames;
+mod homes;
 mod memory;
 mod restate;
 mod scopes;
@@ -106,6 +107,7 @@ struct Describer<'e, 'a> {
     ids: SideTable<Node, Id>,
     strings: SideTable<Str, Id>,
     files: files::Files,
+    homes: homes::Homes,
     /// The unit for what has no other scope.
     unit: Id,
     /// The `OpFunction` of each subprogram that has one.
@@ -161,6 +163,7 @@ pub(super) fn describe(
         ids: SideTable::with_len(module.metadata.node_count()),
         strings: SideTable::default(),
         files: files::Files::new(module, settings.embeds_source),
+        homes: homes::Homes::default(),
         unit: 0,
         functions: FxHashMap::default(),
         argument_numbers: 0,

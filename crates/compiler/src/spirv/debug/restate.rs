@@ -8,16 +8,14 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use throughline_ir::analysis::Cfg;
 use throughline_ir::entity::SideTable;
-use throughline_ir::metadata::{Field, Fragment, Metadata, is_identity, split_fragment};
+use throughline_ir::metadata::{Fragment, is_identity, split_fragment};
 use throughline_ir::{Block, Body, Md, Module, RecordId, RecordKind, Value};
 
+use super::homes::{Frame, Homes};
 use super::states::{EMPTY, State, Trees};
 
 /// Each round carries a change out of one more level of loops. After these, no value lasts round a loop.
 const MOST_ROUNDS: usize = 24;
-
-/// A subprogram, and the call that it was inlined through.
-pub(super) type Frame = (Md, Md);
 
 /// What a record says. Equal ones go by the first of them.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -96,16 +94,11 @@ pub(super) struct Restater {
     last_calls: FxHashMap<Md, Md>,
 }
 
-/// The frame of a location.
-pub(super) fn frame(metadata: &Metadata, location: Md) -> Frame {
-    (metadata.subprogram_around(location), metadata.get(location, Field::InlinedAt))
-}
-
 impl Restater {
-    pub fn new(module: &Module, body: &Body) -> Self {
+    pub fn new(module: &Module, body: &Body, homes: &mut Homes) -> Self {
         let metadata = &module.metadata;
         let has_values = |&id: &RecordId| !matches!(body[id].kind, RecordKind::Declare | RecordKind::Label);
-        let identify = |id: RecordId| ((frame(metadata, body[id].location), body[id].variable), id);
+        let identify = |id: RecordId| ((homes.frame(metadata, body[id].location), body[id].variable), id);
         let mut records: Vec<_> = body.records().filter(has_values).map(identify).collect();
         records.sort_by_key(|record| record.0);
         let mut statements = SideTable::default();
