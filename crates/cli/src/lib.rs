@@ -67,16 +67,22 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
         // It has a parser of its own, and building one is a good part of a short run.
         llvm_spirv::run(arguments.into_iter().skip(2), llvm_spirv::NEWEST_LLVM)
     } else {
-        match Cli::parse_from(arguments).command {
-            Command::Compile(arguments) => compile::run(&arguments),
-            Command::Explain(arguments) => explain::run(&arguments),
-            Command::Opt(arguments) => opt::run(&arguments),
-            Command::Verify(arguments) => verify::run(&arguments),
-            Command::Log(arguments) => log::run(&arguments),
-            Command::LlvmSpirv { arguments } => llvm_spirv::run(arguments.into_iter(), llvm_spirv::NEWEST_LLVM),
-            Command::Completions { shell } => manual::completions(shell),
-            Command::Man => manual::page(),
-        }
+        run_subcommand(arguments)
     };
     outcome.map_or_else(files::Failure::report, |()| 0)
+}
+
+// Its frame is many pages deep, and each would be touched.
+#[inline(never)]
+fn run_subcommand(arguments: Vec<OsString>) -> Result<(), files::Failure> {
+    match Cli::parse_from(arguments).command {
+        Command::Compile(arguments) => compile::run(&arguments),
+        Command::Explain(arguments) => explain::run(&arguments),
+        Command::Opt(arguments) => opt::run(&arguments),
+        Command::Verify(arguments) => verify::run(&arguments),
+        Command::Log(arguments) => log::run(&arguments),
+        Command::LlvmSpirv { arguments } => llvm_spirv::run(arguments.into_iter(), llvm_spirv::NEWEST_LLVM),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Man => manual::page(),
+    }
 }

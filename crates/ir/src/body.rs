@@ -158,8 +158,22 @@ impl Body {
     }
 
     /// Every instruction, block by block.
+    #[inline]
     pub fn all_insts(&self) -> impl Iterator<Item = Inst> {
-        self.blocks().flat_map(|block| self.insts(block))
+        // Unlike `flat_map`, this stays in registers when a `for` loop drives it.
+        let (mut next_block, mut next) = (self.first_block, None::<Inst>);
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                loop {
+                    if let Some(inst) = next {
+                        next = self.insts[inst].next;
+                        return Some(inst);
+                    }
+                    BlockData { first: next, next: next_block, .. } = self.blocks[next_block?];
+                }
+            },
+        )
     }
 
     /// Every instruction, in no particular order. This is the fastest way to search a body.
@@ -170,7 +184,7 @@ impl Body {
 
     /// The phis that start a block.
     pub fn phis(&self, block: Block) -> impl Iterator<Item = Inst> {
-        self.insts(block).take_while(|&inst| self[inst].op == Op::Phi)
+        self.insts(block).take_while(|&inst| matches!(self[inst].op, Op::Phi))
     }
 
     /// `None` only while the block is being built.
@@ -307,7 +321,7 @@ impl Body {
     }
 
     /// An instruction that is in no block until it is linked.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn create_inst(&mut self, data: InstData, operands: &[Value]) -> Inst {
         let operands = Run::append(&mut self.operands, operands);
         let inst = self.insts.push(InstData { operands, ..data });

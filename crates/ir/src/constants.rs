@@ -267,7 +267,7 @@ impl Module {
 /// Asking about constants. Each of these takes any value.
 impl Module {
     /// What `value` is, if it is a constant.
-    #[inline]
+    #[inline(always)]
     pub fn constant(&self, value: Value) -> Option<Constant> {
         Some(self.constants[value.as_const()?].kind)
     }
@@ -283,7 +283,7 @@ impl Module {
     /// A scalar integer of up to 64 bits, zero-extended.
     #[inline]
     pub fn as_u64(&self, value: Value) -> Option<u64> {
-        if let Constant::Int(bits) = self.constant(value)? { Some(bits) } else { None }
+        if let Constant::Int(bits) = self.constants[value.as_const()?].kind { Some(bits) } else { None }
     }
 
     /// A scalar integer of up to 64 bits, sign-extended.

@@ -241,7 +241,13 @@ impl Body {
 
     /// Every record, block by block.
     pub fn records(&self) -> impl Iterator<Item = RecordId> {
-        self.all_insts().flat_map(|inst| self.records_before(inst))
+        let mut holders = self.all_insts();
+        let mut next = None;
+        std::iter::from_fn(move || {
+            let id = next.or_else(|| holders.find_map(|inst| self[inst].records.first))?;
+            next = self[id].next;
+            Some(id)
+        })
     }
 
     /// The values that the record's expression reads.

@@ -19,9 +19,10 @@ pub enum Job {
     Reverse(SpirvForm),
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Default, ValueEnum)]
 enum Environment {
     /// The names of OpenCL C 1.2
+    #[default]
     #[value(name = "CL1.2")]
     OpenCl12,
     /// The names of OpenCL C 2.0
@@ -32,15 +33,17 @@ enum Environment {
     Spirv,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 enum BuiltinFormat {
+    #[default]
     Function,
     Global,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Default, ValueEnum)]
 enum DebugVersion {
     /// OpenCL.DebugInfo.100
+    #[default]
     #[value(name = "ocl-100")]
     OpenCl,
     /// The same as ocl-100, since validators reject the older set
@@ -53,9 +56,10 @@ enum DebugVersion {
     NonSemanticExtended,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Default, ValueEnum)]
 enum ContractionMode {
     /// Fuse only in kernels whose operations all allow it
+    #[default]
     On,
     /// Never fuse
     Off,
@@ -78,7 +82,7 @@ fn switch(argument: clap::Arg) -> clap::Arg {
 }
 
 /// Translates LLVM IR to SPIR-V, and back. Flags take one dash or two, and @FILE stands for those in a file.
-#[derive(Parser)]
+#[derive(Default, Parser)]
 #[command(name = NAME, args_override_self = true, mut_args = switch)]
 pub struct Arguments {
     /// LLVM bitcode or text, or SPIR-V
@@ -106,10 +110,10 @@ pub struct Arguments {
     #[arg(long, value_name = "ID:TYPE:VALUE ...", value_parser = spec_constants::parse)]
     pub spec_const: Vec<std::vec::Vec<spec_constants::Value>>,
     /// With -r, the names of builtins
-    #[arg(long, value_name = "NAME", default_value = "CL1.2")]
+    #[arg(long, value_name = "NAME", value_enum, default_value_t)]
     spirv_target_env: Environment,
     /// With -r and SPV-IR, the form of builtin variables
-    #[arg(long, value_name = "FORM", default_value = "function")]
+    #[arg(long, value_name = "FORM", value_enum, default_value_t)]
     spirv_builtin_format: BuiltinFormat,
     /// Write the translator's own text format; -r reads it with or without this
     #[arg(long)]
@@ -124,10 +128,10 @@ pub struct Arguments {
     #[arg(long, value_name = "+NAME,-NAME", allow_hyphen_values = true, value_parser = settings::checked("spirv-ext"))]
     spirv_ext: Vec<String>,
     /// The dialect of the debug info
-    #[arg(long, value_name = "NAME", default_value = "ocl-100")]
+    #[arg(long, value_name = "NAME", value_enum, default_value_t)]
     spirv_debug_info_version: DebugVersion,
     /// Whether float operations may be fused
-    #[arg(long, value_name = "MODE", default_value = "on")]
+    #[arg(long, value_name = "MODE", value_enum, default_value_t)]
     spirv_fp_contract: ContractionMode,
     /// Leave intrinsics without a lowering as imports: all, or those that start with a prefix
     #[arg(long, value_name = "PREFIXES", num_args = 0..=1, require_equals = true, value_delimiter = ',', default_missing_value = "")]
@@ -185,6 +189,26 @@ fn with_two_dashes(command: &Command, arguments: Vec<OsString>) -> Vec<OsString>
 impl Arguments {
     /// Ends the program on a usage error, or after `--help` or `--version`.
     pub fn from_words(words: Vec<OsString>, llvm: u32) -> Self {
+        Self::without_options(&words).unwrap_or_else(|| Self::with_options(words, llvm))
+    }
+
+    /// A line of only the files and the direction. Building the full parser takes a twentieth of a short run.
+    fn without_options(words: &[OsString]) -> Option<Self> {
+        let (mut arguments, mut input) = (Self::default(), None);
+        let mut words = words.iter().map(|word| word.to_str().filter(|word| !word.is_empty()));
+        while let Some(word) = words.next() {
+            match word? {
+                "-r" => arguments.r = true,
+                "-o" => arguments.output = Some(words.next()??.into()),
+                path if !path.starts_with('-') && input.is_none() => input = Some(path.into()),
+                _ => return None,
+            }
+        }
+        Some(Self { input: input?, ..arguments })
+    }
+
+    #[inline(never)]
+    fn with_options(words: Vec<OsString>, llvm: u32) -> Self {
         // PoCL's build takes a translator only if this is the version of its own LLVM.
         let version = format!("(throughline) {}\nLLVM version {llvm}.0.0", env!("CARGO_PKG_VERSION"));
         let mut command = Self::command().version(version);

@@ -115,8 +115,12 @@ impl Diagnostic {
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
         let input_name = self.linked_module().unwrap_or(input_name);
         let Some(excerpt) = self.excerpt(input) else {
-            let title = level.primary_title(format!("{input_name}: {}", self.fault));
-            return renderer.render(&[annotate_snippets::Group::with_title(title)]);
+            let title = format!("{input_name}: {}", self.fault);
+            // There is nothing to lay out or to escape, and loading the renderer would show in a short run.
+            if !colour && title.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+                return format!("{}: {title}", if self.is_warning { "warning" } else { "error" });
+            }
+            return renderer.render(&[annotate_snippets::Group::with_title(level.primary_title(title))]);
         };
         let snippet = Snippet::source(&excerpt.line).path(input_name).line_start(excerpt.line_number);
         let snippet = snippet.annotation(AnnotationKind::Primary.span(excerpt.underlined.clone()));

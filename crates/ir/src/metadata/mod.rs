@@ -203,8 +203,9 @@ impl Metadata {
 
     /// A debug-info node with these fields, and the others null.
     pub fn build(&mut self, kind: Kind, distinct: bool, fields: &[(Field, Md)]) -> Md {
-        let node = self.add(kind, distinct, &[]);
-        self.widen(node);
+        let run = Run { start: self.fields.len() as u32, len: kind.fields().len() as u32 };
+        self.fields.resize(run.range().end, Md::NULL);
+        let node = self.nodes.push(NodeData { kind, distinct, run }).into();
         for &(field, value) in fields {
             self.set(node, field, value);
         }
@@ -284,6 +285,7 @@ impl Metadata {
     }
 
     /// Makes room in a node for every field of its kind.
+    #[cold]
     fn widen(&mut self, md: Md) {
         let Some(node) = md.as_node() else { return };
         let NodeData { kind, run, .. } = self.nodes[node];
@@ -297,6 +299,7 @@ impl Metadata {
     }
 
     /// Changes a field for everything that uses the node. A field that its kind lacks is ignored.
+    #[inline]
     pub fn set(&mut self, md: Md, field: Field, value: Md) {
         let Some(NodeData { kind, run, .. }) = md.as_node().map(|node| self.nodes[node]) else { return };
         match kind.position(field) {
@@ -348,7 +351,7 @@ impl Metadata {
     }
 
     /// Every node, whether or not anything still uses it.
-    pub fn nodes(&self) -> impl Iterator<Item = Node> + use<> {
+    pub fn nodes(&self) -> impl DoubleEndedIterator<Item = Node> + use<> {
         self.nodes.keys()
     }
 
@@ -405,6 +408,14 @@ impl Metadata {
         }
     }
 
+    /// The line, the column, the scope and the call site of a `DILocation`, in one lookup.
+    #[inline]
+    pub(crate) fn location_parts(&self, md: Md) -> [Md; 4] {
+        let fields = if self.is(md, Kind::Location) { self.operands(md) } else { &[] };
+        let padded = || std::array::from_fn(|position| fields.get(position).copied().unwrap_or_default());
+        fields.first_chunk().copied().unwrap_or_else(padded)
+    }
+
     /// The number that [`Self::int`] made this from. Unlike [`Self::uint`], it tells 0 from absent.
     #[inline]
     pub fn as_int(&self, md: Md) -> Option<i128> {
@@ -414,7 +425,11 @@ impl Metadata {
     /// A numeric field, or 0.
     #[inline]
     pub fn uint(&self, md: Md, field: Field) -> u64 {
-        let value = self.get(md, field);
+        self.as_uint(self.get(md, field))
+    }
+
+    #[inline]
+    pub(crate) fn as_uint(&self, value: Md) -> u64 {
         value.payload(Md::SMALL_INT).map_or_else(|| self.as_int(value).unwrap_or(0) as u64, |small| small as u64)
     }
 

@@ -49,10 +49,15 @@ pub fn code(module: &Module) -> Vec<Error> {
 /// Keeps its memory from one function to the next.
 #[derive(Default)]
 struct Flow {
+    /// Whether the next two are this function's. Unoptimised code seldom needs them.
+    has_tree: bool,
     cfg: Cfg,
     dominators: Dominators,
     /// The instructions that the walk has passed.
     passed: SideTable<Inst, bool>,
+    /// Each use that is neither after its definition in one block nor of a value of the entry, with the defining block.
+    far_uses: Vec<(Inst, Block)>,
+    phis: Vec<Inst>,
     /// The target and source of each edge into a block with phis, sorted.
     edges: Vec<(Block, Block)>,
     incoming: Vec<(Block, Value)>,
@@ -181,11 +186,15 @@ impl<'a> Verifier<'a> {
             return self.report(|| Error::invalid("a block has no instructions").in_function(module, id));
         }
         let mut is_sound = true;
+        self.flow.passed.reset(body.inst_bound());
+        self.flow.far_uses.clear();
+        self.flow.phis.clear();
         for inst in body.all_insts() {
             if let Err(rule) = self.instruction(inst) {
                 self.report_at(id, inst, rule);
                 is_sound = false;
             }
+            self.flow.passed[inst] = true;
         }
         // Control flow has a meaning only once every terminator has.
         if is_sound {
@@ -198,15 +207,22 @@ impl<'a> Verifier<'a> {
         let body = self.rules.body;
         let data = &body[inst];
         let operands = body.operands(inst);
+        let is_phi = matches!(data.op, Op::Phi);
         for &operand in operands {
             match operand.kind() {
-                ValueKind::Inst(used) => require(body.contains(used), "an operand has been erased")?,
+                ValueKind::Inst(used) => {
+                    let home = body[used].block.ok_or("an operand has been erased")?;
+                    let is_near = self.flow.passed[used] && [data.block, body.first_block].contains(&Some(home));
+                    if !is_near && !is_phi {
+                        self.flow.far_uses.push((inst, home));
+                    }
+                }
                 ValueKind::Param(position) => require(position < body.params.len(), "a parameter does not exist")?,
                 ValueKind::Const(constant) => self.constant(constant)?,
                 ValueKind::Block(block) => {
-                    require(data.op == Op::Phi || data.op.is_terminator(), "only a branch or a phi can use a block")?;
+                    require(is_phi || data.op.is_terminator(), "only a branch or a phi can use a block")?;
                     require(body.contains_block(block), "a block has been erased")?;
-                    require(data.op == Op::Phi || Some(block) != body.first_block, "nothing may branch to the entry")?;
+                    require(is_phi || Some(block) != body.first_block, "nothing may branch to the entry")?;
                 }
             }
         }
@@ -224,9 +240,11 @@ impl<'a> Verifier<'a> {
             }
         }
         require(data.op.is_terminator() == data.next.is_none(), "a block must end with its only terminator")?;
-        let is_late_phi = data.op == Op::Phi && data.previous.is_some_and(|previous| body[previous].op != Op::Phi);
-        require(!is_late_phi, "phis must come first in their block")?;
-        if let Op::AtomicRmw(update, _) = data.op {
+        if is_phi {
+            self.flow.phis.push(inst);
+            let is_first = data.previous.is_none_or(|previous| body[previous].op == Op::Phi);
+            require(is_first, "phis must come first in their block")?;
+        } else if let Op::AtomicRmw(update, _) = data.op {
             let types = &self.rules.module.types;
             let is_vector = types.lanes(data.ty).is_some();
             let is_elementwise = data.flags.contains(Flags::ELEMENTWISE);
@@ -240,46 +258,41 @@ impl<'a> Verifier<'a> {
 
     fn control_flow(&mut self, id: GlobalId, body: &Body) {
         let flow = &mut self.flow;
-        flow.cfg.compute(body);
-        flow.dominators.compute(&flow.cfg);
-        flow.passed.reset(body.inst_bound());
+        flow.has_tree = false;
         flow.edges.clear();
-        for source in body.blocks() {
+        for source in body.blocks().filter(|_| !flow.phis.is_empty()) {
             let with_phis = body.successors(source).filter(|&target| body.phis(target).next().is_some());
             flow.edges.extend(with_phis.map(|target| (target, source)));
         }
         flow.edges.sort_unstable();
-        for block in body.blocks() {
-            for inst in body.insts(block) {
-                let check = if body[inst].op == Op::Phi {
-                    self.flow.phi(body, block, inst)
-                } else {
-                    self.flow.uses(body, block, inst)
-                };
-                if let Err(rule) = check {
-                    self.report_at(id, inst, rule);
-                }
-                self.flow.passed[inst] = true;
+        let mut reported = None;
+        for position in 0..self.flow.far_uses.len() {
+            let (user, home) = self.flow.far_uses[position];
+            let block = body.block_of(user);
+            // In its own block, it comes after the use.
+            let home = Some(home).filter(|&home| home != block);
+            if !self.flow.is_available(body, home, block) && reported.replace(user) != Some(user) {
+                self.report_at(id, user, DOMINANCE);
+            }
+        }
+        for position in 0..self.flow.phis.len() {
+            let phi = self.flow.phis[position];
+            if let Err(rule) = self.flow.phi(body, body.block_of(phi), phi) {
+                self.report_at(id, phi, rule);
             }
         }
     }
 }
 
 impl Flow {
+    /// Whether what is defined in `home` is there at the end of `block`. All is, even what has no home, where no path leads.
     #[inline]
-    fn uses(&self, body: &Body, block: Block, inst: Inst) -> Check {
-        let dominates = |used: Inst| match body.block_of(used) {
-            home if home == block => self.passed[used],
-            home => self.is_available(home, block),
-        };
-        let all = body.operands(inst).iter().filter_map(|operand| operand.as_inst()).all(dominates);
-        require(all || !self.cfg.is_reachable(block), DOMINANCE)
-    }
-
-    /// Whether what is defined in `home` is there at the end of the reachable `block`.
-    #[inline]
-    fn is_available(&self, home: Block, block: Block) -> bool {
-        self.cfg.is_reachable(home) && self.dominators.dominates(home, block)
+    fn is_available(&mut self, body: &Body, home: Option<Block>, block: Block) -> bool {
+        if !std::mem::replace(&mut self.has_tree, true) {
+            self.cfg.compute(body);
+            self.dominators.compute(&self.cfg);
+        }
+        !self.cfg.is_reachable(block) || home.is_some_and(|home| self.dominators.dominates(home, block))
     }
 
     fn phi(&mut self, body: &Body, block: Block, phi: Inst) -> Check {
@@ -292,11 +305,11 @@ impl Flow {
         require(has_each_edge, "a phi must have one entry for each edge into its block")?;
         let agree = self.incoming.windows(2).all(|pair| pair[0].0 != pair[1].0 || pair[0].1 == pair[1].1);
         require(agree, "a phi has two values for one predecessor")?;
-        let dominates = |&(source, value): &(Block, Value)| {
-            !self.cfg.is_reachable(source)
-                || value.as_inst().is_none_or(|used| self.is_available(body.block_of(used), source))
+        let dominates = |(value, source): (Value, Block)| {
+            let home = value.as_inst().map(|used| body.block_of(used));
+            home.is_none_or(|home| home == source || home == body.entry()) || self.is_available(body, home, source)
         };
-        require(self.incoming.iter().all(dominates), DOMINANCE)
+        require(body.incoming(phi).all(dominates), DOMINANCE)
     }
 }
 

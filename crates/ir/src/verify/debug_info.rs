@@ -199,9 +199,11 @@ impl<'m> Checker<'m> {
         let module = self.module;
         let metadata = &self.module.metadata;
         self.arguments.clear();
-        let mut last_sound = Md::NULL;
+        // The scope and the call site of the last location that was sound.
+        let mut sound_frame = None;
         for (inst, data) in body.scan() {
             let location = data.source.location;
+            let [_, _, frame @ ..] = metadata.location_parts(location);
             if location.is_null() {
                 if module.callee(body, inst).is_some_and(|id| module[id].has_body() && !module.subprogram(id).is_null())
                 {
@@ -211,13 +213,13 @@ impl<'m> Checker<'m> {
                         Remedy::Relocate(inst, Md::NULL),
                     );
                 }
-            } else if location != last_sound {
+            } else if sound_frame != Some(frame) {
                 match self.location_problem(location, subprogram) {
                     Some(problem) => {
                         let call = self.frames(location).find(|&call| self.scopes.owner(metadata, call) == subprogram);
                         self.note_at(data.source, problem, Remedy::Relocate(inst, call.unwrap_or_default()));
                     }
-                    None => last_sound = location,
+                    None => sound_frame = Some(frame),
                 }
             }
             if data.op.is_terminator() && !data.attachments.is_empty() {

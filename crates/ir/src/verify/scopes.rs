@@ -35,13 +35,12 @@ impl Scopes {
     /// The subprogram of the function whose code has this location, or null if any link is broken.
     #[inline]
     pub fn owner(&mut self, metadata: &Metadata, location: Md) -> Md {
-        if !metadata.is(location, Kind::Location) {
-            return Md::NULL;
-        }
         // Few locations are used twice, so only the calls that they share are remembered.
-        let own = self.subprogram(metadata, metadata.get(location, Field::Scope));
-        let Some(call) = metadata.get(location, Field::InlinedAt).some().filter(|_| !own.is_null()) else { return own };
-        if !metadata.is(call, Kind::Location) {
+        let [_, _, scope, call] = metadata.location_parts(location);
+        let own = self.subprogram(metadata, scope);
+        if own.is_null() || call.is_null() {
+            return own;
+        } else if !metadata.is(call, Kind::Location) {
             return Md::NULL;
         }
         self.follow(call, |scopes, at| {

@@ -6,7 +6,7 @@ use super::instructions::Encoder;
 use super::{Era, Writer};
 use crate::bitcode::{block, code, md, symbol};
 use crate::metadata::Attachments;
-use crate::{Body, GlobalId, LocalTable, Md, Op, RecordId, Result, Type, Value};
+use crate::{Body, GlobalId, Inst, LocalTable, Md, Op, RecordId, Result, Type, Value};
 
 /// The ids within one function. It keeps its memory from one function to the next.
 #[derive(Default)]
@@ -20,6 +20,8 @@ pub(super) struct Locals {
     /// How many have been written, with the calls that stand for records.
     pub instructions: u64,
     attached: Vec<(u64, Attachments)>,
+    /// The records that stood before phis.
+    waiting: Vec<RecordId>,
     last_location: (Md, [u64; 4]),
 }
 
@@ -37,9 +39,17 @@ impl Locals {
         self.next_value = first + body.params.len() as u64;
         self.instructions = 0;
         self.last_location = Default::default();
-        let results = body.all_insts().filter(|&inst| body[inst].ty != Type::VOID).map(Value::from);
-        let values = (0..body.params.len()).map(Value::param).chain(results).zip(first..);
-        values.chain(body.blocks().map(Value::from).zip(0..)).for_each(|(value, id)| self.ids[value] = id);
+        for (position, id) in (first..self.next_value).enumerate() {
+            self.ids[Value::param(position)] = id;
+        }
+        let mut next = self.next_value;
+        for (block, id) in body.blocks().zip(0..) {
+            self.ids[block.into()] = id;
+            for inst in body.insts(block).filter(|&inst| body[inst].ty != Type::VOID) {
+                self.ids[inst.into()] = next;
+                next += 1;
+            }
+        }
     }
 }
 
@@ -52,24 +62,22 @@ impl Writer<'_> {
             self.local_metadata(body, locals);
         }
         for block in body.blocks() {
-            // A call cannot stand before a phi, and none of these values can be seen there.
-            let mut waiting = body.first(block);
             for inst in body.insts(block) {
-                if let Some(calls) = self.debug_calls.filter(|_| body[inst].op != Op::Phi) {
-                    let holders = std::iter::successors(waiting, |&held| body.next(held).filter(|_| held != inst));
-                    for record in holders.flat_map(|holder| body.records_before(holder)) {
-                        self.debug_call(body, locals, calls, record);
-                    }
-                    waiting = body.next(inst);
+                let data = &body[inst];
+                // A call cannot stand before a phi, and none of these values can be seen there.
+                if matches!(data.op, Op::Phi) {
+                    locals.waiting.extend(body.records_before(inst));
+                } else if body.records_before(inst).next().is_some() || !locals.waiting.is_empty() {
+                    self.debug_calls_before(body, locals, inst);
                 }
                 let code = Encoder { writer: self, body, locals }.instruction(inst);
-                self.finish_record(code.map_err(|error| error.at(self.module, function, body[inst].source))?);
-                if !body[inst].attachments.is_empty() {
-                    locals.attached.push((locals.instructions, body[inst].attachments));
+                self.finish_record(code.map_err(|error| error.at(self.module, function, data.source))?);
+                if !data.attachments.is_empty() {
+                    locals.attached.push((locals.instructions, data.attachments));
                 }
                 locals.instructions += 1;
-                locals.next_value += u64::from(body[inst].ty != Type::VOID);
-                self.location(locals, body[inst].source.location);
+                locals.next_value += u64::from(data.ty != Type::VOID);
+                self.location(locals, data.source.location);
             }
         }
         if self.era == Era::Modern {
@@ -78,6 +86,16 @@ impl Writer<'_> {
         }
         self.stream.leave();
         Ok(())
+    }
+
+    fn debug_calls_before(&mut self, body: &Body, locals: &mut Locals, inst: Inst) {
+        let mut waiting = std::mem::take(&mut locals.waiting);
+        if let Some(calls) = self.debug_calls {
+            let records = waiting.iter().copied().chain(body.records_before(inst));
+            records.for_each(|record| self.debug_call(body, locals, calls, record));
+        }
+        waiting.clear();
+        locals.waiting = waiting;
     }
 
     #[inline]
@@ -95,13 +113,13 @@ impl Writer<'_> {
 
     fn local_names(&mut self, body: &Body, locals: &Locals) {
         let params = body.params.iter().enumerate().map(|(at, param)| (symbol::VALUE, Value::param(at), param.name));
-        let results = body.scan().filter(|(_, data)| data.ty != Type::VOID);
+        let results = body.scan().filter(|(_, data)| !data.name.is_empty() && data.ty != Type::VOID);
         let results = results.map(|(inst, data)| (symbol::VALUE, inst.into(), data.name));
         let blocks = body.blocks().map(|block| (symbol::BLOCK, block.into(), body[block].name));
         self.stream.enter(block::SYMBOLS);
-        for (code, value, name) in params.chain(results).chain(blocks).filter(|named| !named.2.is_empty()) {
+        params.chain(results).chain(blocks).filter(|named| !named.2.is_empty()).for_each(|(code, value, name)| {
             self.stream.record_with_text(code, &[locals.ids[value]], &self.module.strings[name]);
-        }
+        });
         self.stream.leave();
     }
 

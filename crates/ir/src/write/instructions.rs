@@ -33,9 +33,9 @@ impl Encoder<'_, '_> {
         if value.is_const() { self.writer.ids.values.id(value) } else { self.locals.ids[value] }
     }
 
-    #[inline]
+    #[inline(always)]
     fn numbers(&mut self, numbers: &[u64]) -> &mut Self {
-        self.writer.record.extend_from_slice(numbers);
+        numbers.iter().for_each(|&number| self.writer.record.push(number));
         self
     }
 
@@ -49,7 +49,7 @@ impl Encoder<'_, '_> {
     }
 
     /// Operands that are each followed by their type, if they are defined further on.
-    #[inline]
+    #[inline(always)]
     fn typed(&mut self, values: &[Value]) -> &mut Self {
         for &value in values {
             let id = self.absolute(value);

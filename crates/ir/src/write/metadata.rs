@@ -59,12 +59,12 @@ impl Writer<'_> {
     }
 
     /// The line, the column, and the ids plus one of the scope and the call site.
+    #[inline]
     pub(super) fn location_fields(&self, location: Md) -> [u64; 4] {
         let metadata = &self.module.metadata;
-        let [line, column] = [Field::Line, Field::Column].map(|field| metadata.uint(location, field));
-        let [scope, call] =
-            [Field::Scope, Field::InlinedAt].map(|field| self.ids.metadata.optional_id(metadata.get(location, field)));
-        [line, column, scope, call]
+        let ids = &self.ids.metadata;
+        let [line, column, scope, call] = metadata.location_parts(location);
+        [metadata.as_uint(line), metadata.as_uint(column), ids.optional_id(scope), ids.optional_id(call)]
     }
 
     fn node(&mut self, node: Md, kind: Kind) -> Result<u32> {

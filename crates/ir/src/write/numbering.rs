@@ -7,10 +7,10 @@ use super::Era;
 use super::records::DebugCalls;
 use crate::bitcode::nodes::{layout_3_7, layout_16};
 use crate::entity::Entity;
-use crate::metadata::{Attachments, Field, Kind, Md, MdKind};
+use crate::metadata::{Attachments, Kind, Md, MdKind};
 use crate::{
-    AttributeList, AttributeValue, Body, Constant, Error, GlobalId, Inst, Module, Op, Result, Str, Type, TypeKind,
-    Value,
+    AttributeList, AttributeValue, Body, Const, Constant, Error, GlobalId, Inst, Module, Op, Result, Str, Type,
+    TypeKind, Value,
 };
 
 /// An index into one of a few tables. Items that are used together lie together there, as they would not if hashed.
@@ -46,6 +46,18 @@ pub struct Numbered<T> {
 impl<T> Default for Numbered<T> {
     fn default() -> Self {
         Self { items: Vec::new(), ids: Default::default() }
+    }
+}
+
+impl Numbered<Md> {
+    /// Most nodes are locations, which get no id. Zeroed memory costs nothing until it is touched.
+    fn for_nodes(module: &Module) -> Self {
+        let mut numbered = Self::default();
+        if let Some(last) = module.metadata.nodes().next_back() {
+            let (table, index) = Md::from(last).table_and_index();
+            numbered.ids[table] = vec![0; index + 1];
+        }
+        numbered
     }
 }
 
@@ -114,7 +126,8 @@ pub(super) struct Numbering<'a> {
     pub metadata: Numbered<Md>,
     nodes: Numbered<Md>,
     open_structs: Vec<Type>,
-    last_location: Md,
+    /// The scope and the call site of the last location, which the next one mostly shares.
+    last_frame: [Md; 2],
 }
 
 impl<'a> Numbering<'a> {
@@ -135,10 +148,10 @@ impl<'a> Numbering<'a> {
             types: Numbered::default(),
             values: Numbered::default(),
             attribute_lists: Numbered::default(),
-            metadata: Numbered::default(),
-            nodes: Numbered::default(),
+            metadata: Numbered::for_nodes(module),
+            nodes: Numbered::for_nodes(module),
             open_structs: Vec::new(),
-            last_location: Md::NULL,
+            last_frame: [Md::NULL; 2],
         };
         numbering.globals();
         for id in numbering.globals.clone() {
@@ -182,6 +195,7 @@ impl<'a> Numbering<'a> {
         }
     }
 
+    #[inline]
     fn attachments(&mut self, attachments: Attachments) {
         for attachment in &self.module.metadata.attachments[attachments] {
             self.kinds.add(attachment.kind);
@@ -220,14 +234,17 @@ impl<'a> Numbering<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn ty(&mut self, ty: Type) {
-        if self.types.find(ty).is_none() && !self.open_structs.contains(&ty) {
+        if self.types.find(ty).is_none() {
             self.new_type(ty);
         }
     }
 
     fn new_type(&mut self, ty: Type) {
+        if self.open_structs.contains(&ty) {
+            return;
+        }
         let types = &self.module.types;
         let depth = self.open_structs.len();
         self.open_structs.extend(matches!(types[ty], TypeKind::Named(_)).then_some(ty));
@@ -238,9 +255,15 @@ impl<'a> Numbering<'a> {
         self.types.add(ty);
     }
 
+    #[inline]
     fn constant(&mut self, value: Value) {
-        let module = self.module;
-        let Some(constant) = value.as_const().filter(|_| self.values.find(value).is_none()) else { return };
+        if let Some(constant) = value.as_const().filter(|_| self.values.find(value).is_none()) {
+            self.new_constant(constant);
+        }
+    }
+
+    fn new_constant(&mut self, constant: Const) {
+        let (module, value) = (self.module, Value::from(constant));
         match module.constants[constant].kind {
             Constant::Metadata(md) => return self.md(md),
             Constant::Expr { op: Op::Gep(source), .. } if self.era == Era::Modern => self.ty(source),
@@ -254,7 +277,7 @@ impl<'a> Numbering<'a> {
     }
 
     fn body(&mut self, body: &Body) {
-        let module = self.module;
+        let (module, debug_calls) = (self.module, self.debug_calls);
         for inst in body.all_insts() {
             self.ty(body[inst].ty);
             body.operands(inst).iter().for_each(|&operand| self.constant(operand));
@@ -264,7 +287,7 @@ impl<'a> Numbering<'a> {
             if self.era == Era::Modern {
                 self.modern_instruction(body, inst);
             }
-            let Some(calls) = self.debug_calls else { continue };
+            let Some(calls) = &debug_calls else { continue };
             self.location(body[inst].source.location);
             for id in body.records_before(inst).filter(|&id| calls.writes(body[id].kind)) {
                 body.record_values(id)
@@ -284,7 +307,9 @@ impl<'a> Numbering<'a> {
     /// What typed pointers would have led to, and what DXIL lacks.
     fn modern_instruction(&mut self, body: &Body, inst: Inst) {
         let module = self.module;
-        self.attachments(body[inst].attachments);
+        if !body[inst].attachments.is_empty() {
+            self.attachments(body[inst].attachments);
+        }
         match body[inst].op {
             Op::Gep(ty) | Op::Alloca { ty, .. } => self.ty(ty),
             Op::Call { site, .. } => {
@@ -314,10 +339,11 @@ impl<'a> Numbering<'a> {
         }
     }
 
+    #[inline]
     fn location(&mut self, location: Md) {
-        if std::mem::replace(&mut self.last_location, location) != location {
-            self.md(self.module.metadata.get(location, Field::Scope));
-            self.md(self.module.metadata.get(location, Field::InlinedAt));
+        let [_, _, frame @ ..] = self.module.metadata.location_parts(location);
+        if std::mem::replace(&mut self.last_frame, frame) != frame {
+            frame.into_iter().for_each(|md| self.md(md));
         }
     }
 

@@ -56,7 +56,7 @@ impl DebugCalls {
         Self { callees: std::array::from_fn(callee), offset: None, nowhere: module.metadata.tuple(&[]) }
     }
 
-    pub fn writes(self, kind: RecordKind) -> bool {
+    pub fn writes(&self, kind: RecordKind) -> bool {
         self.callees[kind as usize].is_some()
     }
 }
@@ -69,21 +69,22 @@ impl Writer<'_> {
         let mut next = self.ids.metadata.items.len() as u64;
         let described =
             body.records().flat_map(|id| body.record_values(id).iter().copied().chain(body.record_address(id)));
-        let calls = body.all_insts().filter(|_| self.ids.has_metadata_arguments);
+        let calls = self.ids.has_metadata_arguments.then(|| body.all_insts()).into_iter().flatten();
         let passed = calls.flat_map(|call| super::numbering::metadata_arguments(module, body, call));
         let mut values = described.chain(passed).peekable();
         if is_modern && values.peek().is_none() && body.records.table.is_empty() {
             return;
         }
         self.stream.enter(block::METADATA);
-        for value in values {
+        values.for_each(|value| {
             if !value.is_const() && locals.described[value].is_none() {
                 locals.described[value] = Some(next);
                 next += 1;
                 self.stream.record(md::VALUE, &[self.ids.types.id(module.type_of(body, value)), locals.ids[value]]);
             }
-        }
-        for id in body.records().filter(|&id| is_modern && body[id].is_list) {
+        });
+        let has_lists = is_modern && body.records.table.iter().any(|(_, record)| record.is_list);
+        for id in has_lists.then(|| body.records()).into_iter().flatten().filter(|&id| body[id].is_list) {
             let ids: Option<SmallVec<[u64; 4]>> =
                 body.record_values(id).iter().map(|&value| self.metadata_id(locals, value)).collect();
             if let Some(ids) = ids {
@@ -132,7 +133,7 @@ impl Writer<'_> {
             return;
         }
         self.record.extend([0, EXPLICIT_TYPE, ids.types.id(callee.ty), locals.relative(ids.values.id(callee.address))]);
-        self.record.extend(arguments.into_iter().flatten().map(|id| locals.relative(id)));
+        arguments.iter().flatten().for_each(|&id| self.record.push(locals.relative(id)));
         self.finish_record(code::CALL);
         locals.instructions += 1;
         self.location(locals, record.location);

@@ -12,6 +12,24 @@ pub struct Stream {
     open_blocks: Vec<usize>,
 }
 
+/// The one or two chunks of each number below 1024, and from bit 12 on their width.
+static SHORT_FORMS: [u16; 1024] = {
+    let mut forms = [0; 1024];
+    let mut value = 0;
+    while value < 1024 {
+        forms[value as usize] = if value < 32 { 6 << 12 | value } else { 12 << 12 | value >> 5 << 6 | 32 | value & 31 };
+        value += 1;
+    }
+    forms
+};
+
+/// The bits of a small number, and how many they are.
+#[inline(always)]
+fn short_form(value: u64) -> Option<(u32, u32)> {
+    let form = u32::from(*SHORT_FORMS.get(usize::try_from(value).ok()?)?);
+    Some((form & 0xFFF, form >> 12))
+}
+
 /// The bits that do not fill a word yet.
 #[derive(Clone, Copy, Default)]
 struct Pending {
@@ -31,23 +49,31 @@ impl Pending {
         }
     }
 
-    /// Every operand has this form, so it is written five chunks at a time.
+    /// Every operand has this form, so it is written two chunks at a time.
     #[inline(always)]
     fn vbr6(&mut self, bytes: &mut Vec<u8>, mut value: u64) {
         /// The bit of each chunk that says that another follows.
-        const MORE: u32 = 0x2082_0820;
-        let spread = |bits: u32| {
-            bits & 31 | (bits & 31 << 5) << 1 | (bits & 31 << 10) << 2 | (bits & 31 << 15) << 3 | (bits & 31 << 20) << 4
-        };
-        if value < 32 {
-            return self.fixed(bytes, value as u32, 6);
+        const MORE: u32 = 0x820;
+        loop {
+            if let Some((bits, width)) = short_form(value) {
+                return self.fixed(bytes, bits, width);
+            }
+            self.fixed(bytes, value as u32 & 31 | (value as u32 & 31 << 5) << 1 | MORE, 12);
+            value >>= 10;
         }
-        while value >> 25 != 0 {
-            self.fixed(bytes, spread(value as u32) | MORE, 30);
-            value >>= 25;
+    }
+
+    #[inline(always)]
+    fn start_record(&mut self, bytes: &mut Vec<u8>, code: u32, len: usize) {
+        let (code, code_width) = short_form(code.into()).expect("the codes of records are small");
+        let (start, start_width) = (entry::UNABBREVIATED | code << ID_WIDTH, ID_WIDTH + code_width);
+        match short_form(len as u64) {
+            Some((len, width)) => self.fixed(bytes, start | len << start_width, start_width + width),
+            None => {
+                self.fixed(bytes, start, start_width);
+                self.vbr6(bytes, len as u64);
+            }
         }
-        let before_last = 6 * (value.ilog2() / 5);
-        self.fixed(bytes, spread(value as u32) | MORE & ((1 << before_last) - 1), before_last + 6);
     }
 }
 
@@ -88,16 +114,17 @@ impl Stream {
         // A copy stays in registers.
         let mut pending = self.pending;
         let bytes = &mut self.bytes;
-        pending.fixed(bytes, entry::UNABBREVIATED, ID_WIDTH);
-        pending.vbr6(bytes, code.into());
-        pending.vbr6(bytes, (operands.len() + text.len()) as u64);
+        pending.start_record(bytes, code, operands.len() + text.len());
         operands.iter().for_each(|&operand| pending.vbr6(bytes, operand));
         text.iter().for_each(|&byte| pending.vbr6(bytes, byte.into()));
         self.pending = pending;
     }
 
     pub fn record(&mut self, code: u32, operands: &[u64]) {
-        self.record_with_text(code, operands, &[]);
+        let mut pending = self.pending;
+        pending.start_record(&mut self.bytes, code, operands.len());
+        operands.iter().for_each(|&operand| pending.vbr6(&mut self.bytes, operand));
+        self.pending = pending;
     }
 
     /// A block that only lists names, if there are any.

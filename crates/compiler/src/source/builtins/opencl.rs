@@ -34,19 +34,25 @@ pub(super) fn find(prototype: Prototype) -> Option<Builtin> {
 
 /// The tables read backwards: a builtin's first name.
 pub(crate) fn opencl_name(builtin: Builtin) -> Option<&'static str> {
-    let tables: &[&[Row]] = match builtin {
-        Builtin::Library(_) => &[LIBRARY],
-        _ => &[WORK_ITEMS, RELATIONS, LIBRARY, MEMORY, IMAGES, LAUNCHES, ACTIVE_LANES],
+    let row = match builtin {
+        Builtin::Library(function) => library_row(function),
+        _ => {
+            let tables = [WORK_ITEMS, RELATIONS, LIBRARY, MEMORY, IMAGES, LAUNCHES, ACTIVE_LANES];
+            tables.into_iter().flatten().find(|row| row.builtin == builtin || row.if_unsigned == Some(builtin))
+        }
     };
-    let mut rows = tables.iter().copied().flatten();
-    rows.find(|row| row.builtin == builtin || row.if_unsigned == Some(builtin)).map(|row| row.names[0])
+    row.map(|row| row.names[0])
+}
+
+fn library_row(function: Library) -> Option<&'static Row> {
+    let is_meant = |builtin: &Builtin| matches!(*builtin, Builtin::Library(own) if own == function);
+    LIBRARY.iter().find(|row| is_meant(&row.builtin) || row.if_unsigned.as_ref().is_some_and(is_meant))
 }
 
 /// The operands that one of the library's functions takes, if OpenCL C has it under a name without options.
 pub(super) fn operands_of(function: Library) -> Option<&'static [Operand]> {
-    let is_meant = |row: &&Row| [Some(row.builtin), row.if_unsigned].contains(&Some(Builtin::Library(function)));
     let same_name = SAME_NAMES.iter().find(|(_, functions)| functions.contains(&function));
-    same_name.map(|(operands, _)| *operands).or_else(|| LIBRARY.iter().find(is_meant).map(|row| row.operands))
+    same_name.map(|(operands, _)| *operands).or_else(|| library_row(function).map(|row| row.operands))
 }
 
 fn same_name(prototype: Prototype, name: &str) -> Option<Builtin> {

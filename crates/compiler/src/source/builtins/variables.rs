@@ -68,12 +68,9 @@ pub(crate) fn lower_loads(
         return Ok(());
     }
     let mut addresses = Vec::new();
-    for inst in edit.all_insts().collect::<Vec<_>>() {
-        let address = match edit[inst].op {
-            Op::Load(_) => edit.operand(inst, 0),
-            Op::Gep(_) | Op::Cast(_) => inst.into(),
-            _ => continue,
-        };
+    let is_candidate = |&inst: &Inst| matches!(edit[inst].op, Op::Load(_) | Op::Gep(_) | Op::Cast(_));
+    for inst in edit.all_insts().filter(is_candidate).collect::<Vec<_>>() {
+        let address = if let Op::Load(_) = edit[inst].op { edit.operand(inst, 0) } else { inst.into() };
         let Some((global, steps)) = trace(edit, address).filter(|found| variables.contains_key(&found.0)) else {
             continue;
         };

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt::Display;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use rspirv::grammar::{self, INSTRUCTION_TABLE, OperandKind};
 use smallvec::SmallVec;
@@ -52,55 +52,54 @@ pub(crate) fn words_of(input: &[u8]) -> Result<Cow<'_, [u32]>> {
     }
 }
 
-/// An instruction's grammar, with the part that every sweep needs at hand.
+/// The part of an instruction's grammar that every sweep needs.
 #[derive(Clone, Copy)]
 struct Shape {
     op: Spirv,
     has_type: bool,
     has_result: bool,
-    syntax: &'static Syntax,
 }
 
 /// The grammar by opcode, since its own table is searched from the start.
-struct Shapes {
+struct Grammar {
     /// SPIR-V's own opcodes have few gaps, and the vendors' have many.
-    core: [Option<Shape>; 512],
-    of_vendors: Vec<&'static Syntax>,
+    core: [Option<&'static Syntax>; 512],
+    core_shapes: [Option<Shape>; 512],
+    of_vendors: OnceLock<Vec<&'static Syntax>>,
 }
 
-static SHAPES: LazyLock<Shapes> = LazyLock::new(|| {
-    let mut shapes = Shapes { core: [None; 512], of_vendors: Vec::new() };
+static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
+    let mut core = [None; 512];
     for syntax in INSTRUCTION_TABLE.iter() {
-        match shapes.core.get_mut(syntax.opcode as usize) {
-            Some(place) => _ = place.get_or_insert(Shape::new(syntax)),
-            None => shapes.of_vendors.push(syntax),
-        }
+        core.get_mut(syntax.opcode as usize).into_iter().for_each(|place| _ = place.get_or_insert(syntax));
     }
-    shapes.of_vendors.sort_by_key(|syntax| syntax.opcode as u32);
-    shapes
+    Grammar { core, core_shapes: core.map(|syntax| syntax.map(Shape::new)), of_vendors: OnceLock::new() }
 });
+
+fn syntax_of(opcode: u32) -> Option<&'static Syntax> {
+    GRAMMAR.core.get(opcode as usize).copied().unwrap_or_else(|| {
+        let all = GRAMMAR.of_vendors.get_or_init(|| {
+            let mut all: Vec<_> = INSTRUCTION_TABLE.iter().collect();
+            all.sort_by_key(|syntax| syntax.opcode as u32);
+            all
+        });
+        let found = all.get(all.partition_point(|syntax| (syntax.opcode as u32) < opcode));
+        found.copied().filter(|found| found.opcode as u32 == opcode)
+    })
+}
 
 impl Shape {
     fn new(syntax: &'static Syntax) -> Self {
         let has = |kind| syntax.operands.iter().take(2).any(|operand| operand.kind == kind);
-        Self {
-            op: syntax.opcode,
-            has_type: has(OperandKind::IdResultType),
-            has_result: has(OperandKind::IdResult),
-            syntax,
-        }
+        Self { op: syntax.opcode, has_type: has(OperandKind::IdResultType), has_result: has(OperandKind::IdResult) }
     }
 
     #[inline(always)]
     fn of(opcode: u32) -> Option<Self> {
-        SHAPES.core.get(opcode as usize).copied().unwrap_or_else(|| Self::of_vendor(opcode))
-    }
-
-    #[cold]
-    fn of_vendor(opcode: u32) -> Option<Self> {
-        let all = &SHAPES.of_vendors;
-        let found = all.get(all.partition_point(|syntax| (syntax.opcode as u32) < opcode))?;
-        (found.opcode as u32 == opcode).then(|| Self::new(found))
+        match GRAMMAR.core_shapes.get(opcode as usize) {
+            Some(&shape) => shape,
+            None => syntax_of(opcode).map(Self::new),
+        }
     }
 }
 
@@ -113,7 +112,6 @@ pub(super) struct Instruction<'a> {
     pub ty: Id,
     pub id: Id,
     pub operands: &'a [u32],
-    syntax: &'static Syntax,
 }
 
 fn unknown(opcode: u32) -> Error {
@@ -136,27 +134,36 @@ impl<'a> Instruction<'a> {
     #[inline(always)]
     pub fn at(words: &'a [u32], at: usize) -> Option<Self> {
         let first = *words.get(at)?;
-        let mut operands = words.get(at + 1..at + (first >> 16) as usize)?;
-        let Shape { op, has_type, has_result, syntax } = Shape::of(first & 0xFFFF)?;
-        let mut id =
-            |is_there| if is_there { operands.split_off_first().copied().filter(|&id| id != 0) } else { Some(0) };
-        Some(Self { op, at: at as u32, ty: id(has_type)?, id: id(has_result)?, operands, syntax })
+        let rest = words.get(at + 1..at + (first >> 16) as usize)?;
+        let Shape { op, has_type, has_result } = Shape::of(first & 0xFFFF)?;
+        // No instruction has a type without a result.
+        let (ty, id, operands) = match (has_type, has_result, rest) {
+            (_, false, operands) => (0, 0, operands),
+            (true, _, &[ty @ 1..=u32::MAX, id @ 1..=u32::MAX, ref operands @ ..]) => (ty, id, operands),
+            (false, _, &[id @ 1..=u32::MAX, ref operands @ ..]) => (0, id, operands),
+            _ => return None,
+        };
+        Some(Self { op, at: at as u32, ty, id, operands })
     }
 
     /// The same result, by another operation. `OpSpecConstantOp` holds one so.
     pub fn restated(self, opcode: u32, operands: &'a [u32]) -> Result<Self> {
-        let Shape { op, syntax, .. } = Shape::of(opcode).ok_or_else(|| unknown(opcode))?;
-        Ok(Self { op, operands, syntax, ..self })
+        let Shape { op, .. } = Shape::of(opcode).ok_or_else(|| unknown(opcode))?;
+        Ok(Self { op, operands, ..self })
+    }
+
+    fn syntax(self) -> &'static Syntax {
+        syntax_of(self.op as u32).expect("its opcode came from the grammar")
     }
 
     /// Without its `Op`.
     pub fn name(self) -> &'static str {
-        self.syntax.opname
+        self.syntax().opname
     }
 
     /// What the grammar says of the operands after the result.
     pub fn inputs(self) -> impl Iterator<Item = &'static grammar::LogicalOperand> {
-        self.syntax.operands.iter().filter(|it| !matches!(it.kind, OperandKind::IdResultType | OperandKind::IdResult))
+        self.syntax().operands.iter().filter(|it| !matches!(it.kind, OperandKind::IdResultType | OperandKind::IdResult))
     }
 
     /// The position of the word after it.
@@ -194,9 +201,12 @@ impl<'a> Instruction<'a> {
     /// The string that starts at an operand. It takes `len / 4 + 1` words.
     pub fn string(self, position: usize) -> Result<SmallVec<[u8; 64]>> {
         let words = self.from(position);
-        let bytes: SmallVec<_> =
-            words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
-        if bytes.len() == 4 * words.len() { Err(damaged("a string has no end")) } else { Ok(bytes) }
+        let last = words.iter().position(|word| word.to_le_bytes().contains(&0));
+        let last = last.ok_or_else(|| damaged("a string has no end"))?;
+        let mut bytes = SmallVec::from_elem(0, 4 * (last + 1));
+        bytes.as_chunks_mut().0.iter_mut().zip(words).for_each(|(four, word)| *four = word.to_le_bytes());
+        bytes.truncate(4 * last + words[last].to_le_bytes().iter().take_while(|&&byte| byte != 0).count());
+        Ok(bytes)
     }
 
     /// Blames this instruction for an error that blames no other.

@@ -142,22 +142,24 @@ impl<'a> Reader<'a> {
 
     /// The value of an id for debug info, which must not add code. `None` if it has none yet, or only through code.
     pub(super) fn shown_value(&mut self, id: Id) -> Result<Option<Value>> {
-        let definition = self.index.definition(id)?;
-        let is_local = self.code.words.contains(&definition.at);
+        let is_local = self.code.words.contains(&self.index.position(id)?);
         Ok(match self.entities[id as usize] {
             Entity::Value(value) | Entity::Ahead(value) if value.is_const() || is_local => Some(value),
-            Entity::Unread if is_local && definition.ty != 0 && definition.op != Spirv::SampledImage => {
-                (self.ty(definition.ty)? != Type::VOID).then(|| self.stand_in(definition)).transpose()?
+            Entity::Unread if is_local => {
+                let definition = self.index.definition(id)?;
+                let is_value = definition.ty != 0 && definition.op != Spirv::SampledImage;
+                (is_value && self.ty(definition.ty)? != Type::VOID).then(|| self.stand_in(definition)).transpose()?
             }
             _ => None,
         })
     }
 
     fn block(&mut self, id: Id) -> Result<Block> {
-        let is_local = self.code.words.contains(&self.index.position(id)?);
+        let position = self.index.position(id)?;
+        let is_local = self.code.words.contains(&position);
         if is_local && let Entity::Block(block) = self.entities[id as usize] {
             return Ok(block);
-        } else if !is_local || self.index.definition(id)?.op != Spirv::Label {
+        } else if !is_local || !self.index.has_opcode(position, Spirv::Label) {
             return Err(damaged(format!("%{id} is no block of this function")));
         }
         let name = self.name_of(id)?;
@@ -218,14 +220,17 @@ impl<'a> Reader<'a> {
 
     #[inline(always)]
     fn instruction(&mut self, instruction: Instruction<'a>) -> Result<()> {
+        if matches!(instruction.op, Spirv::ExtInst | Spirv::ExtInstWithForwardRefsKHR)
+            && let set = self.index.set_of(instruction)?
+            && set != Set::Library
+        {
+            return self.debug_instruction(instruction, set);
+        }
         match instruction.op {
             Spirv::Nop | Spirv::SelectionMerge | Spirv::SampledImage | Spirv::CompositeConstructContinuedINTEL => {
                 Ok(())
             }
             Spirv::Line | Spirv::NoLine => self.plain_line(instruction),
-            Spirv::ExtInst | Spirv::ExtInstWithForwardRefsKHR if self.index.set_of(instruction)? != Set::Library => {
-                self.debug_instruction(instruction)
-            }
             Spirv::Label if self.code.placement == Placement::Nowhere => {
                 let block = self.block(instruction.id)?;
                 self.code.draft.place(block);

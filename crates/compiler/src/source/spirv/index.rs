@@ -1,7 +1,6 @@
 //! One sweep over a module finds where everything is, so that no later step depends on the order of its sections.
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 use spirv::{Capability, Decoration, Op as Spirv};
 use throughline_ir::{Error, Result};
 
@@ -11,6 +10,8 @@ use super::binary::{HEADER_WORDS, Id, Instruction, damaged, instructions};
 const USUAL_BOUND: usize = 4_194_303;
 /// The Khronos translator's number among the tools that write SPIR-V.
 const TRANSLATOR: u32 = 6;
+/// Each extended instruction searches them.
+const MOST_SETS: usize = 64;
 
 /// A set of extended instructions.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,7 +46,7 @@ pub(super) struct Index<'a> {
     notes: Vec<Notes>,
     /// Each with the link to the one before it on the same id.
     decorations: Vec<(u32, u32)>,
-    sets: SmallVec<[(Id, Set); 4]>,
+    sets: Vec<(Id, Set)>,
     /// What describes the module or its entry points.
     header: Vec<u32>,
     /// Types, constants and variables.
@@ -122,7 +123,8 @@ impl<'a> Index<'a> {
             Function => self.functions.push(at),
             Name => self.notes_mut(instruction.get(0)?)?.name = at,
             Decorate | DecorateId | DecorateString => self.decorate(instruction.first::<2>()?[0], at)?,
-            ExtInstImport => self.sets.push((id, set_named(&instruction.string(0)?))),
+            ExtInstImport if self.sets.len() < MOST_SETS => self.sets.push((id, set_named(&instruction.string(0)?))),
+            ExtInstImport => {}
             ExtInst | ExtInstWithForwardRefsKHR => self.extended.push(at),
             Nop | Line | NoLine | MemberName | SourceContinued | DecorationGroup | TypeForwardPointer => {}
             // Each is read with the instruction that it goes on from.
@@ -163,7 +165,7 @@ impl<'a> Index<'a> {
         self.words[2] >> 16 == TRANSLATOR
     }
 
-    #[inline]
+    #[inline(always)]
     fn at(&self, position: u32) -> Instruction<'a> {
         Instruction::at(self.words, position as usize).expect("the sweep has been over it")
     }
@@ -188,7 +190,12 @@ impl<'a> Index<'a> {
 
     /// Those in the header that have this opcode.
     pub fn each(&self, op: Spirv) -> impl Iterator<Item = Instruction<'a>> {
-        self.all(&self.header).filter(move |instruction| instruction.op == op)
+        self.header.iter().filter(move |&&at| self.has_opcode(at, op)).map(|&at| self.at(at))
+    }
+
+    #[inline]
+    pub fn has_opcode(&self, position: u32, op: Spirv) -> bool {
+        self.words[position as usize] & 0xFFFF == op as u32
     }
 
     pub fn first(&self, op: Spirv) -> Option<Instruction<'a>> {
@@ -245,7 +252,7 @@ impl<'a> Index<'a> {
     #[inline(always)]
     pub fn set_of(&self, instruction: Instruction) -> Result<Set> {
         let [set, _] = instruction.first()?;
-        let known = self.sets.iter().take(64).find(|import| import.0 == set);
+        let known = self.sets.iter().find(|import| import.0 == set);
         known.map(|import| import.1).ok_or_else(|| unknown_set(set))
     }
 }
@@ -257,7 +264,7 @@ fn undefined(id: Id) -> Error {
 
 #[cold]
 fn unknown_set(id: Id) -> Error {
-    damaged(format!("%{id} is not among the first 64 sets of instructions"))
+    damaged(format!("%{id} is not among the first {MOST_SETS} sets of instructions"))
 }
 
 fn set_named(name: &[u8]) -> Set {

@@ -327,12 +327,13 @@ impl<'a> Reader<'a> {
 
     /// The text of an `OpString`.
     pub(super) fn text(&mut self, id: Id) -> Result<Str> {
-        let definition = self.index.definition(id)?;
-        if let super::Entity::Node(known) = self.entities[id as usize]
+        if let Some(super::Entity::Node(known)) = self.entities.get(id as usize)
             && let Some(text) = known.as_string()
         {
             return Ok(text);
-        } else if definition.op != Spirv::String {
+        }
+        let definition = self.index.definition(id)?;
+        if definition.op != Spirv::String {
             return Err(damaged(format!("%{id} is used as a string, and is none")));
         }
         let text = definition.locate(self.string(definition, 0))?;

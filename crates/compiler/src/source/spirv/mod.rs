@@ -156,10 +156,15 @@ impl<'a> Reader<'a> {
         self.choose_machine()?;
         self.check_spec_constants()?;
         self.find_kernels()?;
+        let mut variables = Vec::new();
         for instruction in index.all(&index.globals).chain(index.all(&index.functions)) {
-            self.global(instruction.id)?;
+            if self.entities[instruction.id as usize] == Entity::Unread {
+                self.read_global(instruction)?;
+            }
+            variables
+                .extend(matches!(instruction.op, Spirv::Variable | Spirv::UntypedVariableKHR).then_some(instruction));
         }
-        index.all(&index.globals).try_for_each(|global| global.locate(self.initialize_variable(global)))?;
+        variables.into_iter().try_for_each(|variable| variable.locate(self.initialize_variable(variable)))?;
         self.read_debug_info()?;
         index.all(&index.functions).try_for_each(|function| self.function_body(function))?;
         self.describe_kernels()?;
@@ -188,12 +193,18 @@ impl<'a> Reader<'a> {
 
     /// A type, a constant, a variable or a function, which is read now if it has not been.
     fn global(&mut self, id: Id) -> Result<Entity> {
-        let definition = self.index.definition(id)?;
-        match self.entities[id as usize] {
-            Entity::Unread if self.depth > limits::NESTING => return definition.locate(Err(too_deep())),
-            Entity::Unread => {}
-            Entity::Open => return definition.locate(Err(binary::damaged(format!("%{id} is defined by itself")))),
-            known => return Ok(known),
+        match self.entities.get(id as usize) {
+            None | Some(Entity::Unread | Entity::Open) => self.read_global(self.index.definition(id)?),
+            Some(&known) => Ok(known),
+        }
+    }
+
+    fn read_global(&mut self, definition: Instruction<'a>) -> Result<Entity> {
+        let id = definition.id;
+        if self.entities[id as usize] == Entity::Open {
+            return definition.locate(Err(binary::damaged(format!("%{id} is defined by itself"))));
+        } else if self.depth > limits::NESTING {
+            return definition.locate(Err(too_deep()));
         }
         self.entities[id as usize] = Entity::Open;
         self.depth += 1;

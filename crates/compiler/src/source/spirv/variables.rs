@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashSet;
 use spirv::{BuiltIn, Decoration, LinkageType, Op as Spirv};
-use throughline_ir::{Error, Global, GlobalId, GlobalKind, Linkage, Result, Str, Type, UnnamedAddr, Value};
+use throughline_ir::{
+    Constant, Error, Global, GlobalId, GlobalKind, Linkage, Module, Result, Str, Type, UnnamedAddr, Value,
+};
 
 use super::Reader;
 use super::binary::{Id, Instruction, damaged};
@@ -86,9 +88,6 @@ impl<'a> Reader<'a> {
 
     /// It comes after all declarations, since first values may name each other.
     pub(super) fn initialize_variable(&mut self, variable: Instruction<'a>) -> Result<()> {
-        if !matches!(variable.op, Spirv::Variable | Spirv::UntypedVariableKHR) {
-            return Ok(());
-        }
         let address = self.constant(variable.id)?;
         let id = self.module.as_global(address).ok_or_else(|| variable.misfit())?;
         let Global { ty, space, attachments, .. } = self.module[id];
@@ -133,8 +132,10 @@ impl<'a> Reader<'a> {
                 });
                 Some(build.compose(ty, &lanes))
             })?;
-            let operands = edit.scan().flat_map(|(inst, _)| edit.operands(inst));
-            constants.extend(operands.filter(|&&operand| operand.is_const() && edit.module.as_bits(operand).is_none()));
+            for (inst, _) in edit.scan() {
+                let operands = edit.operands(inst).iter().filter(|operand| operand.is_const());
+                constants.extend(operands.filter(|&&operand| may_hold_variable(edit.module, operand)));
+            }
         }
         let mut is_used = FxHashSet::default();
         while let Some(value) = constants.pop() {
@@ -143,5 +144,12 @@ impl<'a> Reader<'a> {
         }
         module.retain_globals("", |module, id| !builtins.contains_key(&id) || is_used.contains(&module[id].address));
         Ok(())
+    }
+}
+
+fn may_hold_variable(module: &Module, value: Value) -> bool {
+    match module.constant(value) {
+        Some(Constant::Global(id)) => module[id].is_variable(),
+        kind => matches!(kind, Some(Constant::Expr { .. } | Constant::Aggregate(_))),
     }
 }

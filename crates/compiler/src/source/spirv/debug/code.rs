@@ -9,6 +9,7 @@ use throughline_ir::{GlobalId, Md, RecordKind, Result, Type};
 use super::{Debug, Description, number};
 use crate::source::spirv::binary::{Id, Instruction};
 use crate::source::spirv::code::Placement;
+use crate::source::spirv::index::Set;
 use crate::source::spirv::{Entity, Reader};
 
 /// Where in the source the next instruction is.
@@ -106,16 +107,18 @@ impl<'a> Reader<'a> {
     }
 
     /// A file by its `DebugSource`, or by the string of its path.
-    #[inline]
+    #[inline(always)]
     fn file(&mut self, id: Id) -> Result<Md> {
         match (self.entities.get(id as usize), self.debug.code.named_file) {
             (_, Some((known, file))) if known == id => Ok(file),
             (Some(&Entity::Node(node)), _) if node.is_null() || self.module.metadata.is(node, Kind::File) => Ok(node),
-            _ => {
-                let file = self.text(id).map(|path| self.file_at(path))?;
-                Ok(self.debug.code.named_file.insert((id, file)).1)
-            }
+            _ => self.file_named(id),
         }
+    }
+
+    fn file_named(&mut self, path: Id) -> Result<Md> {
+        let file = self.text(path).map(|path| self.file_at(path))?;
+        Ok(self.debug.code.named_file.insert((path, file)).1)
     }
 
     pub(in crate::source::spirv) fn plain_line(&mut self, instruction: Instruction) -> Result<()> {
@@ -138,9 +141,9 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    #[inline]
-    pub(in crate::source::spirv) fn debug_instruction(&mut self, instruction: Instruction<'a>) -> Result<()> {
-        let Some(each) = self.description(instruction)? else { return Ok(()) };
+    #[inline(always)]
+    pub(in crate::source::spirv) fn debug_instruction(&mut self, instruction: Instruction<'a>, set: Set) -> Result<()> {
+        let Some(each) = self.description_in(instruction, set)? else { return Ok(()) };
         match each.number {
             number::LINE => {
                 let file = self.file(each.instruction.get(0)?)?;

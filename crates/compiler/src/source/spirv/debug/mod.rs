@@ -84,12 +84,17 @@ fn flags_of(bits: u64) -> u64 {
 
 impl<'a> Reader<'a> {
     #[inline(always)]
-    fn description(&self, mut instruction: Instruction<'a>) -> Result<Option<Description<'a>>> {
+    fn description(&self, instruction: Instruction<'a>) -> Result<Option<Description<'a>>> {
         if !matches!(instruction.op, Spirv::ExtInst | Spirv::ExtInstWithForwardRefsKHR) {
             return Ok(None);
         }
-        match self.index.set_of(instruction)? {
-            set @ (Set::OpenClDebug | Set::Debug100 | Set::Debug200) => {
+        self.description_in(instruction, self.index.set_of(instruction)?)
+    }
+
+    #[inline(always)]
+    fn description_in(&self, mut instruction: Instruction<'a>, set: Set) -> Result<Option<Description<'a>>> {
+        match set {
+            Set::OpenClDebug | Set::Debug100 | Set::Debug200 => {
                 let number = instruction.operands[1];
                 instruction.operands = instruction.from(2);
                 Ok(Some(Description { instruction, set, number }))
@@ -112,7 +117,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The node that an operand names, if it is of a kind that `fits`.
-    #[inline]
+    #[inline(always)]
     fn node(&self, owner: Description, position: usize, fits: impl Fn(Kind) -> bool) -> Result<Md> {
         let Some(id) = owner.operand(position) else { return Ok(Md::NULL) };
         match self.entities.get(id as usize) {
@@ -156,7 +161,7 @@ impl<'a> Reader<'a> {
 
     fn string_field(&mut self, owner: Description, position: usize) -> Result<Md> {
         let Some(id) = owner.operand(position) else { return Ok(Md::NULL) };
-        let text = (self.index.definition(id)?.op == Spirv::String).then(|| self.text(id)).transpose()?;
+        let text = self.index.has_opcode(self.index.position(id)?, Spirv::String).then(|| self.text(id)).transpose()?;
         Ok(text.filter(|text| !text.is_empty()).map_or(Md::NULL, Md::string))
     }
 
@@ -176,7 +181,7 @@ impl<'a> Reader<'a> {
 
     pub(super) fn read_debug_info(&mut self) -> Result<()> {
         let index = self.index;
-        let mut all = Vec::new();
+        let mut all = Vec::with_capacity(index.extended.len());
         for instruction in index.all(&index.extended) {
             all.extend(instruction.locate(self.description(instruction))?);
         }
@@ -202,11 +207,20 @@ impl<'a> Reader<'a> {
             self.entities[each.instruction.id as usize] =
                 Entity::Node(each.instruction.locate(self.node(each, 0, |_| true))?);
         }
-        for step in [Self::fill_scope, Self::fill_type, Self::finish_type, Self::fill_variable] {
-            for &each in all {
-                if let Entity::Node(node) = self.entities[each.instruction.id as usize] {
-                    each.instruction.locate(step(self, each, node))?;
-                }
+        self.fill_nodes(all, Self::fill_scope)?;
+        self.fill_nodes(all, Self::fill_type)?;
+        self.fill_nodes(all, Self::finish_type)?;
+        self.fill_nodes(all, Self::fill_variable)
+    }
+
+    fn fill_nodes(
+        &mut self,
+        all: &[Description<'a>],
+        fill: impl Fn(&mut Self, Description<'a>, Md) -> Result<()>,
+    ) -> Result<()> {
+        for &each in all {
+            if let Entity::Node(node) = self.entities[each.instruction.id as usize] {
+                each.instruction.locate(fill(self, each, node))?;
             }
         }
         Ok(())
