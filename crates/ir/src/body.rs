@@ -395,6 +395,10 @@ impl Body {
 
     /// A copy without spare capacity. This body is left empty, with its memory, for the next function.
     pub(crate) fn take_compact(&mut self) -> Box<Self> {
+        // Spare capacity this large is whole pages that nothing has touched.
+        if self.insts.len() > 4096 {
+            return Box::new(std::mem::take(self));
+        }
         let copy = Box::new(self.clone());
         self.params.clear();
         self.insts.clear();

@@ -281,7 +281,7 @@ impl Module {
     }
 
     /// A scalar integer of up to 64 bits, zero-extended.
-    #[inline]
+    #[inline(always)]
     pub fn as_u64(&self, value: Value) -> Option<u64> {
         if let Constant::Int(bits) = self.constants[value.as_const()?].kind { Some(bits) } else { None }
     }

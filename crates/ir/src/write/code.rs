@@ -22,7 +22,7 @@ pub(super) struct Locals {
     attached: Vec<(u64, Attachments)>,
     /// The records that stood before phis.
     waiting: Vec<RecordId>,
-    last_location: (Md, [u64; 4]),
+    last_location: [Md; 4],
 }
 
 impl Locals {
@@ -54,6 +54,7 @@ impl Locals {
 }
 
 impl Writer<'_> {
+    #[inline(never)]
     pub(super) fn function(&mut self, function: GlobalId, body: &Body, locals: &mut Locals) -> Result<()> {
         locals.start(body, self.ids.values.items.len() as u64);
         self.stream.enter(block::FUNCTION);
@@ -71,7 +72,9 @@ impl Writer<'_> {
                     self.debug_calls_before(body, locals, inst);
                 }
                 let code = Encoder { writer: self, body, locals }.instruction(inst);
-                self.finish_record(code.map_err(|error| error.at(self.module, function, data.source))?);
+                let code = code.map_err(|error| error.at(self.module, function, data.source))?;
+                self.stream.inlined_record(code, &self.record);
+                self.record.clear();
                 if !data.attachments.is_empty() {
                     locals.attached.push((locals.instructions, data.attachments));
                 }
@@ -98,15 +101,13 @@ impl Writer<'_> {
         locals.waiting = waiting;
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn location(&mut self, locals: &mut Locals, location: Md) {
         if self.debug_calls.is_some() && !location.is_null() {
-            let (last, last_fields) = locals.last_location;
-            let fields = if location == last { last_fields } else { self.location_fields(location) };
-            locals.last_location = (location, fields);
-            match fields == last_fields {
-                true => self.stream.record(code::SAME_LOCATION, &[]),
-                false => self.stream.record(code::LOCATION, &fields),
+            let parts = self.module.metadata.location_parts(location);
+            match std::mem::replace(&mut locals.last_location, parts) == parts {
+                true => self.stream.inlined_record(code::SAME_LOCATION, &[]),
+                false => self.stream.inlined_record(code::LOCATION, &self.location_fields(parts)),
             }
         }
     }

@@ -93,7 +93,7 @@ impl Encoder<'_, '_> {
     }
 
     /// Returns the record's code.
-    #[inline]
+    #[inline(always)]
     pub fn instruction(&mut self, inst: Inst) -> Result<u32> {
         let module = self.writer.module;
         let era = self.writer.era;

@@ -59,11 +59,10 @@ impl Writer<'_> {
     }
 
     /// The line, the column, and the ids plus one of the scope and the call site.
-    #[inline]
-    pub(super) fn location_fields(&self, location: Md) -> [u64; 4] {
+    #[inline(always)]
+    pub(super) fn location_fields(&self, [line, column, scope, call]: [Md; 4]) -> [u64; 4] {
         let metadata = &self.module.metadata;
         let ids = &self.ids.metadata;
-        let [line, column, scope, call] = metadata.location_parts(location);
         [metadata.as_uint(line), metadata.as_uint(column), ids.optional_id(scope), ids.optional_id(call)]
     }
 
@@ -77,8 +76,10 @@ impl Writer<'_> {
         if let Some((code, flags, columns)) = layout {
             let is_inline = is_modern && metadata.uint(node, Field::ExportSymbols) != 0;
             self.record.push(distinct | flags | u64::from(is_inline) << 1);
+            let fields = metadata.operands(node);
             for &column in columns {
-                let value = column.field().map_or(Md::NULL, |field| metadata.get(node, field));
+                let value =
+                    column.field().and_then(|field| fields.get(kind.position(field)?)).copied().unwrap_or_default();
                 self.record.push(match (column, metadata.as_int(value).map(|number| number as u64)) {
                     (Column::Id(_) | Column::Bound(_), _) => ids.optional_id(value),
                     (Column::Rotated(_), Some(number)) => number << 1 ^ (number as i64 >> 63) as u64,
@@ -111,7 +112,7 @@ impl Writer<'_> {
                 md::ENUMERATOR
             }
             Kind::Location => {
-                let [line, column, scope, call] = self.location_fields(node);
+                let [line, column, scope, call] = self.location_fields(metadata.location_parts(node));
                 self.record.extend([distinct, line, column, scope.saturating_sub(1), call]);
                 md::LOCATION
             }

@@ -20,6 +20,9 @@ use self::stream::Stream;
 use crate::bitcode::{block, module, symbol};
 use crate::{Error, Module, Result, Str, legacy};
 
+/// More than most nodes take, or most instructions with their locations.
+const USUAL_RECORD_BYTES: usize = 24;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Era {
     Dxil,
@@ -56,6 +59,8 @@ pub fn modern_bitcode(module: &mut Module) -> Result<Vec<u8>> {
 fn write(module: &Module, era: Era, debug_calls: Option<DebugCalls>) -> Result<Vec<u8>> {
     let ids = Numbering::new(module, era, debug_calls)?;
     let mut writer = Writer { module, era, ids, stream: Stream::new(), debug_calls, record: Vec::new() };
+    let instructions: usize = writer.ids.globals.iter().filter_map(|&id| Some(module.body(id)?.inst_bound())).sum();
+    writer.stream.reserve(USUAL_RECORD_BYTES * (instructions + writer.ids.metadata.items.len()));
     writer.module()?;
     Ok(writer.stream.finish())
 }

@@ -347,9 +347,10 @@ impl<'a> Numbering<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn md(&mut self, md: Md) {
-        if !md.is_null() && self.nodes.find(md).is_none() {
+        let is_number = self.module.metadata.as_int(md).is_some();
+        if !md.is_null() && !is_number && self.nodes.find(md).is_none() {
             self.new_md(md);
         }
     }

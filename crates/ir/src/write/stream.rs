@@ -82,6 +82,11 @@ impl Stream {
         Self { bytes: MAGIC.to_vec(), pending: Pending::default(), open_blocks: Vec::new() }
     }
 
+    /// Makes room, so that the bytes need not move. What stays unused is never touched.
+    pub fn reserve(&mut self, bytes: usize) {
+        self.bytes.reserve(bytes);
+    }
+
     fn fixed(&mut self, value: u32, width: u32) {
         self.pending.fixed(&mut self.bytes, value, width);
     }
@@ -121,9 +126,17 @@ impl Stream {
     }
 
     pub fn record(&mut self, code: u32, operands: &[u64]) {
+        self.inlined_record(code, operands);
+    }
+
+    /// For the commonest records, whose length and code are known where they are written.
+    #[inline(always)]
+    pub fn inlined_record(&mut self, code: u32, operands: &[u64]) {
         let mut pending = self.pending;
         pending.start_record(&mut self.bytes, code, operands.len());
-        operands.iter().for_each(|&operand| pending.vbr6(&mut self.bytes, operand));
+        for &operand in operands {
+            pending.vbr6(&mut self.bytes, operand);
+        }
         self.pending = pending;
     }
 

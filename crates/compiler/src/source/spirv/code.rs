@@ -97,11 +97,11 @@ impl<'a> Reader<'a> {
 
     #[inline]
     pub(super) fn value(&mut self, id: Id) -> Result<Value> {
-        let is_local = self.code.words.contains(&self.index.position(id)?);
-        match self.entities[id as usize] {
+        let is_local = || self.index.position(id).is_ok_and(|at| self.code.words.contains(&at));
+        match self.entities[id] {
             Entity::Value(value) if value.is_const() => Ok(value),
-            Entity::Value(value) | Entity::Ahead(value) if is_local => Ok(value),
-            _ => self.unusual_value(id, is_local),
+            Entity::Value(value) | Entity::Ahead(value) if is_local() => Ok(value),
+            _ => self.unusual_value(id),
         }
     }
 
@@ -109,10 +109,12 @@ impl<'a> Reader<'a> {
         ids.iter().map(|&id| self.value(id)).collect()
     }
 
-    fn unusual_value(&mut self, id: Id, is_local: bool) -> Result<Value> {
+    #[cold]
+    fn unusual_value(&mut self, id: Id) -> Result<Value> {
         let definition = self.index.definition(id)?;
+        let is_local = self.code.words.contains(&definition.at);
         let is_in_code = self.code.placement != Placement::Constant;
-        let entity = match self.entities[id as usize] {
+        let entity = match self.entities[id] {
             _ if is_local && is_in_code && definition.op == Spirv::SampledImage => {
                 return self.sampled_image(definition);
             }
@@ -135,7 +137,7 @@ impl<'a> Reader<'a> {
     fn stand_in(&mut self, definition: Instruction) -> Result<Value> {
         let ty = self.value_type(definition.ty)?;
         let stand_in = self.code.draft.stand_in(ty);
-        self.entities[definition.id as usize] = Entity::Ahead(stand_in);
+        self.entities[definition.id] = Entity::Ahead(stand_in);
         self.code.stand_ins += 1;
         Ok(stand_in)
     }
@@ -143,7 +145,7 @@ impl<'a> Reader<'a> {
     /// The value of an id for debug info, which must not add code. `None` if it has none yet, or only through code.
     pub(super) fn shown_value(&mut self, id: Id) -> Result<Option<Value>> {
         let is_local = self.code.words.contains(&self.index.position(id)?);
-        Ok(match self.entities[id as usize] {
+        Ok(match self.entities[id] {
             Entity::Value(value) | Entity::Ahead(value) if value.is_const() || is_local => Some(value),
             Entity::Unread if is_local => {
                 let definition = self.index.definition(id)?;
@@ -157,14 +159,14 @@ impl<'a> Reader<'a> {
     fn block(&mut self, id: Id) -> Result<Block> {
         let position = self.index.position(id)?;
         let is_local = self.code.words.contains(&position);
-        if is_local && let Entity::Block(block) = self.entities[id as usize] {
+        if is_local && let Entity::Block(block) = self.entities[id] {
             return Ok(block);
         } else if !is_local || !self.index.has_opcode(position, Spirv::Label) {
             return Err(damaged(format!("%{id} is no block of this function")));
         }
         let name = self.name_of(id)?;
         let block = self.code.draft.add_block(name);
-        self.entities[id as usize] = Entity::Block(block);
+        self.entities[id] = Entity::Block(block);
         Ok(block)
     }
 
@@ -292,7 +294,7 @@ impl<'a> Reader<'a> {
                 self.decorate_instruction(inst, id)?;
             }
         }
-        if let Entity::Ahead(stand_in) = std::mem::replace(&mut self.entities[id as usize], Entity::Value(value)) {
+        if let Entity::Ahead(stand_in) = std::mem::replace(&mut self.entities[id], Entity::Value(value)) {
             self.code.draft.resolve(stand_in, value);
             self.code.stand_ins -= 1;
         }

@@ -167,7 +167,7 @@ impl<'a> Reader<'a> {
             return Ok(known);
         }
         let definition = self.index.definition(id)?;
-        let value = self.placed(Placement::Prologue, |reader| match (definition.op, reader.entities[id as usize]) {
+        let value = self.placed(Placement::Prologue, |reader| match (definition.op, reader.entities[id]) {
             (Spirv::ConstantSampler, _) => reader.make_sampler(definition),
             (op, Entity::Specialisable(default)) if is_scalar_spec_constant(op) => reader.ask_host(id, default),
             _ => reader.compound_value(definition),

@@ -166,7 +166,7 @@ impl<'a> Index<'a> {
     }
 
     #[inline(always)]
-    fn at(&self, position: u32) -> Instruction<'a> {
+    pub fn at(&self, position: u32) -> Instruction<'a> {
         Instruction::at(self.words, position as usize).expect("the sweep has been over it")
     }
 
@@ -217,9 +217,10 @@ impl<'a> Index<'a> {
         self.position(id).map(|position| self.at(position))
     }
 
+    /// Where an id's `OpName` starts.
     #[inline(always)]
-    pub fn name(&self, id: Id) -> Option<Instruction<'a>> {
-        self.notes.get(id as usize).filter(|notes| notes.name != 0).map(|notes| self.at(notes.name))
+    pub fn name(&self, id: Id) -> Option<u32> {
+        self.notes.get(id as usize).map(|notes| notes.name).filter(|&at| at != 0)
     }
 
     /// From the last to the first. The operands of each are its kind, and then its own.

@@ -327,7 +327,7 @@ impl<'a> Reader<'a> {
 
     /// The text of an `OpString`.
     pub(super) fn text(&mut self, id: Id) -> Result<Str> {
-        if let Some(super::Entity::Node(known)) = self.entities.get(id as usize)
+        if let super::Entity::Node(known) = self.entities[id]
             && let Some(text) = known.as_string()
         {
             return Ok(text);
@@ -337,7 +337,7 @@ impl<'a> Reader<'a> {
             return Err(damaged(format!("%{id} is used as a string, and is none")));
         }
         let text = definition.locate(self.string(definition, 0))?;
-        self.entities[id as usize] = super::Entity::Node(Md::string(text));
+        self.entities[id] = super::Entity::Node(Md::string(text));
         Ok(text)
     }
 }

@@ -12,6 +12,7 @@ mod composites;
 mod constants;
 mod debug;
 mod decorations;
+mod entities;
 mod evaluate;
 mod functions;
 mod index;
@@ -22,11 +23,12 @@ mod variables;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{AddressingModel, Op as Spirv};
-use throughline_ir::{self as ir, Block, DataLayout, Error, Md, Module, Result, Str, Type, Value, limits};
+use throughline_ir::{self as ir, DataLayout, Error, Md, Module, Result, Str, Type, Value, limits};
 
 use self::binary::{Id, Instruction};
 pub(crate) use self::binary::{is_spirv, words_of};
 pub use self::constants::SpecConstant;
+use self::entities::{Entities, Entity};
 use self::index::Index;
 
 /// How the calls that stand for SPIR-V's instructions are named.
@@ -51,31 +53,11 @@ pub(crate) struct Settings<'a> {
     pub spec_constants: &'a [(u32, u64)],
 }
 
-/// What an id has become.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Entity {
-    #[default]
-    Unread,
-    /// It is being read, so a use of it is a cycle.
-    Open,
-    Type(Type),
-    Value(Value),
-    /// A constant that depends on one which the host may set, with the value that it has by default.
-    Specialisable(Value),
-    /// Stands in for an instruction that comes later.
-    Ahead(Value),
-    Block(Block),
-    /// Debug info.
-    Node(Md),
-    /// It has been read, and is nothing that code can use.
-    Absent,
-}
-
 struct Reader<'a> {
     index: &'a Index<'a>,
     settings: Settings<'a>,
     module: Module,
-    entities: Vec<Entity>,
+    entities: Entities,
     /// The depth and the expanded size of each type and constant that has parts.
     extents: FxHashMap<Id, (usize, u64)>,
     /// How many definitions are being read for the sake of others.
@@ -138,7 +120,7 @@ impl<'a> Reader<'a> {
             index,
             settings,
             module: Module::default(),
-            entities: vec![Entity::Unread; index.bound()],
+            entities: Entities::new(index.bound()),
             extents: FxHashMap::default(),
             depth: 0,
             struct_names: FxHashSet::default(),
@@ -158,7 +140,7 @@ impl<'a> Reader<'a> {
         self.find_kernels()?;
         let mut variables = Vec::new();
         for instruction in index.all(&index.globals).chain(index.all(&index.functions)) {
-            if self.entities[instruction.id as usize] == Entity::Unread {
+            if self.entities[instruction.id] == Entity::Unread {
                 self.read_global(instruction)?;
             }
             variables
@@ -193,20 +175,20 @@ impl<'a> Reader<'a> {
 
     /// A type, a constant, a variable or a function, which is read now if it has not been.
     fn global(&mut self, id: Id) -> Result<Entity> {
-        match self.entities.get(id as usize) {
-            None | Some(Entity::Unread | Entity::Open) => self.read_global(self.index.definition(id)?),
-            Some(&known) => Ok(known),
+        match self.entities[id] {
+            Entity::Unread | Entity::Open => self.read_global(self.index.definition(id)?),
+            known => Ok(known),
         }
     }
 
     fn read_global(&mut self, definition: Instruction<'a>) -> Result<Entity> {
         let id = definition.id;
-        if self.entities[id as usize] == Entity::Open {
+        if self.entities[id] == Entity::Open {
             return definition.locate(Err(binary::damaged(format!("%{id} is defined by itself"))));
         } else if self.depth > limits::NESTING {
             return definition.locate(Err(too_deep()));
         }
-        self.entities[id as usize] = Entity::Open;
+        self.entities[id] = Entity::Open;
         self.depth += 1;
         let entity = match definition.op {
             Spirv::Function => self.declare_function(definition).map(Entity::Value),
@@ -215,8 +197,8 @@ impl<'a> Reader<'a> {
             _ => self.read_constant(definition),
         };
         self.depth -= 1;
-        self.entities[id as usize] = definition.locate(entity)?;
-        Ok(self.entities[id as usize])
+        self.entities[id] = definition.locate(entity)?;
+        Ok(self.entities[id])
     }
 
     /// Notes that `id` is made of `parts`. They may be shared, so a small file can hold what is too large to walk.
@@ -239,9 +221,17 @@ impl<'a> Reader<'a> {
     }
 
     /// What `OpName` calls an id, or the empty string.
-    #[inline]
+    #[inline(always)]
     fn name_of(&mut self, id: Id) -> Result<Str> {
-        self.index.name(id).map_or(Ok(Str::EMPTY), |name| name.locate(self.string(name, 1)))
+        match self.index.name(id) {
+            Some(position) => self.name_at(position),
+            None => Ok(Str::EMPTY),
+        }
+    }
+
+    fn name_at(&mut self, position: u32) -> Result<Str> {
+        let name = self.index.at(position);
+        name.locate(self.string(name, 1))
     }
 
     fn is_opencl(&self) -> bool {

@@ -20,7 +20,7 @@ pub(super) fn space_of_handle(op: Spirv) -> Space {
 impl<'a> Reader<'a> {
     #[inline]
     pub(super) fn ty(&mut self, id: Id) -> Result<Type> {
-        if let Some(&Entity::Type(ty)) = self.entities.get(id as usize) {
+        if let Entity::Type(ty) = self.entities[id] {
             return Ok(ty);
         }
         match self.index.definition(id)?.name().starts_with("Type").then(|| self.global(id)).transpose()? {

@@ -204,3 +204,20 @@ impl Reader<'_> {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::ErrorKind;
+    use crate::bitcode::{block, module};
+    use crate::write::stream::Stream;
+
+    #[test]
+    fn a_layout_that_makes_no_sense_is_the_fault_of_the_input() {
+        let mut stream = Stream::new();
+        stream.enter(block::MODULE);
+        stream.record_with_text(module::LAYOUT, &[], b"e-p:x");
+        stream.leave();
+        let error = crate::read(&stream.finish()).err().unwrap().0;
+        assert_eq!((error.kind, &*error.message), (ErrorKind::Invalid, "`p:x` makes no sense in a data layout"));
+    }
+}

@@ -109,9 +109,9 @@ impl<'a> Reader<'a> {
     /// A file by its `DebugSource`, or by the string of its path.
     #[inline(always)]
     fn file(&mut self, id: Id) -> Result<Md> {
-        match (self.entities.get(id as usize), self.debug.code.named_file) {
+        match (self.entities[id], self.debug.code.named_file) {
             (_, Some((known, file))) if known == id => Ok(file),
-            (Some(&Entity::Node(node)), _) if node.is_null() || self.module.metadata.is(node, Kind::File) => Ok(node),
+            (Entity::Node(node), _) if node.is_null() || self.module.metadata.is(node, Kind::File) => Ok(node),
             _ => self.file_named(id),
         }
     }

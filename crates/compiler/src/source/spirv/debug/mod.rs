@@ -120,8 +120,8 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     fn node(&self, owner: Description, position: usize, fits: impl Fn(Kind) -> bool) -> Result<Md> {
         let Some(id) = owner.operand(position) else { return Ok(Md::NULL) };
-        match self.entities.get(id as usize) {
-            Some(&Entity::Node(node)) if self.module.metadata.kind(node).is_some_and(fits) => Ok(node),
+        match self.entities[id] {
+            Entity::Node(node) if self.module.metadata.kind(node).is_some_and(fits) => Ok(node),
             _ => self.index.position(id).map(|_| Md::NULL),
         }
     }
@@ -130,8 +130,8 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     fn constant_operand(&self, owner: Description, position: usize) -> Result<Option<u64>> {
         let Some(id) = owner.operand(position) else { return Ok(None) };
-        match self.entities.get(id as usize) {
-            Some(&Entity::Value(value)) => Ok(self.module.as_u64(value)),
+        match self.entities[id] {
+            Entity::Value(value) => Ok(self.module.as_u64(value)),
             _ => self.index.position(id).map(|_| None),
         }
     }
@@ -200,12 +200,11 @@ impl<'a> Reader<'a> {
     fn read_descriptions(&mut self, all: &[Description<'a>]) -> Result<()> {
         for &each in all.iter().filter(|each| each.number != number::SOURCE) {
             let node = each.instruction.locate(self.empty_node(each))?;
-            self.entities[each.instruction.id as usize] = Entity::Node(node);
+            self.entities[each.instruction.id] = Entity::Node(node);
         }
         // An instance of a template stands for its type or function.
         for &each in all.iter().filter(|each| each.number == number::TEMPLATE) {
-            self.entities[each.instruction.id as usize] =
-                Entity::Node(each.instruction.locate(self.node(each, 0, |_| true))?);
+            self.entities[each.instruction.id] = Entity::Node(each.instruction.locate(self.node(each, 0, |_| true))?);
         }
         self.fill_nodes(all, Self::fill_scope)?;
         self.fill_nodes(all, Self::fill_type)?;
@@ -219,7 +218,7 @@ impl<'a> Reader<'a> {
         fill: impl Fn(&mut Self, Description<'a>, Md) -> Result<()>,
     ) -> Result<()> {
         for &each in all {
-            if let Entity::Node(node) = self.entities[each.instruction.id as usize] {
+            if let Entity::Node(node) = self.entities[each.instruction.id] {
                 each.instruction.locate(fill(self, each, node))?;
             }
         }

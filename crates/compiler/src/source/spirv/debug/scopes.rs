@@ -62,7 +62,7 @@ impl<'a> Reader<'a> {
         if each.number == number::SOURCE {
             let path = self.string_field(each, 0)?.as_string().unwrap_or_default();
             let file = self.file_at(path);
-            self.entities[each.instruction.id as usize] = Entity::Node(file);
+            self.entities[each.instruction.id] = Entity::Node(file);
             // The translator has a checksum in place of the text, or in version 200 before it.
             let stated = if text_at == 3 { self.string_field(each, 2)? } else { Md::NULL };
             let digits = match text.strip_prefix(b"//__CSK_") {
@@ -297,8 +297,8 @@ impl<'a> Reader<'a> {
             (Field::IsDefinition, self.module.metadata.int(bits & IS_DEFINITION != 0)),
         ];
         self.set_fields(node, &fields);
-        let place = each.operand(7).and_then(|id| match self.entities.get(id as usize) {
-            Some(&Entity::Value(value)) => Some(value),
+        let place = each.operand(7).and_then(|id| match self.entities[id] {
+            Entity::Value(value) => Some(value),
             _ => None,
         });
         let number = place.and_then(|value| self.module.as_bits(value)).and_then(|bits| u64::try_from(bits).ok());
