@@ -53,6 +53,9 @@ fn broken_control_flow_is_a_fault() {
         ("br label %entry", "branch to the entry"),
         ("switch i32 %i, label %a [i32 1, label %a i32 1, label %a]\na: ret void", "the same value"),
         ("%a = add i32 %b, 1\n%b = add i32 1, 1\nret void", "does not dominate"),
+        ("br label %a\na: %n = add i32 %n, 1\nbr label %a", "does not dominate"),
+        ("%m = add i32 %n, 1\nbr label %a\na: %n = add i32 1, 1\nret void", "does not dominate"),
+        ("ret void\na: %n = add i32 1, 1\nbr label %a\nb: %m = phi i32 [%n, %a]\nret void", "one entry for each edge"),
         (
             "br i1 %c, label %a, label %b\na: %n = add i32 1, 1\nbr label %b\nb: %m = add i32 %n, 1\nret void",
             "dominate",
