@@ -161,7 +161,8 @@ impl Body {
     #[inline]
     pub fn all_insts(&self) -> impl Iterator<Item = Inst> {
         // Unlike `flat_map`, this stays in registers when a `for` loop drives it.
-        let (mut next_block, mut next) = (self.first_block, None::<Inst>);
+        let mut next_block = self.first_block;
+        let mut next: Option<Inst> = None;
         std::iter::from_fn(
             #[inline(always)]
             move || {

@@ -194,7 +194,8 @@ impl Arguments {
 
     /// A line of only the files and the direction. Building the full parser takes a twentieth of a short run.
     fn without_options(words: &[OsString]) -> Option<Self> {
-        let (mut arguments, mut input) = (Self::default(), None);
+        let mut arguments = Self::default();
+        let mut input = None;
         let mut words = words.iter().map(|word| word.to_str().filter(|word| !word.is_empty()));
         while let Some(word) = words.next() {
             match word? {

@@ -263,7 +263,8 @@ impl<'a> Numbering<'a> {
     }
 
     fn new_constant(&mut self, constant: Const) {
-        let (module, value) = (self.module, Value::from(constant));
+        let module = self.module;
+        let value = Value::from(constant);
         match module.constants[constant].kind {
             Constant::Metadata(md) => return self.md(md),
             Constant::Expr { op: Op::Gep(source), .. } if self.era == Era::Modern => self.ty(source),
@@ -277,7 +278,8 @@ impl<'a> Numbering<'a> {
     }
 
     fn body(&mut self, body: &Body) {
-        let (module, debug_calls) = (self.module, self.debug_calls);
+        let module = self.module;
+        let debug_calls = self.debug_calls;
         for inst in body.all_insts() {
             self.ty(body[inst].ty);
             body.operands(inst).iter().for_each(|&operand| self.constant(operand));

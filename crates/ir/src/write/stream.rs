@@ -66,7 +66,8 @@ impl Pending {
     #[inline(always)]
     fn start_record(&mut self, bytes: &mut Vec<u8>, code: u32, len: usize) {
         let (code, code_width) = short_form(code.into()).expect("the codes of records are small");
-        let (start, start_width) = (entry::UNABBREVIATED | code << ID_WIDTH, ID_WIDTH + code_width);
+        let start = entry::UNABBREVIATED | code << ID_WIDTH;
+        let start_width = ID_WIDTH + code_width;
         match short_form(len as u64) {
             Some((len, width)) => self.fixed(bytes, start | len << start_width, start_width + width),
             None => {
