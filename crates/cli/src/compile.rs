@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use rayon::prelude::*;
+use throughline::command::{self, Finished};
 use throughline::{Emit, Options, Output};
 
 use crate::files::{self, Failure, Input};
-use crate::outputs::{self, Guard};
+use crate::outputs::{self, Content, Guard};
 use crate::progress::Progress;
 use crate::settings::Settings;
 
@@ -66,11 +67,12 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
             .map_err(|error| Failure::new(format_args!("cannot create {}: {error}", folder.display())))?;
     }
     if let [input] = &arguments.inputs[..] {
-        return compile(input, arguments, &options, &guard, &files::say);
+        // The process is about to end, which frees a module faster.
+        return compile(input, arguments, &options, &guard, &files::say).map(std::mem::forget);
     }
     let progress = Progress::new(arguments.inputs.len());
     let say = |text: &str| progress.say(text);
-    let outcomes = arguments.inputs.par_iter().map(|input| compile(input, arguments, &options, &guard, &say));
+    let outcomes = arguments.inputs.par_iter().map(|input| compile(input, arguments, &options, &guard, &say).map(drop));
     let outcomes = outcomes.inspect(|_| progress.advance());
     let failures: Vec<Failure> = outcomes.filter_map(Result::err).inspect(|failure| say(&failure.text)).collect();
     if failures.is_empty() {
@@ -108,17 +110,19 @@ fn compile(
     options: &Options,
     guard: &Guard,
     say: &dyn Fn(&str),
-) -> Result<(), Failure> {
+) -> Result<Finished, Failure> {
     let input = Input::read(path)?;
-    let output = throughline::compile(&input.bytes, options).map_err(|error| input.failure(&error))?;
+    let finished = command::compile(&input.bytes, options).map_err(|error| input.failure(&error))?;
+    let output = &finished.output;
     if !output.warnings.is_empty() {
         say(&input.render(&output.warnings));
     }
-    let main = destination(path, arguments, &output);
+    let main = destination(path, arguments, output);
     let mut written = Vec::from_iter(outputs::report(&arguments.reflect, &output.reflection));
     written.extend(outputs::report(&arguments.debug_report, &output.debug_report));
-    written.push((&main, &output.bytes));
-    guard.write_all(&written)
+    written.push((&main, Content::Finished(&finished)));
+    guard.write_all(&written)?;
+    Ok(finished)
 }
 
 fn destination(input: &Path, arguments: &Arguments, output: &Output) -> PathBuf {

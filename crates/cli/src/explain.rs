@@ -53,6 +53,6 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         throughline::explain_part(&input.bytes, &options, style, &focus).map_err(|error| input.failure(&error))?;
     input.warn(&output.warnings);
     let mut written = Vec::from_iter(outputs::report(&arguments.debug_report, &output.debug_report));
-    written.push((page, &output.bytes));
+    written.push((page, outputs::Content::Bytes(&output.bytes)));
     outputs::write_all(&written)
 }

@@ -6,11 +6,36 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
+use throughline::command::Finished;
 
 use crate::files::{Failure, STANDARD_STREAM};
 
 /// Linux gives up on a path after this many links.
 const MOST_LINKS: usize = 40;
+
+/// What one output holds.
+#[derive(Clone, Copy)]
+pub enum Content<'a> {
+    Bytes(&'a [u8]),
+    /// A run's binary, which is put together as it is written.
+    Finished(&'a Finished),
+}
+
+impl Content<'_> {
+    fn size(self) -> usize {
+        match self {
+            Self::Bytes(bytes) => bytes.len(),
+            Self::Finished(finished) => finished.size(),
+        }
+    }
+
+    fn write_to(self, sink: &mut dyn Write) -> io::Result<()> {
+        match self {
+            Self::Bytes(bytes) => sink.write_all(bytes),
+            Self::Finished(finished) => finished.write_to(sink),
+        }
+    }
+}
 
 /// What a path leads to.
 enum Place {
@@ -55,29 +80,29 @@ impl Place {
 
 /// Writes one output, as [`write_all`] does.
 pub fn write(path: impl AsRef<Path>, bytes: &[u8]) -> Result<(), Failure> {
-    write_all(&[(path.as_ref(), bytes)])
+    write_all(&[(path.as_ref(), Content::Bytes(bytes))])
 }
 
 /// Writes each output to its path. No file is touched until all have drafts, and every stream has taken its bytes.
-pub fn write_all(outputs: &[(&Path, &[u8])]) -> Result<(), Failure> {
+pub fn write_all(outputs: &[(&Path, Content)]) -> Result<(), Failure> {
     let blame = |path: &Path, error: io::Error| Failure::new(format_args!("cannot write {}: {error}", path.display()));
     let place = |&(path, _): &(&Path, _)| Place::of(path).map_err(|error| blame(path, error));
     let places = outputs.iter().map(place).collect::<Result<Vec<_>, _>>()?;
     let mut drafts = Vec::new();
-    for (&(path, bytes), place) in outputs.iter().zip(&places) {
+    for (&(path, content), place) in outputs.iter().zip(&places) {
         if let Place::File(file) = place {
-            drafts.push((path, draft(file, bytes).map_err(|error| blame(path, error))?, file));
+            drafts.push((path, draft(file, content).map_err(|error| blame(path, error))?, file));
         }
     }
-    for (&(path, bytes), place) in outputs.iter().zip(&places) {
+    for (&(path, content), place) in outputs.iter().zip(&places) {
         let written = match place {
-            Place::StandardOutput => send(io::stdout().lock(), bytes),
+            Place::StandardOutput => send(io::stdout().lock(), content),
             // Opening the path anew would not move the caller's position, so its next write would land on this one.
             #[cfg(unix)]
-            Place::Descriptor(number) => {
-                filedescriptor::FileDescriptor::dup(number).map_err(io::Error::other).and_then(|copy| send(copy, bytes))
-            }
-            Place::Special => File::options().write(true).open(path).and_then(|device| send(device, bytes)),
+            Place::Descriptor(number) => filedescriptor::FileDescriptor::dup(number)
+                .map_err(io::Error::other)
+                .and_then(|copy| send(copy, content)),
+            Place::Special => File::options().write(true).open(path).and_then(|device| send(device, content)),
             Place::File(_) => Ok(()),
         };
         written.map_err(|error| blame(path, error))?;
@@ -88,8 +113,8 @@ pub fn write_all(outputs: &[(&Path, &[u8])]) -> Result<(), Failure> {
         .try_for_each(|(path, draft, file)| draft.persist(file).map_err(|failed| blame(path, failed.error)))
 }
 
-fn send(mut stream: impl Write, bytes: &[u8]) -> io::Result<()> {
-    match stream.write_all(bytes).and_then(|()| stream.flush()) {
+fn send(mut stream: impl Write, content: Content) -> io::Result<()> {
+    match content.write_to(&mut stream).and_then(|()| stream.flush()) {
         // A reader such as `head` has seen enough.
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         outcome => outcome,
@@ -97,13 +122,13 @@ fn send(mut stream: impl Write, bytes: &[u8]) -> io::Result<()> {
 }
 
 /// A file beside `file`, with its permissions, which removes itself unless it is renamed.
-fn draft(file: &Path, bytes: &[u8]) -> io::Result<TempPath> {
+fn draft(file: &Path, content: Content) -> io::Result<TempPath> {
     let folder = file.parent().expect("the path is a folder and a name");
     let mut draft = tempfile::Builder::new().prefix(".throughline").make_in(folder, |draft| File::create_new(draft))?;
     // ext4 starts writing a file out when it replaces another, unless it has its blocks. This is only a hint.
     #[cfg(target_os = "linux")]
-    let _ = rustix::fs::fallocate(draft.as_file(), rustix::fs::FallocateFlags::KEEP_SIZE, 0, bytes.len() as u64);
-    draft.as_file_mut().write_all(bytes)?;
+    let _ = rustix::fs::fallocate(draft.as_file(), rustix::fs::FallocateFlags::KEEP_SIZE, 0, content.size() as u64);
+    content.write_to(draft.as_file_mut())?;
     match fs::metadata(file) {
         Ok(existing) => draft.as_file().set_permissions(existing.permissions())?,
         Err(error) if error.kind() == ErrorKind::NotFound => {}
@@ -163,13 +188,13 @@ impl<'a> Guard<'a> {
     }
 
     /// Checks the outputs, and writes them as [`write_all`] does.
-    pub fn write_all(&self, outputs: &[(&Path, &[u8])]) -> Result<(), Failure> {
+    pub fn write_all(&self, outputs: &[(&Path, Content)]) -> Result<(), Failure> {
         self.check(outputs.iter().map(|output| output.0))?;
         write_all(outputs)
     }
 }
 
 /// A report, if it was asked for.
-pub fn report<'a>(path: &'a Option<PathBuf>, json: &'a Option<String>) -> Option<(&'a Path, &'a [u8])> {
-    Some((path.as_deref()?, json.as_deref()?.as_bytes()))
+pub fn report<'a>(path: &'a Option<PathBuf>, json: &'a Option<String>) -> Option<(&'a Path, Content<'a>)> {
+    Some((path.as_deref()?, Content::Bytes(json.as_deref()?.as_bytes())))
 }

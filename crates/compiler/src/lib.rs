@@ -19,6 +19,8 @@ mod shader;
 mod source;
 mod spirv;
 
+#[doc(hidden)]
+pub use driver::command;
 pub use driver::diagnostic::{Diagnostic, Error, ErrorKind};
 pub use driver::explain::{Focus, Style, explain, explain_part};
 pub use driver::opt::{OptOptions, opt};

@@ -6,6 +6,7 @@
 use std::cell::OnceCell;
 use std::ops::Index;
 
+use crate::contents::Contents;
 use crate::entity::{Run, Table};
 use crate::instruction::{Flags, Op};
 use crate::intern::Str;
@@ -101,6 +102,8 @@ pub struct Body {
     pub(crate) first_block: Option<Block>,
     pub(crate) last_block: Option<Block>,
     pub(crate) records: Records,
+    /// What it is known not to hold.
+    pub(crate) lacks: Contents,
     /// Built when first asked for, and kept up to date from then on.
     pub(crate) uses: OnceCell<Box<UseLists>>,
 }
@@ -345,6 +348,21 @@ impl Body {
     pub(crate) fn append(&mut self, block: Block, inst: Inst) {
         self.link(inst, block, None);
         self.insts[inst].records = std::mem::take(&mut self.blocks[block].trailing);
+    }
+
+    /// For readers: a new instruction, last in `block`. Its operands are in the pool already.
+    #[inline(always)]
+    pub(crate) fn append_new(&mut self, block: Block, data: InstData) -> Inst {
+        debug_assert!(self.uses.get().is_none());
+        let inst = Inst::new(self.insts.len());
+        let holder = &mut self.blocks[block];
+        let previous = holder.last.replace(inst);
+        let records = std::mem::take(&mut holder.trailing);
+        match previous {
+            Some(previous) => self.insts[previous].next = Some(inst),
+            None => holder.first = Some(inst),
+        }
+        self.insts.push(InstData { block: Some(block), previous, records, ..data })
     }
 
     /// Puts `inst` before `next`, or last in `block`. Records stay on the instructions they are on.

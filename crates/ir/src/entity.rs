@@ -11,7 +11,12 @@ pub trait Entity: Copy {
     fn index(self) -> usize;
 }
 
-/// Declares an [`Entity`]. It stores its index plus one, so that an `Option` of it is 32 bits too.
+/// Set in every key, so that an `Option` of it is 32 bits too. Unlike adding one, it cannot overflow, so the
+/// optimiser sees through a key that is made and used at once.
+#[doc(hidden)]
+pub const KEY_BIT: u32 = 1 << 31;
+
+/// Declares an [`Entity`].
 #[macro_export]
 macro_rules! entity {
     ($(#[$doc:meta])* $visibility:vis $name:ident) => {
@@ -23,13 +28,13 @@ macro_rules! entity {
             /// The key of the row at this position.
             #[inline]
             pub const fn new(index: usize) -> Self {
-                Self(std::num::NonZeroU32::MIN.saturating_add(index as u32))
+                Self(std::num::NonZeroU32::new(index as u32 | $crate::entity::KEY_BIT).expect("a bit is set"))
             }
 
             /// The position of its row.
             #[inline]
             pub const fn index(self) -> usize {
-                self.0.get() as usize - 1
+                (self.0.get() & !$crate::entity::KEY_BIT) as usize
             }
         }
 
@@ -103,6 +108,12 @@ impl<K: Entity, V> Table<K, V> {
     /// Each row with its key, oldest first.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (K, &V)> {
         self.rows.iter().enumerate().map(|(index, row)| (K::new(index), row))
+    }
+
+    /// The oldest `len` rows with their keys.
+    #[inline]
+    pub(crate) fn first(&self, len: usize) -> impl Iterator<Item = (K, &V)> {
+        self.rows[..len].iter().enumerate().map(|(index, row)| (K::new(index), row))
     }
 
     /// Each row, oldest first.

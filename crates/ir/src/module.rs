@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::attributes::{Attribute, AttributeSet};
 use crate::body::Body;
 use crate::constants::{ConstData, Constant};
+use crate::contents::Contents;
 use crate::entity::Table;
 use crate::global::{ComdatKind, Global, GlobalId, GlobalKind};
 use crate::instruction::{Bundle, CallInfo, CallSite, Op, SyncScope};
@@ -240,7 +241,17 @@ impl Module {
         self[id].body.as_deref()
     }
 
-    pub(crate) fn set_body(&mut self, id: GlobalId, body: Box<Body>) {
+    /// For readers: gives a function the code in `draft`, which is left empty for the next one.
+    pub(crate) fn finish_body(&mut self, id: GlobalId, draft: &mut Body) {
+        let lacks = !Contents::of(draft, &self.types);
+        let mut body = draft.take_compact();
+        body.lacks = lacks;
+        self[id].body = Some(body);
+        self[id].has_body = true;
+    }
+
+    pub(crate) fn set_body(&mut self, id: GlobalId, mut body: Box<Body>) {
+        body.lacks = Contents::empty();
         self[id].body = Some(body);
         self[id].has_body = true;
     }

@@ -84,6 +84,8 @@ pub struct Record {
     /// A place such as `!{}`, which is no value, is one `Constant::Metadata`.
     pub(crate) operands: Run,
     pub(crate) next: Option<RecordId>,
+    /// In the first record of a chain: the last, unless some have been inserted after that since.
+    pub(crate) near_last: Option<RecordId>,
 }
 
 impl Record {
@@ -100,6 +102,7 @@ impl Record {
             loss: None,
             operands: Run::default(),
             next: None,
+            near_last: None,
         }
     }
 }
@@ -108,8 +111,6 @@ impl Record {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Chain {
     first: Option<RecordId>,
-    /// The last record, unless some have been inserted after it since.
-    near_last: Option<RecordId>,
 }
 
 #[derive(Clone, Default)]
@@ -150,14 +151,14 @@ impl Records {
     /// A new record, alone in its chain.
     #[inline]
     pub fn create(&mut self, record: Record, operands: &[Value]) -> Chain {
-        let id = self.table.push(Record { next: None, ..record });
+        let id = self.table.push(Record { next: None, near_last: None, ..record });
         self.set_operands(id, operands);
-        Chain { first: Some(id), near_last: Some(id) }
+        Chain { first: Some(id) }
     }
 
     /// A new record, just after `previous` in its chain.
     pub fn insert_after(&mut self, previous: RecordId, record: Record, operands: &[Value]) -> RecordId {
-        let id = self.table.push(Record { next: self.table[previous].next, ..record });
+        let id = self.table.push(Record { next: self.table[previous].next, near_last: None, ..record });
         self.table[previous].next = Some(id);
         self.set_operands(id, operands);
         id
@@ -174,12 +175,16 @@ impl Records {
     /// The records of `first`, then those of `second`.
     #[inline]
     pub fn join(&mut self, first: Chain, second: Chain) -> Chain {
-        let Some(mut last) = first.near_last else { return second };
+        let (Some(head), Some(middle)) = (first.first, second.first) else {
+            return Chain { first: first.first.or(second.first) };
+        };
+        let mut last = self.table[head].near_last.unwrap_or(head);
         while let Some(next) = self.table[last].next {
             last = next;
         }
-        self.table[last].next = second.first;
-        Chain { first: first.first, near_last: second.near_last.or(Some(last)) }
+        self.table[last].next = Some(middle);
+        self.table[head].near_last = self.table[middle].near_last.take().or(Some(middle));
+        first
     }
 
     #[inline]
@@ -193,8 +198,9 @@ impl Records {
         let mut next = chain.first;
         while let Some(id) = next {
             next = self.table[id].next.take();
+            self.table[id].near_last = None;
             if keep(id) {
-                kept = self.join(kept, Chain { first: Some(id), near_last: Some(id) });
+                kept = self.join(kept, Chain { first: Some(id) });
             } else {
                 self.set_operands(id, &[]);
             }

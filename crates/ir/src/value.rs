@@ -3,6 +3,7 @@
 use std::num::NonZeroU32;
 
 use crate::entity;
+use crate::entity::KEY_BIT;
 
 entity!(
     /// An instruction of one function.
@@ -36,17 +37,17 @@ pub enum ValueKind {
 
 impl Value {
     /// Fills the slots of an operand pool that hold no operand.
-    pub(crate) const VACANT: Self = Self(NonZeroU32::MIN);
+    pub(crate) const VACANT: Self = Self::param((1 << 29) - 1);
 
     #[inline]
     const fn pack(tag: u32, index: usize) -> Self {
-        Self(NonZeroU32::MIN.saturating_add(((index as u32) << 2) + tag + 3))
+        Self(NonZeroU32::new((index as u32) << 2 | tag | KEY_BIT).expect("a bit is set"))
     }
 
     /// For tables with a row for each kind of value.
     #[inline]
-    pub(crate) fn tag_and_index(self) -> (usize, usize) {
-        (self.0.get() as usize & 3, self.0.get() as usize >> 2)
+    pub(crate) const fn tag_and_index(self) -> (usize, usize) {
+        (self.0.get() as usize & 3, (self.0.get() & !KEY_BIT) as usize >> 2)
     }
 
     /// The function's parameter at this position.
@@ -58,8 +59,8 @@ impl Value {
     /// What it is, for matching on.
     #[inline]
     pub const fn kind(self) -> ValueKind {
-        let index = (self.0.get() as usize >> 2).wrapping_sub(1);
-        match self.0.get() & 3 {
+        let (tag, index) = self.tag_and_index();
+        match tag {
             0 => ValueKind::Inst(Inst::new(index)),
             1 => ValueKind::Param(index),
             2 => ValueKind::Const(Const::new(index)),
@@ -149,6 +150,11 @@ impl<V: Clone + Default> LocalTable<V> {
     pub fn clear(&mut self) {
         self.rows.iter_mut().for_each(Vec::clear);
     }
+
+    #[cold]
+    fn grow(rows: &mut Vec<V>, index: usize) {
+        rows.resize(index + 32, V::default());
+    }
 }
 
 impl<V> std::ops::Index<Value> for LocalTable<V> {
@@ -169,7 +175,7 @@ impl<V: Clone + Default> std::ops::IndexMut<Value> for LocalTable<V> {
         let (tag, index) = value.tag_and_index();
         let rows = &mut self.rows[tag];
         if index >= rows.len() {
-            rows.resize(index + 16, V::default());
+            Self::grow(rows, index);
         }
         &mut rows[index]
     }

@@ -5,13 +5,15 @@ mod response_files;
 mod spec_constants;
 
 use std::ffi::OsString;
+use std::mem::ManuallyDrop;
 use std::path::Path;
 
+use throughline::command::{self, Finished};
 use throughline::{OptOptions, SpirvForm};
 
 use self::arguments::{Arguments, Job};
 use crate::files::{self, Failure, Input};
-use crate::outputs::{self, Guard};
+use crate::outputs::{self, Content, Guard};
 
 pub const NAME: &str = "llvm-spirv";
 
@@ -31,13 +33,13 @@ pub fn run(arguments: impl Iterator<Item = OsString>, llvm: u32) -> Result<(), F
     let arguments = Arguments::from_words(response_files::expand(arguments)?, llvm);
     let input = Input::read(&arguments.input)?;
     let failure = |error| input.failure(&error);
-    let output = match arguments.job() {
-        Job::Forward => throughline::compile(&input.bytes, &arguments.options()),
+    let outcome = match arguments.job() {
+        Job::Forward => command::compile(&input.bytes, &arguments.options()),
         Job::Regularize => {
             let mut options = OptOptions::default();
             options.passes = vec!["legalize".to_owned()];
             options.bitcode = true;
-            throughline::opt(&input.bytes, &options)
+            throughline::opt(&input.bytes, &options).map(Finished::from)
         }
         Job::ListSpecConstants => {
             let list = spec_constants::list(&throughline::spec_constants(&input.bytes).map_err(failure)?);
@@ -49,18 +51,19 @@ pub fn run(arguments: impl Iterator<Item = OsString>, llvm: u32) -> Result<(), F
                 let declared = throughline::spec_constants(&input.bytes).map_err(failure)?;
                 options.spec_constants = spec_constants::checked(arguments.spec_const.iter().flatten(), &declared)?;
             }
-            throughline::translate_spirv(&input.bytes, &options)
+            command::translate_spirv(&input.bytes, &options)
         }
     };
-    let output = output.map_err(failure)?;
-    input.warn(&output.warnings);
+    // The process is about to end, which frees a module faster.
+    let finished = ManuallyDrop::new(outcome.map_err(failure)?);
+    input.warn(&finished.output.warnings);
     let beside_input = match arguments.input.to_str() {
         Some(files::STANDARD_STREAM) => arguments.input.clone(),
         _ => arguments.input.with_extension(arguments.output_extension()),
     };
     match &arguments.output {
         // As with the translator, that may be the input.
-        Some(path) => outputs::write(path, &output.bytes),
-        None => Guard::new([&arguments.input]).write_all(&[(&beside_input, &output.bytes)]),
+        Some(path) => outputs::write_all(&[(path, Content::Finished(&finished))]),
+        None => Guard::new([&arguments.input]).write_all(&[(&beside_input, Content::Finished(&finished))]),
     }
 }

@@ -53,7 +53,7 @@ pub fn explain_part(input: &[u8], options: &Options, style: Style, focus: &Focus
             module.defined_functions().into_iter().for_each(|function| dxil::record(module, function, &mut trace));
             output.debug_report = options.debug_report.then(|| Intake::new(module).report(module, &trace));
         } else {
-            output = pipeline::run(module, options, Some(&mut trace))?;
+            output = pipeline::run(module, options, Some(&mut trace))?.into_output();
         }
         let mut listing = Listing::new(module, &trace, focus.source_folder.clone(), focus.variable.as_deref());
         output.warnings.extend(listing.warnings.drain(..).map(Diagnostic::warning));

@@ -28,8 +28,18 @@ pub(super) fn with_module(
     linked: &[LinkedModule],
     work: impl FnOnce(&mut Module) -> Result<Output, Error>,
 ) -> Result<Output, Error> {
+    with_kept_module(input, linked, &mut None, work)
+}
+
+/// The same, but a module that nothing is linked to is left in `kept` rather than freed.
+pub(super) fn with_kept_module(
+    input: &[u8],
+    linked: &[LinkedModule],
+    kept: &mut Option<Module>,
+    work: impl FnOnce(&mut Module) -> Result<Output, Error>,
+) -> Result<Output, Error> {
     let outcome = match linked {
-        [] => read(input).and_then(|mut module| work(&mut module)),
+        [] => read(input).and_then(|module| work(kept.insert(module))),
         _ => with_linked(input, linked, work),
     };
     if is_spirv(input) { with_word_offsets(outcome) } else { outcome }

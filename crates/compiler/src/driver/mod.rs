@@ -3,6 +3,7 @@
 //! This folder alone knows every stage, and no stage knows it. Each gets the settings that it needs as a type of
 //! its own, so an option cannot reach a back end without passing through here.
 
+pub mod command;
 pub(crate) mod diagnostic;
 pub(crate) mod explain;
 mod idle_options;

@@ -6,9 +6,10 @@ use throughline_ir as ir;
 use throughline_ir::Module;
 use throughline_ir::trace::Trace;
 
+use super::command::{self, Finished};
 use super::diagnostic::{Diagnostic, Error};
 use super::options::{Contraction, DebugInfo, Emit, Options, Target};
-use super::{Output, idle_options, inputs};
+use super::{Output, idle_options};
 use crate::passes::normalize::{self, Native};
 use crate::passes::{self, Pass, Runner};
 use crate::report::{Intake, reflection};
@@ -30,10 +31,10 @@ use crate::{dxil, instrument, legalize, shader};
 /// # Ok::<(), throughline::Error>(())
 /// ```
 pub fn compile(input: &[u8], options: &Options) -> Result<Output, Error> {
-    inputs::with_module(input, &options.link, |module| run(module, options, None))
+    command::compile(input, options).map(Finished::into_output)
 }
 
-pub(super) fn run(module: &mut Module, options: &Options, trace: Option<&mut Trace>) -> Result<Output, Error> {
+pub(super) fn run(module: &mut Module, options: &Options, trace: Option<&mut Trace>) -> Result<Finished, Error> {
     let triple = Triple::of(module);
     let target = options.target.map_or_else(|| target_of(module, triple), Ok)?;
     legalize::refuse_scalable_vectors(module)?;
@@ -76,11 +77,12 @@ pub(super) fn run(module: &mut Module, options: &Options, trace: Option<&mut Tra
         Target::Vulkan => for_vulkan,
         Target::Dxil => for_dxil,
     };
-    let mut output = back_end(module, source, options, &mut runner, trace.as_deref_mut())?;
+    let mut finished = back_end(module, source, options, &mut runner, trace.as_deref_mut())?;
+    let output = &mut finished.output;
     output.debug_report = intake.zip(trace).map(|(intake, trace)| intake.report(module, trace));
     output.sources = sources;
     output.warnings = runner.warnings.into_iter().map(Diagnostic::warning).collect();
-    Ok(output)
+    Ok(finished)
 }
 
 /// OpenCL keeps every function, unless one kernel is chosen.
@@ -123,7 +125,7 @@ fn for_opencl(
     options: &Options,
     runner: &mut Runner,
     trace: Option<&mut Trace>,
-) -> ir::Result<Output> {
+) -> ir::Result<Finished> {
     let limits = [options.spirv_version.map(|(_, minor)| minor), Triple::of(module).spirv_version];
     let settings = opencl::Settings {
         highest_version: limits.into_iter().flatten().min(),
@@ -145,7 +147,7 @@ fn for_opencl(
     // Lowering changes the types of parameters.
     let reflection = options.reflect.then(|| reflection::opencl(module, &source.entry_points));
     let binary = opencl::compile(module, source, &settings, runner, trace)?;
-    Ok(Output { bytes: spirv_as(options.emit, binary), reflection, ..Output::default() })
+    Ok(spirv_as(options.emit, binary, reflection))
 }
 
 fn for_vulkan(
@@ -154,11 +156,11 @@ fn for_vulkan(
     options: &Options,
     runner: &mut Runner,
     trace: Option<&mut Trace>,
-) -> ir::Result<Output> {
+) -> ir::Result<Finished> {
     let compiled =
         vulkan::compile(module, source, shader_settings(options), spirv_debug_settings(options), runner, trace)?;
     let reflection = options.reflect.then(|| reflection::vulkan(module, &compiled));
-    Ok(Output { bytes: spirv_as(options.emit, compiled.binary), reflection, ..Output::default() })
+    Ok(spirv_as(options.emit, compiled.binary, reflection))
 }
 
 fn for_dxil(
@@ -167,7 +169,7 @@ fn for_dxil(
     options: &Options,
     runner: &mut Runner,
     trace: Option<&mut Trace>,
-) -> ir::Result<Output> {
+) -> ir::Result<Finished> {
     let settings = dxil::Settings {
         shader: shader_settings(options),
         model: options.shader_model,
@@ -176,7 +178,7 @@ fn for_dxil(
     };
     let compiled = dxil::compile(module, source, settings, runner, trace)?;
     let reflection = options.reflect.then(|| reflection::dxil(&compiled));
-    Ok(Output { bytes: compiled.bytes, reflection, ..Output::default() })
+    Ok(Output { bytes: compiled.bytes, reflection, ..Output::default() }.into())
 }
 
 fn instrument_settings(options: &Options, target: Target) -> instrument::Settings<'_> {
@@ -209,10 +211,12 @@ fn spirv_debug_settings(options: &Options) -> spirv::DebugSettings {
     spirv::DebugSettings { dialect, embeds_source: options.embed_source }
 }
 
-fn spirv_as(form: Emit, binary: Vec<u8>) -> Vec<u8> {
-    match form {
-        Emit::Binary => binary,
-        Emit::Assembly => spirv::text::assembly(&binary),
-        Emit::TranslatorText => spirv::text::translator_text(&binary),
-    }
+fn spirv_as(form: Emit, binary: spirv::Binary, reflection: Option<String>) -> Finished {
+    let output = Output { reflection, ..Output::default() };
+    let as_text = match form {
+        Emit::Binary => return Finished { spirv: Some(binary), ..output.into() },
+        Emit::Assembly => spirv::text::assembly,
+        Emit::TranslatorText => spirv::text::translator_text,
+    };
+    Output { bytes: as_text(&binary.to_bytes()), ..output }.into()
 }

@@ -2,6 +2,7 @@
 
 use throughline_ir as ir;
 
+use super::command::{self, Finished};
 use super::diagnostic::{Diagnostic, Error};
 use super::{Output, inputs};
 use crate::passes::{self, Runner};
@@ -57,8 +58,7 @@ pub struct SpirvOptions {
 
 /// Turns SPIR-V for OpenCL, as a binary or in the translator's text format, into another form.
 pub fn translate_spirv(input: &[u8], options: &SpirvOptions) -> Result<Output, Error> {
-    let binary = inputs::spirv_binary(input)?;
-    inputs::with_word_offsets(translate(&binary, options))
+    command::translate_spirv(input, options).map(Finished::into_output)
 }
 
 /// The scalar specialisation constants of a SPIR-V module, in its order.
@@ -66,11 +66,12 @@ pub fn spec_constants(input: &[u8]) -> Result<Vec<SpecConstant>, Error> {
     reader::spec_constants(&inputs::spirv_binary(input)?).map_err(|error| Error::from(error).map(Diagnostic::at_word))
 }
 
-fn translate(binary: &[u8], options: &SpirvOptions) -> Result<Output, Error> {
+/// The module, if one is made, is left in `kept`.
+pub(super) fn translate(binary: &[u8], options: &SpirvOptions, kept: &mut Option<ir::Module>) -> Result<Output, Error> {
     let words = reader::words_of(binary)?;
     refuse_forbidden(&words, options)?;
     if options.form == SpirvForm::Bitcode {
-        return bitcode(&words, options);
+        return bitcode(&words, options, kept);
     }
     reader::check_instructions(&words)?;
     let binary: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
@@ -91,7 +92,7 @@ fn refuse_forbidden(words: &[u32], options: &SpirvOptions) -> ir::Result<()> {
     }
 }
 
-fn bitcode(words: &[u32], options: &SpirvOptions) -> Result<Output, Error> {
+fn bitcode(words: &[u32], options: &SpirvOptions, kept: &mut Option<ir::Module>) -> Result<Output, Error> {
     let spelling = match options.builtin_names {
         BuiltinNames::OpenCl12 => Spelling::OpenCl12,
         BuiltinNames::OpenCl20 => Spelling::OpenCl20,
@@ -103,9 +104,9 @@ fn bitcode(words: &[u32], options: &SpirvOptions) -> Result<Output, Error> {
         restores_auxiliary_data: options.restore_auxiliary_data,
         spec_constants: &options.spec_constants,
     };
-    let mut module = reader::read(words, settings).map_err(Error::of_faults)?;
+    let module = kept.insert(reader::read(words, settings).map_err(Error::of_faults)?);
     let mut runner = Runner::default();
-    runner.apply(&mut module, &[passes::REPAIR_DEBUG_INFO])?;
+    runner.apply(module, &[passes::REPAIR_DEBUG_INFO])?;
     let warnings = runner.warnings.into_iter().map(Diagnostic::warning).collect();
-    Ok(Output { bytes: ir::write::modern_bitcode(&mut module)?, warnings, ..Output::default() })
+    Ok(Output { bytes: ir::write::modern_bitcode(module)?, warnings, ..Output::default() })
 }

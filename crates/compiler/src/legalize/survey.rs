@@ -1,6 +1,6 @@
 //! Finds what is not legal. Answers about types, constants and callees are worked out once.
 
-use throughline_ir::analysis::Cfg;
+use throughline_ir::analysis::DepthFirst;
 use throughline_ir::entity::SideTable;
 use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::*;
@@ -34,26 +34,29 @@ pub(super) struct Survey {
     expressions: SideTable<Const, Option<bool>>,
     intrinsics: SideTable<GlobalId, Option<Option<Intrinsic>>>,
     natural: storage::NaturalLayout,
-    cfg: Cfg,
+    reached: SideTable<Block, bool>,
+    search: DepthFirst,
 }
 
 impl Survey {
     pub fn new(legal: Legal) -> Self {
-        let (types, expressions, intrinsics, natural, cfg) = Default::default();
-        Self { legal, bound: 0, types, expressions, intrinsics, natural, cfg }
+        let (types, expressions, intrinsics, natural, reached, search) = Default::default();
+        Self { legal, bound: 0, types, expressions, intrinsics, natural, reached, search }
     }
 
     /// What a value of this type needs. `BOOLEANS` says that it holds an `i1`, `SIGNATURES` that it
     /// cannot be an argument, and `STORAGE` that memory cannot be declared with it.
-    #[inline]
+    #[inline(always)]
     pub fn ty(&mut self, module: &Module, ty: Type) -> Needs {
-        self.types[ty].unwrap_or_else(|| {
-            let needs = self.examine(module, ty);
-            *self.types[ty].insert(needs)
-        })
+        self.types[ty].unwrap_or_else(|| self.new_type(module, ty))
     }
 
     #[cold]
+    fn new_type(&mut self, module: &Module, ty: Type) -> Needs {
+        let needs = self.examine(module, ty);
+        *self.types[ty].insert(needs)
+    }
+
     fn examine(&mut self, module: &Module, ty: Type) -> Needs {
         let when = |holds: bool, needs: Needs| if holds { needs } else { Needs::empty() };
         let types = &module.types;
@@ -139,14 +142,30 @@ impl Survey {
     pub fn function(&mut self, module: &Module, function: GlobalId) -> Needs {
         let Some(body) = module.body(function) else { return Needs::empty() };
         let mut needs = self.ty(module, module[function].ty);
-        for (inst, _) in body.scan() {
+        // Every target has these. What gives the condition is looked at for itself, unless it is a constant.
+        let is_plain_branch = |inst: Inst, op: Op| match op {
+            Op::CondBr => !body.operand(inst, 0).is_const(),
+            _ => matches!(op, Op::Br),
+        };
+        for (inst, _) in body.scan().filter(|&(inst, data)| !is_plain_branch(inst, data.op)) {
             needs |= self.inst(module, body, inst);
         }
-        if body.next_block(body.entry()).is_some() {
-            self.cfg.compute(body);
-            needs.set(Needs::BLOCKS, body.blocks().any(|block| !self.cfg.is_reachable(block)));
-        }
+        needs.set(Needs::BLOCKS, self.has_unreachable_blocks(body));
         needs
+    }
+
+    fn has_unreachable_blocks(&mut self, body: &Body) -> bool {
+        // In nearly all code, an earlier block leads to each. That takes no search to see.
+        self.reached.reset(body.block_bound());
+        self.reached[body.entry()] = true;
+        for block in body.blocks() {
+            if !self.reached[block] {
+                self.search.compute(body);
+                return self.search.reverse_postorder().len() != body.blocks().count();
+            }
+            body.successors(block).for_each(|target| self.reached[target] = true);
+        }
+        false
     }
 
     #[inline(always)]
@@ -160,12 +179,13 @@ impl Survey {
         let mut types = self.ty(module, ty);
         let mut needs = Needs::empty();
         for &operand in operands {
-            if operand.as_block().is_some() {
-                continue;
-            }
-            types |= self.ty(module, module.type_of(body, operand));
-            if self.has_expression(module, operand) {
-                needs |= Needs::CONSTANTS;
+            if let Some(used) = operand.as_inst() {
+                types |= self.ty(module, body[used].ty);
+            } else if operand.as_block().is_none() {
+                types |= self.ty(module, module.type_of(body, operand));
+                if self.has_expression(module, operand) {
+                    needs |= Needs::CONSTANTS;
+                }
             }
         }
         match op {

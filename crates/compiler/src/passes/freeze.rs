@@ -7,7 +7,9 @@ use smallvec::SmallVec;
 use throughline_ir::edit::{Editor, Origin};
 use throughline_ir::entity::SideTable;
 use throughline_ir::intrinsic::Intrinsic;
-use throughline_ir::{BinaryOp, CastOp, Constant, Flags, GlobalId, Inst, LocalTable, Module, Op, Type, Value};
+use throughline_ir::{
+    BinaryOp, CastOp, Constant, Contents, Flags, GlobalId, Inst, LocalTable, Module, Op, Type, Value,
+};
 
 /// The flags whose broken promise gives poison.
 const PROMISES: Flags = Flags::NSW.union(Flags::NUW).union(Flags::EXACT).union(Flags::NNAN).union(Flags::NINF);
@@ -16,8 +18,11 @@ pub(crate) fn run(module: &mut Module) {
     let mut is_intrinsic = SideTable::<GlobalId, Option<bool>>::default();
     for function in module.defined_functions() {
         let Some(body) = module.body(function) else { continue };
-        let mut pending: Vec<Inst> =
-            body.scan().filter(|(_, data)| data.op == Op::Freeze).map(|(inst, _)| inst).collect();
+        let mut pending: Vec<Inst> = body
+            .scan_for(Contents::FREEZES)
+            .filter(|(_, data)| matches!(data.op, Op::Freeze))
+            .map(|(inst, _)| inst)
+            .collect();
         if pending.is_empty() {
             continue;
         }

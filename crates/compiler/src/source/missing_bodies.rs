@@ -33,7 +33,7 @@ pub(crate) fn warn_of_missing_bodies(module: &Module, source: &Source) -> Vec<Er
         return warnings;
     }
     for (caller, body) in module.globals().iter().filter_map(|&id| Some((id, module.body(id)?))) {
-        for (inst, data) in body.scan() {
+        for (inst, data) in body.scan_for(throughline_ir::Contents::CALLS) {
             let Some(callee) = module.callee(body, inst).filter(|callee| imports.remove(callee)) else { continue };
             let name = Signature::of(module, callee).name;
             let advice = advice_on_missing_body(module, callee).expect("only those with advice are kept");

@@ -2,7 +2,6 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{BuiltIn, Decoration, Op, StorageClass};
-use throughline_ir::analysis::Cfg;
 use throughline_ir::entity::SideTable;
 use throughline_ir::{Block, Body, Const, Error, GlobalId, Inst, LocalTable, Module, Result, Space, Type, Value};
 
@@ -38,8 +37,8 @@ pub(super) trait Hooks {
     /// Decorates a function whose header has just been written, with these parameters.
     fn decorate_function(&self, emitter: &mut Emitter, function: GlobalId, id: Id, params: &[Typed]) -> Result<()>;
 
-    /// Adds merge instructions to `layout`, which starts as the reachable blocks in reverse postorder.
-    fn lay_out(&self, emitter: &mut Emitter, function: GlobalId, cfg: &Cfg, layout: &mut Layout) -> Result<()>;
+    /// Fills the empty `layout` with the function's blocks and their merges.
+    fn lay_out(&self, emitter: &mut Emitter, function: GlobalId, layout: &mut Layout) -> Result<()>;
 
     /// Emits an instruction in the target's own way. `None` leaves it to the shared emitter.
     /// It is asked about calls, machine instructions, and about instructions that have attachments.
@@ -49,7 +48,8 @@ pub(super) trait Hooks {
 /// Where something went in the code. Debug info is placed by these.
 #[derive(Clone, Copy)]
 pub(super) struct Mark {
-    pub what: Marked,
+    /// A [`Marked`] in one word, since each instruction has a mark.
+    what: u32,
     /// Its first word in the code. Its last is the one before the next mark.
     pub offset: u32,
     /// The id of the function, the label or the value. 0 if it has no value.
@@ -66,6 +66,38 @@ pub(super) enum Marked {
     Leading(Inst),
     Inst(Inst),
     FunctionEnd,
+}
+
+impl Mark {
+    const KIND_BITS: u32 = 3;
+
+    #[inline(always)]
+    pub fn new(what: Marked, offset: usize, id: Id) -> Self {
+        let (kind, index) = match what {
+            Marked::Inst(inst) => (0, inst.index()),
+            Marked::Leading(inst) => (1, inst.index()),
+            Marked::Block(Some(block)) => (2, block.index()),
+            Marked::Block(None) => (3, 0),
+            Marked::Param(position) => (4, position as usize),
+            Marked::Function(function) => (5, function.index()),
+            Marked::FunctionEnd => (6, 0),
+        };
+        Self { what: (index as u32) << Self::KIND_BITS | kind, offset: offset as u32, id }
+    }
+
+    #[inline(always)]
+    pub fn what(self) -> Marked {
+        let index = (self.what >> Self::KIND_BITS) as usize;
+        match self.what % (1 << Self::KIND_BITS) {
+            0 => Marked::Inst(Inst::new(index)),
+            1 => Marked::Leading(Inst::new(index)),
+            2 => Marked::Block(Some(Block::new(index))),
+            3 => Marked::Block(None),
+            4 => Marked::Param(index as u32),
+            5 => Marked::Function(GlobalId::new(index)),
+            _ => Marked::FunctionEnd,
+        }
+    }
 }
 
 /// Something outside a function that its code names.
@@ -87,6 +119,8 @@ pub(super) struct Emitter<'a> {
     pub marks: Vec<Mark>,
     pub types: SideTable<Type, Id>,
     pub pointer_types: FxHashMap<(Space, Type), Id>,
+    /// The pointer type that was last asked for with each pointee. Nearly every access is through one of those.
+    pub latest_pointers: SideTable<Type, Id>,
     /// The storage class and the pointee of each pointer type.
     pub pointees: FxHashMap<Id, (u32, Id)>,
     /// Whether a type has a null value, where that is known. Targets enter their images and samplers.
@@ -131,6 +165,7 @@ impl<'a> Emitter<'a> {
             marks: Vec::with_capacity(marks + marks / 4),
             types: SideTable::with_len(module.types.count()),
             pointer_types: FxHashMap::default(),
+            latest_pointers: SideTable::default(),
             pointees: FxHashMap::default(),
             constants: SideTable::with_len(module.constants.len()),
             late_constants: FxHashSet::default(),
@@ -172,7 +207,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Adds an instruction with a result to the code.
-    #[inline]
+    #[inline(always)]
     pub fn emit(&mut self, op: Op, ty: Id, operands: &[u32]) -> Typed {
         let id = self.writer.new_id();
         self.writer.code.push_parts(op, &[ty, id], operands);
@@ -180,16 +215,21 @@ impl<'a> Emitter<'a> {
     }
 
     /// An operand as it was defined.
-    #[inline]
+    #[inline(always)]
     pub fn value(&mut self, value: Value) -> Result<Typed> {
+        let local = self.locals[value];
+        if local.id != 0 { Ok(local) } else { self.constant_value(value) }
+    }
+
+    #[inline(never)]
+    fn constant_value(&mut self, value: Value) -> Result<Typed> {
         match value.as_const() {
             Some(constant) => self.constant(constant),
-            None if self.locals[value].id != 0 => Ok(self.locals[value]),
             None => Err(self.unsupported_type("a value", self.type_of(value))),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn id(&mut self, value: Value) -> Result<Id> {
         self.value(value).map(|value| value.id)
     }

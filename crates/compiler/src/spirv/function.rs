@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use spirv::{FunctionControl, Op, SelectionControl};
 use throughline_ir as ir;
-use throughline_ir::analysis::Cfg;
+use throughline_ir::analysis::DepthFirst;
 use throughline_ir::entity::SideTable;
 use throughline_ir::{Block, Error, GlobalId, Inst, Result, Slot, Type, Value};
 
@@ -36,6 +36,8 @@ pub(super) enum Merge {
 pub(super) struct Layout {
     pub order: Vec<Block>,
     pub merges: SideTable<Block, Option<Box<Merge>>>,
+    /// Memory for finding the order.
+    pub search: DepthFirst,
 }
 
 /// One operand of a phi. It is worked out at the end of its predecessor, where a cast of it belongs.
@@ -54,8 +56,7 @@ struct PhiInput {
 /// What the emitter knows about the current function. It is kept only for its memory.
 #[derive(Default)]
 pub(super) struct FunctionState {
-    cfg: Cfg,
-    layout: Layout,
+    layout: Option<Box<Layout>>,
     labels: SideTable<Block, Id>,
     inputs: Vec<PhiInput>,
     /// How many of `inputs` belong to the phis that have been emitted.
@@ -67,8 +68,9 @@ pub(super) struct FunctionState {
 }
 
 impl Emitter<'_> {
+    #[inline(always)]
     fn mark(&mut self, what: Marked, offset: usize, id: Id) {
-        self.marks.push(Mark { what, offset: offset as u32, id });
+        self.marks.push(Mark::new(what, offset, id));
     }
 
     /// Writes a function with its body, or its declaration if it has none.
@@ -144,13 +146,10 @@ impl Emitter<'_> {
 
     fn blocks(&mut self, function: GlobalId) -> Result<()> {
         let body = self.body();
-        let mut cfg = std::mem::take(&mut self.function.cfg);
-        let mut layout = std::mem::take(&mut self.function.layout);
-        cfg.compute(body);
+        let mut layout = self.function.layout.take().unwrap_or_default();
         layout.order.clear();
-        layout.order.extend_from_slice(cfg.reverse_postorder());
         layout.merges.reset(0);
-        self.hooks.lay_out(self, function, &cfg, &mut layout)?;
+        self.hooks.lay_out(self, function, &mut layout)?;
         self.function.labels.reset(body.block_bound());
         for &block in &layout.order {
             self.function.labels[block] = self.writer.new_id();
@@ -162,8 +161,8 @@ impl Emitter<'_> {
             if block == body.entry() {
                 self.variables(function)?;
             }
+            let merge = layout.merges[block].as_deref();
             for inst in body.insts(block) {
-                let merge = layout.merges[block].as_deref();
                 self.statement(inst, merge).map_err(|error| error.at(self.module, function, body[inst].source))?;
             }
         }
@@ -174,16 +173,15 @@ impl Emitter<'_> {
         for input in &self.function.inputs {
             self.writer.code.words[input.offset] = input.id.to_le_bytes();
         }
-        self.function.cfg = cfg;
-        self.function.layout = layout;
+        self.function.layout = Some(layout);
         Ok(())
     }
 
     fn label(&mut self, block: Option<Block>, id: Id) {
         self.mark(Marked::Block(block), self.writer.code.words.len(), id);
         self.writer.code.push(Op::Label, &[id]);
-        if let Some(block) = block {
-            self.writer.name(id, &self.module.strings[self.body()[block].name]);
+        if let Some(name) = block.map(|block| self.body()[block].name).filter(|name| !name.is_empty()) {
+            self.writer.name(id, &self.module.strings[name]);
         }
     }
 
@@ -203,7 +201,7 @@ impl Emitter<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn define(&mut self, what: Marked, inst: Inst, offset: usize, value: Typed) {
         self.mark(what, offset, value.id);
         if value.id != 0 {
@@ -281,6 +279,10 @@ impl Emitter<'_> {
         }
 
         let operands = body.operands(inst);
+        if let (ir::Op::Br, &[target], None) = (body[inst].op, operands, merge) {
+            self.writer.code.push(Op::Branch, &[self.function.labels[target.block()]]);
+            return Ok(());
+        }
         let mut words = Words::new();
         let op = match (body[inst].op, operands) {
             (ir::Op::Ret, []) => Op::Return,
@@ -291,7 +293,8 @@ impl Emitter<'_> {
             (ir::Op::Switch, _) => self.switch(inst, &mut words)?,
             (ir::Op::CondBr, &[condition, if_true, if_false]) if if_true != if_false || merge.is_some() => {
                 words.push(self.id(condition)?);
-                words.extend([if_true, if_false].map(|target| self.function.labels[target.block()]));
+                words.push(self.function.labels[if_true.block()]);
+                words.push(self.function.labels[if_false.block()]);
                 Op::BranchConditional
             }
             (_, [.., target]) => {

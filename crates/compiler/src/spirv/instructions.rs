@@ -89,6 +89,10 @@ impl Emitter<'_> {
     #[inline]
     pub fn simple(&mut self, op: Op, result: Type, operands: &[Value]) -> Result<Typed> {
         let ty = self.value_type(result)?;
+        if let &[left, right] = operands {
+            let ids = [self.id(left)?, self.id(right)?];
+            return Ok(self.emit(op, ty, &ids));
+        }
         let mut words = Words::new();
         for &operand in operands {
             words.push(self.id(operand)?);

@@ -47,13 +47,23 @@ impl Emitter<'_> {
     }
 
     /// `pointer`, cast if need be to point to a `pointee`.
-    #[inline]
+    #[inline(always)]
     pub fn pointer_as(&mut self, pointer: Value, pointee: Type) -> Result<Id> {
+        let local = self.locals[pointer];
+        if local.id != 0 && local.ty == self.latest_pointers[pointee] {
+            return Ok(local.id);
+        }
+        self.other_pointer_as(pointer, pointee)
+    }
+
+    #[inline(never)]
+    fn other_pointer_as(&mut self, pointer: Value, pointee: Type) -> Result<Id> {
         // A shader's pointers are exact already, and may have types with a layout of their own.
         if self.is_shader {
             return self.id(pointer);
         }
         let ty = self.pointer_type(self.space_of(pointer)?, pointee)?;
+        self.latest_pointers[pointee] = ty;
         self.value_as(pointer, ty)
     }
 
@@ -128,9 +138,9 @@ impl Emitter<'_> {
 
 /// Loads and stores.
 impl Emitter<'_> {
-    /// Appends the memory operands of an access.
-    #[inline]
-    pub fn memory_operands(&self, inst: Inst, access: Access, words: &mut Words) {
+    /// The memory operands of an access: the mask and the alignment, and how many of the two are written.
+    #[inline(always)]
+    fn memory_words(&self, inst: Inst, access: Access) -> ([u32; 2], usize) {
         let alignment = alignment_word(access.align).filter(|_| !self.is_shader);
         let mut mask = MemoryAccess::NONE;
         mask.set(MemoryAccess::VOLATILE, access.volatile);
@@ -140,9 +150,9 @@ impl Emitter<'_> {
             MemoryAccess::NONTEMPORAL,
             !attachments.is_empty() && !self.module.attachment(attachments, "nontemporal").is_null(),
         );
-        if !mask.is_empty() {
-            words.push(mask.bits());
-            words.extend(alignment);
+        match alignment {
+            Some(bytes) => ([mask.bits(), bytes], 2),
+            None => ([mask.bits(); 2], usize::from(!mask.is_empty())),
         }
     }
 
@@ -153,10 +163,11 @@ impl Emitter<'_> {
             return self.atomic(Op::AtomicLoad, access, held, pointer, None, &[]);
         }
         let ty = self.value_type(held)?;
-        let mut words = Words::new();
-        words.push(self.pointer_as(pointer, held)?);
-        self.memory_operands(inst, access, &mut words);
-        Ok(self.emit(Op::Load, ty, &words))
+        let address = self.pointer_as(pointer, held)?;
+        let ([mask, alignment], len) = self.memory_words(inst, access);
+        let id = self.writer.new_id();
+        self.writer.code.push_first(Op::Load, [ty, id, address, mask, alignment], 3 + len);
+        Ok(Typed { id, ty })
     }
 
     #[inline]
@@ -166,14 +177,12 @@ impl Emitter<'_> {
         if access.is_atomic() {
             return self.atomic(Op::AtomicStore, access, held, pointer, None, &[value]);
         }
-        let mut words = Words::new();
-        if self.module.types.is_pointer(held) && !self.is_shader {
-            words.extend(self.stored_pointer(value, pointer)?);
-        } else {
-            words.extend([self.pointer_as(pointer, held)?, self.id(value)?]);
-        }
-        self.memory_operands(inst, access, &mut words);
-        self.writer.code.push(Op::Store, &words);
+        let [address, stored] = match self.module.types.is_pointer(held) && !self.is_shader {
+            true => self.stored_pointer(value, pointer)?,
+            false => [self.pointer_as(pointer, held)?, self.id(value)?],
+        };
+        let ([mask, alignment], len) = self.memory_words(inst, access);
+        self.writer.code.push_first(Op::Store, [address, stored, mask, alignment], 2 + len);
         Ok(Typed::default())
     }
 

@@ -5,6 +5,7 @@
 //! went. Last, [`debug`] describes that code.
 
 mod atomics;
+mod binary;
 mod constants;
 mod debug;
 mod emitter;
@@ -12,6 +13,7 @@ pub(crate) mod extensions;
 mod features;
 mod function;
 mod grammar;
+mod insertions;
 mod instructions;
 mod machine;
 mod memory;
@@ -22,6 +24,7 @@ mod types;
 pub(crate) mod vulkan;
 mod writer;
 
+pub(crate) use binary::Binary;
 pub(crate) use debug::{DebugSettings, Dialect};
 use emitter::{Emitter, Hooks, Typed};
 use features::{Features, Version};

@@ -14,16 +14,22 @@ const MOST_FIELDS: usize = 16_383;
 const MOST_PARAMS: usize = 255;
 
 impl Emitter<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn ty(&mut self, ty: Type) -> Result<Id> {
-        if self.types[ty] == 0 {
-            self.types[ty] = self.new_type(ty)?;
+        match self.types[ty] {
+            0 => self.declare_type(ty),
+            known => Ok(known),
         }
+    }
+
+    #[cold]
+    fn declare_type(&mut self, ty: Type) -> Result<Id> {
+        self.types[ty] = self.new_type(ty)?;
         Ok(self.types[ty])
     }
 
     /// The type of a value that code handles, which may need more than one that only lies in memory.
-    #[inline]
+    #[inline(always)]
     pub fn value_type(&mut self, ty: Type) -> Result<Id> {
         if self.module.types.scalar(ty) == Type::F16 {
             self.writer.features.require(Capability::Float16)?;

@@ -1,14 +1,16 @@
 //! The words of a module, with one buffer for each of its sections.
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirv::{AddressingModel, Capability, Decoration, MemoryModel, Op, StorageClass};
 use throughline_ir::entity::SideTable;
 use throughline_ir::{Error, List, ListPool, Result};
 
-use super::Features;
+use super::insertions::Insertions;
+use super::{Binary, Features};
 
 pub(super) type Id = u32;
-/// A word as the file has it, so that the code's buffer can become the output without a copy.
+/// A word as the file has it, so that a section can be written as it is.
 pub(super) type Word = [u8; 4];
 pub(super) type Words = SmallVec<[u32; 16]>;
 
@@ -41,11 +43,17 @@ impl Section {
         if len > usize::from(u16::MAX) {
             self.too_long = Some(op);
         }
-        self.words.reserve(len);
-        self.words.push(((len as u32) << 16 | op as u32).to_le_bytes());
-        // These are a few words, for which a call of `memcpy` costs more than the copy.
-        self.words.extend(first.iter().map(|word| word.to_le_bytes()));
-        self.words.extend(rest.iter().map(|word| word.to_le_bytes()));
+        let header = std::iter::once((len as u32) << 16 | op as u32);
+        self.words.extend(header.chain(first.iter().copied()).chain(rest.iter().copied()).map(u32::to_le_bytes));
+    }
+
+    /// An instruction of the first `len` operands. Writing all and dropping the rest takes no loop.
+    #[inline(always)]
+    pub fn push_first<const MOST: usize>(&mut self, op: Op, operands: [u32; MOST], len: usize) {
+        let end = self.words.len() + 1 + len;
+        self.words.push(((1 + len as u32) << 16 | op as u32).to_le_bytes());
+        self.words.extend_from_slice(&operands.map(u32::to_le_bytes));
+        self.words.truncate(end);
     }
 
     /// An instruction with a string between two runs of operands.
@@ -58,8 +66,9 @@ impl Section {
 
 /// A string ends at its first NUL, and must be UTF-8.
 pub(super) fn append_string(words: &mut Words, text: &[u8]) {
-    let text = String::from_utf8_lossy(text.split(|&byte| byte == 0).next().unwrap_or_default());
-    let chunks = text.as_bytes().chunks_exact(4);
+    let text = text.split(|&byte| byte == 0).next().unwrap_or_default();
+    let mended = (!text.is_ascii()).then(|| String::from_utf8_lossy(text));
+    let chunks = mended.as_ref().map_or(text, |mended| mended.as_bytes()).chunks_exact(4);
     let last = chunks.remainder().iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
     words.extend(chunks.map(|chunk| u32::from_le_bytes([chunk[0], chunk[1], chunk[2], chunk[3]])));
     words.push(last);
@@ -82,13 +91,16 @@ pub(super) struct Writer {
     /// Functions without a body.
     pub declarations: Section,
     pub code: Section,
+    pub insertions: Insertions,
     bound: Id,
     /// Each unique type or constant, as its opcode and operands, and the id that it has.
     keys: ListPool<u32>,
     ids: SideTable<List<u32>, Id>,
     word_type: Option<Id>,
-    /// A cache of the 32-bit constants by their values, or 0. Most are lines and columns.
+    /// The 32-bit constants by their values, or 0. Most are lines and columns.
     small_words: Vec<Id>,
+    /// Those that were too large for that table when they were made.
+    large_words: FxHashMap<u32, Id>,
 }
 
 impl Writer {
@@ -107,11 +119,13 @@ impl Writer {
             debug_info: Section::default(),
             declarations: Section::default(),
             code: Section::default(),
+            insertions: Insertions::default(),
             bound: ARGUMENT_NUMBERS + 1,
             keys: ListPool::default(),
             ids: SideTable::default(),
             word_type: None,
             small_words: Vec::new(),
+            large_words: FxHashMap::default(),
         }
     }
 
@@ -194,11 +208,14 @@ impl Writer {
 
     fn new_word(&mut self, value: u32) -> Id {
         let ty = self.word_type();
-        let id = self.unique(Op::Constant, Some(ty), &[value]);
-        // The cache grows with the module, so that one large number does not cost pages of zeros.
+        let known = self.large_words.get(&value).copied();
+        let id = known.unwrap_or_else(|| self.distinct_value(Op::Constant, ty, &[value]));
+        // The table grows with the module, so that one large number does not cost pages of zeros.
         if value < self.bound + 1024 {
             self.small_words.resize(self.small_words.len().max(value as usize + 1), 0);
             self.small_words[value as usize] = id;
+        } else {
+            self.large_words.insert(value, id);
         }
         id
     }
@@ -226,7 +243,7 @@ impl Writer {
         id
     }
 
-    pub fn finish(self) -> Result<Vec<u8>> {
+    pub fn finish(self) -> Result<Binary> {
         if self.bound > HIGHEST_BOUND {
             return Err(Error::limit(format!(
                 "the module needs {} ids, and SPIR-V allows {HIGHEST_BOUND}",
@@ -254,17 +271,6 @@ impl Writer {
         if let Some(op) = sections.iter().find_map(|section| section.too_long).or(code.too_long) {
             return Err(Error::limit(format!("an Op{op:?} needs more than the {} words that SPIR-V allows", u16::MAX)));
         }
-        // The code is most of the module, and fresh pages cost more than moving it up in its own.
-        let mut words = code.words;
-        let code_len = words.len();
-        let before = sections.iter().map(|section| section.words.len()).sum();
-        words.resize(before + code_len, Word::default());
-        words.copy_within(..code_len, before);
-        let mut start = 0;
-        for section in sections {
-            words[start..][..section.words.len()].copy_from_slice(&section.words);
-            start += section.words.len();
-        }
-        Ok(words.into_flattened())
+        Ok(Binary { sections: sections.map(|section| section.words), code: code.words, insertions: self.insertions })
     }
 }

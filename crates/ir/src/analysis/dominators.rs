@@ -54,8 +54,8 @@ impl Dominators {
     pub fn compute(&mut self, cfg: &Cfg) {
         self.find_dominators(cfg);
         self.nodes.reset(0);
-        for (vertex, &(block, _)) in self.vertices.iter().zip(&cfg.preorder).skip(1) {
-            self.nodes[block].parent = Some(cfg.preorder[vertex.dominator as usize].0);
+        for (vertex, &(block, _)) in self.vertices.iter().zip(&cfg.search.preorder).skip(1) {
+            self.nodes[block].parent = Some(cfg.search.preorder[vertex.dominator as usize].0);
         }
         let order = cfg.reverse_postorder();
         for &block in order.iter().rev() {
@@ -88,10 +88,10 @@ impl Dominators {
             next_in_bucket: NONE,
         };
         self.vertices.clear();
-        self.vertices.extend((0..cfg.preorder.len() as u32).map(fresh));
-        for (index, &(block, parent)) in cfg.preorder.iter().enumerate().skip(1).rev() {
+        self.vertices.extend((0..cfg.search.preorder.len() as u32).map(fresh));
+        for (index, &(block, parent)) in cfg.search.preorder.iter().enumerate().skip(1).rev() {
             for &predecessor in cfg.predecessors(block) {
-                let least = self.least_on_path(cfg.found[predecessor] - 1);
+                let least = self.least_on_path(cfg.search.found[predecessor] - 1);
                 self.vertices[index].semi = self.vertices[index].semi.min(self.vertices[least].semi);
             }
             let semi = self.vertices[index].semi as usize;

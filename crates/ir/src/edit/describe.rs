@@ -166,7 +166,8 @@ impl Editor<'_> {
         let records = &mut self.body_mut().records;
         match previous {
             None => {
-                records.table[first] = Record { next: records.table[first].next, ..record };
+                let Record { next, near_last, .. } = records.table[first];
+                records.table[first] = Record { next, near_last, ..record };
                 records.set_operands(first, operands);
                 first
             }

@@ -170,7 +170,9 @@ impl Editor<'_> {
 
     #[inline]
     pub(crate) fn parts(&mut self) -> (&mut Module, &mut Body) {
-        (self.module, self.body.as_deref_mut().expect("the editor holds the body"))
+        let body = self.body.as_deref_mut().expect("the editor holds the body");
+        body.lacks = crate::Contents::empty();
+        (self.module, body)
     }
 }
 

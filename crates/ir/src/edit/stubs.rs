@@ -63,12 +63,11 @@ impl Module {
     pub fn fold_kernel_stubs(&mut self, kernels: &[GlobalId]) {
         let metadata = &self.metadata;
         let is_body = |&node: &Md| {
-            metadata.is(node, Kind::Subprogram)
-                && self.strings[metadata.string(node, Field::LinkageName)].starts_with(KERNEL_BODY_PREFIX.as_bytes())
+            self.strings[metadata.string(node, Field::LinkageName)].starts_with(KERNEL_BODY_PREFIX.as_bytes())
         };
         let identity = |node: Md| (metadata.string(node, Field::Name), metadata.uint(node, Field::Line));
         let bodies: FxHashMap<(Str, u64), Md> =
-            metadata.nodes().map(Md::from).filter(is_body).map(|node| (identity(node), node)).collect();
+            metadata.nodes_of(Kind::Subprogram).filter(is_body).map(|node| (identity(node), node)).collect();
         let with_body = |&kernel: &GlobalId| Some((kernel, *bodies.get(&identity(self.subprogram(kernel)))?));
         let pairs: Vec<(GlobalId, Md)> = kernels.iter().filter_map(with_body).collect();
         let mut is_seen = SideTable::default();

@@ -10,13 +10,14 @@ mod named;
 mod queries;
 mod schema;
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 pub use expression::*;
 pub use leaves::Leaf;
 pub use schema::*;
 
-use crate::entity::Run;
 use crate::intern::{List, ListPool, Str};
 use crate::value::{Const, Value};
 use crate::{entity, entity::Entity, entity::Table};
@@ -152,12 +153,19 @@ pub struct Attachment {
 /// All that is attached to one instruction or global, interned since most share theirs.
 pub type Attachments = List<Attachment>;
 
+/// Most nodes are locations, of which this is a third, so it is kept to 8 bytes.
 #[derive(Clone, Copy)]
 struct NodeData {
     kind: Kind,
     distinct: bool,
+    /// How many fields it has. From [`Self::LONG`] on, the true number stands just before them.
+    len: u16,
     /// In `fields`, or for an expression in `expressions`.
-    run: Run,
+    start: u32,
+}
+
+impl NodeData {
+    const LONG: u16 = u16::MAX;
 }
 
 /// Every node of a module. None is ever freed: printers and back ends visit only what is in use.
@@ -183,6 +191,11 @@ impl Metadata {
         if (0..1 << 29).contains(&value) {
             return Md::pack(Md::SMALL_INT, value as usize);
         }
+        self.large_int(value)
+    }
+
+    #[cold]
+    fn large_int(&mut self, value: i128) -> Md {
         self.large_ints.push(value);
         Md::pack(Md::LARGE_INT, self.large_ints.len() - 1)
     }
@@ -190,10 +203,32 @@ impl Metadata {
     /// A node with `fields` in the order of [`Kind::fields`]. Null ones at the end may be left out.
     ///
     /// Fields that the schema lacks follow all of the schema's, each as its name and then its value.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, kind: Kind, distinct: bool, fields: &[Md]) -> Md {
-        let run = Run::append(&mut self.fields, fields);
-        self.nodes.push(NodeData { kind, distinct, run }).into()
+        let data = self.start_node(kind, distinct, fields.len());
+        self.fields.extend_from_slice(fields);
+        self.nodes.push(data).into()
+    }
+
+    /// A node whose `len` fields are the next to be added.
+    #[inline(always)]
+    fn start_node(&mut self, kind: Kind, distinct: bool, len: usize) -> NodeData {
+        let short_len = u16::try_from(len).unwrap_or(NodeData::LONG);
+        if short_len == NodeData::LONG {
+            self.fields.push(Md::pack(Md::SMALL_INT, len));
+        }
+        NodeData { kind, distinct, len: short_len, start: self.fields.len() as u32 }
+    }
+
+    /// Where the fields of a node are. An expression has none.
+    #[inline(always)]
+    fn range(&self, data: NodeData) -> Range<usize> {
+        let start = data.start as usize;
+        match data.len {
+            0 => 0..0,
+            NodeData::LONG => start..start + self.fields[start - 1].tag_and_index().1,
+            len => start..start + usize::from(len),
+        }
     }
 
     /// A new `!{…}`.
@@ -203,9 +238,9 @@ impl Metadata {
 
     /// A debug-info node with these fields, and the others null.
     pub fn build(&mut self, kind: Kind, distinct: bool, fields: &[(Field, Md)]) -> Md {
-        let run = Run { start: self.fields.len() as u32, len: kind.fields().len() as u32 };
-        self.fields.resize(run.range().end, Md::NULL);
-        let node = self.nodes.push(NodeData { kind, distinct, run }).into();
+        let data = self.start_node(kind, distinct, kind.fields().len());
+        self.fields.resize(self.fields.len() + kind.fields().len(), Md::NULL);
+        let node = self.nodes.push(data).into();
         for &(field, value) in fields {
             self.set(node, field, value);
         }
@@ -222,8 +257,7 @@ impl Metadata {
     /// The one `DIExpression` with these operations.
     pub fn expression(&mut self, operations: &[u64]) -> Md {
         let list = self.expressions.intern(operations);
-        let data =
-            NodeData { kind: Kind::Expression, distinct: false, run: Run { start: list.index() as u32, len: 0 } };
+        let data = NodeData { kind: Kind::Expression, distinct: false, len: 0, start: list.index() as u32 };
         (*self.expression_nodes.entry(list).or_insert_with(|| self.nodes.push(data))).into()
     }
 
@@ -239,9 +273,10 @@ impl Metadata {
         let Some(data) = md.as_node().map(|node| self.nodes[node]).filter(|data| data.kind != Kind::Expression) else {
             return md;
         };
-        let run = Run { start: self.fields.len() as u32, len: data.run.len };
-        self.fields.extend_from_within(data.run.range());
-        self.nodes.push(NodeData { run, distinct, ..data }).into()
+        let range = self.range(data);
+        let copy = self.start_node(data.kind, distinct, range.len());
+        self.fields.extend_from_within(range);
+        self.nodes.push(copy).into()
     }
 
     /// Makes room for about this many nodes, so that the tables need not move while a file is read.
@@ -288,22 +323,22 @@ impl Metadata {
     #[cold]
     fn widen(&mut self, md: Md) {
         let Some(node) = md.as_node() else { return };
-        let NodeData { kind, run, .. } = self.nodes[node];
-        let len = kind.fields().len();
-        if (run.len as usize) < len {
-            let start = self.fields.len();
-            self.fields.extend_from_within(run.range());
-            self.fields.resize(start + len, Md::NULL);
-            self.nodes[node].run = Run { start: start as u32, len: len as u32 };
+        let data = self.nodes[node];
+        let len = data.kind.fields().len();
+        if usize::from(data.len) < len {
+            self.nodes[node] = self.start_node(data.kind, data.distinct, len);
+            let end = self.fields.len() + len;
+            self.fields.extend_from_within(self.range(data));
+            self.fields.resize(end, Md::NULL);
         }
     }
 
     /// Changes a field for everything that uses the node. A field that its kind lacks is ignored.
     #[inline]
     pub fn set(&mut self, md: Md, field: Field, value: Md) {
-        let Some(NodeData { kind, run, .. }) = md.as_node().map(|node| self.nodes[node]) else { return };
+        let Some(NodeData { kind, len, start, .. }) = md.as_node().map(|node| self.nodes[node]) else { return };
         match kind.position(field) {
-            Some(position) if position < run.len as usize => self.fields[run.start as usize + position] = value,
+            Some(position) if position < usize::from(len) => self.fields[start as usize + position] = value,
             Some(position) => {
                 self.widen(md);
                 self.set_element(md, position, value);
@@ -315,7 +350,8 @@ impl Metadata {
     /// Changes an element of a tuple, or a field by its position.
     pub fn set_element(&mut self, md: Md, position: usize, value: Md) {
         if let Some(node) = md.as_node() {
-            self.fields[self.nodes[node].run.range()][position] = value;
+            let range = self.range(self.nodes[node]);
+            self.fields[range][position] = value;
         }
     }
 
@@ -355,6 +391,11 @@ impl Metadata {
         self.nodes.keys()
     }
 
+    /// Every node of one kind, whether or not anything still uses it.
+    pub fn nodes_of(&self, kind: Kind) -> impl Iterator<Item = Md> {
+        self.nodes.iter().filter(move |(_, data)| data.kind == kind).map(|(node, _)| node.into())
+    }
+
     /// One more than the highest index of a node, for sizing tables.
     pub fn node_count(&self) -> usize {
         self.nodes.len()
@@ -380,10 +421,7 @@ impl Metadata {
     /// The elements of a tuple, or the fields of any other node as [`Self::add`] takes them.
     #[inline]
     pub fn operands(&self, md: Md) -> &[Md] {
-        match md.as_node().map(|node| self.nodes[node]) {
-            Some(data) if data.kind != Kind::Expression => &self.fields[data.run.range()],
-            _ => &[],
-        }
+        md.as_node().map_or(&[], |node| &self.fields[self.range(self.nodes[node])])
     }
 
     /// The elements of a tuple.
@@ -401,19 +439,28 @@ impl Metadata {
     #[inline]
     pub fn get(&self, md: Md, field: Field) -> Md {
         let Some(node) = md.as_node() else { return Md::NULL };
-        let NodeData { kind, run, .. } = self.nodes[node];
+        let NodeData { kind, len, start, .. } = self.nodes[node];
         match kind.position(field) {
-            Some(position) if position < run.len as usize => self.fields[run.start as usize + position],
+            Some(position) if position < usize::from(len) => self.fields[start as usize + position],
             _ => Md::NULL,
         }
     }
 
     /// The line, the column, the scope and the call site of a `DILocation`, in one lookup.
-    #[inline]
-    pub(crate) fn location_parts(&self, md: Md) -> [Md; 4] {
-        let fields = if self.is(md, Kind::Location) { self.operands(md) } else { &[] };
-        let padded = || std::array::from_fn(|position| fields.get(position).copied().unwrap_or_default());
-        fields.first_chunk().copied().unwrap_or_else(padded)
+    #[inline(always)]
+    pub fn location_parts(&self, md: Md) -> [Md; 4] {
+        match md.as_node().map(|node| self.nodes[node]) {
+            Some(NodeData { kind: Kind::Location, len: 4.., start, .. }) => {
+                self.fields[start as usize..start as usize + 4].try_into().expect("it has four")
+            }
+            Some(NodeData { kind: Kind::Location, .. }) => self.padded(md),
+            _ => [Md::NULL; 4],
+        }
+    }
+
+    #[cold]
+    fn padded(&self, md: Md) -> [Md; 4] {
+        std::array::from_fn(|position| self.operands(md).get(position).copied().unwrap_or_default())
     }
 
     /// The number that [`Self::int`] made this from. Unlike [`Self::uint`], it tells 0 from absent.
@@ -428,8 +475,9 @@ impl Metadata {
         self.as_uint(self.get(md, field))
     }
 
+    /// The number in a field, or 0.
     #[inline]
-    pub(crate) fn as_uint(&self, value: Md) -> u64 {
+    pub fn as_uint(&self, value: Md) -> u64 {
         value.payload(Md::SMALL_INT).map_or_else(|| self.as_int(value).unwrap_or(0) as u64, |small| small as u64)
     }
 
@@ -448,7 +496,7 @@ impl Metadata {
     #[inline]
     pub fn operations(&self, md: Md) -> &[u64] {
         match md.as_node().map(|node| self.nodes[node]) {
-            Some(NodeData { kind: Kind::Expression, run, .. }) => &self.expressions[List::new(run.start as usize)],
+            Some(NodeData { kind: Kind::Expression, start, .. }) => &self.expressions[List::new(start as usize)],
             _ => &[],
         }
     }
@@ -460,6 +508,27 @@ impl Metadata {
             Some(Kind::File) => md,
             Some(Kind::Location) => self.get(self.get(md, Field::Scope), Field::File),
             _ => self.get(md, Field::File),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tuple_keeps_its_elements_on_both_sides_of_the_longest_short_length() {
+        let mut metadata = Metadata::default();
+        for len in [0, 1, 65_534, 65_535, 65_536, 70_000] {
+            let mut elements: Vec<Md> = (0..len).map(|number| metadata.int(number)).collect();
+            let tuple = metadata.tuple(&elements);
+            let copy = metadata.duplicate(tuple, true);
+            assert_eq!(metadata.elements(tuple), elements);
+            if let Some(last) = elements.len().checked_sub(1) {
+                metadata.set_element(copy, last, tuple);
+                elements[last] = tuple;
+            }
+            assert_eq!(metadata.elements(copy), elements);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::entity::Run;
 use crate::{
     Block, Body, GlobalId, Inst, InstData, Md, Module, Op, Param, Record, RecordKind, Source, Str, Type, Value,
 };
@@ -45,9 +46,8 @@ impl Draft {
     /// Adds an instruction at the end of `block`.
     #[inline]
     pub fn append(&mut self, block: Block, op: Op, ty: Type, operands: &[Value], source: Source) -> Inst {
-        let inst = self.body.create_inst(InstData { source, ..InstData::new(op, ty) }, operands);
-        self.body.append(block, inst);
-        inst
+        let operands = Run::append(&mut self.body.operands, operands);
+        self.body.append_new(block, InstData { source, operands, ..InstData::new(op, ty) })
     }
 
     /// Adds an instruction at the start of the first block, after those that were added so before.
@@ -102,6 +102,6 @@ impl Draft {
             self.resolved = FxHashMap::default();
         }
         self.last_of_prologue = None;
-        module.set_body(function, self.body.take_compact());
+        module.finish_body(function, &mut self.body);
     }
 }

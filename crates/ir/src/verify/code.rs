@@ -6,8 +6,8 @@ use crate::analysis::{Cfg, Dominators};
 use crate::entity::SideTable;
 use crate::intrinsic::Intrinsic;
 use crate::{
-    AttributeValue, Block, Body, Const, ConstData, Constant, Error, Flags, GlobalId, GlobalKind, Inst, Module, Op,
-    Printer, RmwOp, Slot, Type, TypeKind, Value, ValueKind,
+    AttributeValue, Block, Body, Const, ConstData, Constant, Contents, Error, Flags, GlobalId, GlobalKind, Inst,
+    Module, Op, Printer, RmwOp, Slot, Type, TypeKind, Value, ValueKind,
 };
 
 /// A list of faults ends after this many, since each takes time to put into words.
@@ -185,6 +185,7 @@ impl<'a> Verifier<'a> {
         if body.first_block.is_none() || body.blocks().any(|block| body.first(block).is_none()) {
             return self.report(|| Error::invalid("a block has no instructions").in_function(module, id));
         }
+        debug_assert!(!body.lacks.intersects(Contents::of(body, &module.types)), "an edit has gone unnoticed");
         let mut is_sound = true;
         self.flow.passed.reset(body.inst_bound());
         self.flow.far_uses.clear();

@@ -7,8 +7,16 @@ use crate::metadata::dwarf::subprogram_flag;
 use crate::metadata::{Field, Kind, Md, Metadata, Node};
 
 pub(super) struct Scopes {
-    /// Null for a node whose chain is broken, and for one that is being walked, which ends a cycle.
-    roots: SideTable<Node, Option<Md>>,
+    /// The subprogram that each node leads to, if it has been reached.
+    roots: SideTable<Node, Option<Node>>,
+}
+
+/// The root of a node whose chain is broken, and of one that is being walked, which ends a cycle.
+const NOWHERE: Node = Node::new(i32::MAX as usize);
+
+#[inline]
+fn unless_nowhere(root: Node) -> Md {
+    if root == NOWHERE { Md::NULL } else { root.into() }
 }
 
 impl Scopes {
@@ -61,7 +69,7 @@ impl Scopes {
     /// Takes steps from `start` until one gives the root instead of the next node.
     #[inline(always)]
     fn follow(&mut self, start: Md, step: impl Fn(&mut Self, Md) -> Result<Md, Md>) -> Md {
-        start.as_node().and_then(|node| self.roots[node]).unwrap_or_else(|| self.walk(start, step))
+        start.as_node().and_then(|node| self.roots[node]).map_or_else(|| self.walk(start, step), unless_nowhere)
     }
 
     #[inline(never)]
@@ -71,16 +79,16 @@ impl Scopes {
         let root = loop {
             let Some(node) = at.as_node() else { break Md::NULL };
             if let Some(known) = self.roots[node] {
-                break known;
+                break unless_nowhere(known);
             }
-            self.roots[node] = Some(Md::NULL);
+            self.roots[node] = Some(NOWHERE);
             path.push(node);
             match step(self, at) {
                 Ok(next) => at = next,
                 Err(root) => break root,
             }
         };
-        path.into_iter().for_each(|node| self.roots[node] = Some(root));
+        path.into_iter().for_each(|node| self.roots[node] = root.as_node().or(Some(NOWHERE)));
         root
     }
 }

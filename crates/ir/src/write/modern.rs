@@ -13,13 +13,9 @@ pub(super) fn prepare(module: &mut Module) -> Result<()> {
         state_pointees(module);
     }
     // A bound is a constant in a record, where a node has a plain number.
-    for node in module.metadata.nodes().map(Md::from) {
-        let fields: &[Field] = match module.metadata.kind(node) {
-            Some(Kind::Subrange) => &[Field::Count, Field::LowerBound, Field::UpperBound, Field::Stride],
-            Some(Kind::CompositeType) => &[Field::Rank],
-            _ => continue,
-        };
-        for &field in fields {
+    let metadata = &module.metadata;
+    for node in metadata.nodes_of(Kind::Subrange).chain(metadata.nodes_of(Kind::CompositeType)).collect::<Vec<_>>() {
+        for field in [Field::Count, Field::LowerBound, Field::UpperBound, Field::Stride, Field::Rank] {
             if let Some(number) = module.metadata.as_int(module.metadata.get(node, field)) {
                 let constant = module.int(Type::I64, number).as_const().map_or(Md::NULL, Md::value);
                 module.metadata.set(node, field, constant);
@@ -33,9 +29,9 @@ pub(super) fn prepare(module: &mut Module) -> Result<()> {
 fn move_retained_nodes(module: &mut Module) {
     let metadata = &mut module.metadata;
     let mut moved: Vec<(Md, Field, Md)> = Vec::new();
-    for function in metadata.nodes().map(Md::from) {
+    for function in metadata.nodes_of(Kind::Subprogram).collect::<Vec<_>>() {
         let stays = |node: &Md| matches!(metadata.kind(*node), Some(Kind::LocalVariable | Kind::Label));
-        if !metadata.is(function, Kind::Subprogram) || metadata.list(function, Field::RetainedNodes).iter().all(stays) {
+        if metadata.list(function, Field::RetainedNodes).iter().all(stays) {
             continue;
         }
         let (kept, others): (Vec<Md>, Vec<Md>) =

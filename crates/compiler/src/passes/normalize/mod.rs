@@ -12,7 +12,7 @@ mod loop_slots;
 mod substitution;
 pub(crate) mod traps;
 
-use throughline_ir::{Constant, GlobalId, GlobalKind, Inst, Module, Op, Result};
+use throughline_ir::{Constant, Contents, GlobalId, GlobalKind, Inst, Module, Op, Result};
 
 use super::Runner;
 use crate::source::{Phase, Source};
@@ -41,7 +41,7 @@ impl Findings {
         let traps = traps::intrinsics(module);
         for function in module.defined_functions() {
             let Some(body) = module.body(function) else { continue };
-            for (inst, data) in body.scan() {
+            for (inst, data) in body.scan_for(Contents::CALLS | Contents::LATE_SLOTS) {
                 match data.op {
                     Op::Alloca { .. } if body.block_of(inst) != body.entry() => found.late_slots.push((function, inst)),
                     Op::Call { .. } => match module.constant(body.operand(inst, 0)) {

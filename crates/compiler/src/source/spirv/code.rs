@@ -95,7 +95,7 @@ impl<'a> Reader<'a> {
         Ok(inst.into())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&mut self, id: Id) -> Result<Value> {
         let is_local = || self.index.position(id).is_ok_and(|at| self.code.words.contains(&at));
         match self.entities[id] {
@@ -179,6 +179,7 @@ impl<'a> Reader<'a> {
         outcome.map_err(|error| error.at(&self.module, id, Source { location: self.debug.last_location(), offset: 0 }))
     }
 
+    #[inline(never)]
     fn read_body(&mut self, function: Instruction<'a>, id: GlobalId) -> Result<()> {
         let lists =
             self.parameters(function).map(|param| self.other_decorations(param.id)).collect::<Result<Vec<Md>>>()?;

@@ -63,18 +63,10 @@ impl<'a> Index<'a> {
         let mut index = Self { words, ..Self::default() };
         // The header's bound is only a hint: some tools get it wrong.
         index.definitions = vec![0; words.len().min(words[3] as usize)];
-        let mut open_function = None;
-        for instruction in instructions(words, HEADER_WORDS) {
-            let instruction = instruction?;
-            instruction.locate(index.add(instruction, open_function.is_some()))?;
-            match instruction.op {
-                Spirv::Function => open_function = Some(instruction),
-                Spirv::FunctionEnd => open_function = None,
-                _ => {}
-            }
-        }
-        if let Some(function) = open_function {
-            return function.locate(Err(damaged("a function has no end")));
+        let mut next = HEADER_WORDS;
+        while let Some(instruction) = instructions(words, next).next().transpose()? {
+            instruction.locate(index.add(instruction))?;
+            next = if instruction.op == Spirv::Function { index.add_body(instruction)? } else { instruction.end() };
         }
         for group in index.each(Spirv::GroupDecorate).collect::<Vec<_>>() {
             group.locate(index.apply_group(group))?;
@@ -107,19 +99,39 @@ impl<'a> Index<'a> {
     }
 
     #[inline(always)]
-    fn add(&mut self, instruction: Instruction, is_in_function: bool) -> Result<()> {
-        use Spirv::*;
-        let Instruction { op, at, id, .. } = instruction;
+    fn define(&mut self, Instruction { id, at, .. }: Instruction) -> Result<()> {
         if id != 0 {
             let place = self.admit(id)?;
             if std::mem::replace(&mut self.definitions[place], at) != 0 {
-                return Err(damaged(format!("%{id} is defined twice")));
+                return Err(defined_twice(id));
             }
         }
+        Ok(())
+    }
+
+    /// Gives the position after the function's end.
+    #[inline(never)]
+    fn add_body(&mut self, function: Instruction) -> Result<usize> {
+        for instruction in instructions(self.words, function.end()) {
+            let instruction = instruction?;
+            instruction.locate(self.define(instruction))?;
+            match instruction.op {
+                Spirv::Function => return instruction.locate(Err(damaged("a function starts inside another"))),
+                Spirv::FunctionCall => *self.calls.entry(instruction.locate(instruction.get(0))?).or_default() += 1,
+                Spirv::FunctionEnd => return Ok(instruction.end()),
+                _ => {}
+            }
+        }
+        function.locate(Err(damaged("a function has no end")))
+    }
+
+    /// An instruction outside of functions.
+    #[inline(always)]
+    fn add(&mut self, instruction: Instruction) -> Result<()> {
+        use Spirv::*;
+        let Instruction { op, at, id, .. } = instruction;
+        self.define(instruction)?;
         match op {
-            Function if is_in_function => return Err(damaged("a function starts inside another")),
-            FunctionCall => *self.calls.entry(instruction.get(0)?).or_default() += 1,
-            _ if is_in_function => {}
             Function => self.functions.push(at),
             Name => self.notes_mut(instruction.get(0)?)?.name = at,
             Decorate | DecorateId | DecorateString => self.decorate(instruction.first::<2>()?[0], at)?,
@@ -256,6 +268,11 @@ impl<'a> Index<'a> {
         let known = self.sets.iter().find(|import| import.0 == set);
         known.map(|import| import.1).ok_or_else(|| unknown_set(set))
     }
+}
+
+#[cold]
+fn defined_twice(id: Id) -> Error {
+    damaged(format!("%{id} is defined twice"))
 }
 
 #[cold]

@@ -1,4 +1,4 @@
-//! Copies the code, and puts scopes, lines and variable records between its instructions.
+//! Puts scopes, lines and variable records between the instructions of the code.
 //!
 //! A scope and a line end with their block. Nothing may come before a block's variables and phis,
 //! nor between a merge and its branch, so all goes before the first word that an instruction became.
@@ -6,7 +6,6 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
-use spirv::Op;
 use throughline_ir::analysis::{Cfg, Dominators};
 use throughline_ir::metadata::Field;
 use throughline_ir::trace::{Event, Fate, Trace};
@@ -19,14 +18,15 @@ use super::restate::Restater;
 use super::{Debug, Describer};
 use crate::source::is_entry_point;
 use crate::spirv::emitter::{Mark, Marked};
+use crate::spirv::insertions::Insertions;
 use crate::spirv::text::Listing;
-use crate::spirv::writer::{Section, Word, Words};
+use crate::spirv::writer::{Word, Words};
 use crate::spirv::{Emitter, Id};
 
-/// The state of the copy.
+/// The state of the walk over the code.
 #[derive(Default)]
 pub(super) struct Walk {
-    pub output: Section,
+    pub output: Insertions,
     /// What has become of the records since the last instruction.
     pub outcomes: Vec<(RecordId, Outcome)>,
     /// The function's description, if it has one.
@@ -78,7 +78,7 @@ pub(super) enum Outcome {
 
 /// Notes the words from one mark to the next.
 fn trace_code(trace: &mut Trace, listing: &Listing, mark: Mark, words: &[Word], location: Md) {
-    match mark.what {
+    match mark.what() {
         Marked::Function(function) => trace.events.push(Event::Function(function)),
         Marked::Block(Some(block)) => trace.events.push(Event::Block(block, format!("%{}", mark.id))),
         Marked::Param(_) | Marked::Leading(_) | Marked::Inst(_) => {
@@ -90,8 +90,10 @@ fn trace_code(trace: &mut Trace, listing: &Listing, mark: Mark, words: &[Word], 
 
 /// Each mark with its words.
 fn runs<'w>(marks: &'w [Mark], code: &'w [Word]) -> impl Iterator<Item = (Mark, &'w [Word])> {
-    let ends = marks.iter().skip(1).map(|next| next.offset as usize).chain([code.len()]);
-    marks.iter().zip(ends).map(|(&mark, end)| (mark, &code[mark.offset as usize..end]))
+    marks.iter().enumerate().map(|(position, &mark)| {
+        let end = marks.get(position + 1).map_or(code.len(), |next| next.offset as usize);
+        (mark, &code[mark.offset as usize..end])
+    })
 }
 
 pub(super) fn trace_without_debug_info(emitter: &Emitter, trace: &mut Trace) {
@@ -105,13 +107,12 @@ impl Describer<'_, '_> {
         let mut tracer = trace.map(|trace| (trace, Listing::new(&self.emitter.writer)));
         let marks = std::mem::take(&mut self.emitter.marks);
         let code = std::mem::take(&mut self.emitter.writer.code.words);
-        let mut walk = Walk::default();
+        let output = Insertions::new(self.void, self.set, self.is_non_semantic, marks.len());
+        let mut walk = Walk { output, ..Walk::default() };
         let mut current = None;
-        // Room for the lines and records, and for the rest of the module. What stays untouched is free.
-        walk.output.words.reserve(8 * code.len());
         for (mark, words) in runs(&marks, &code) {
             let mut location = Md::NULL;
-            match (mark.what, current) {
+            match (mark.what(), current) {
                 (Marked::Function(function), _) => {
                     current = self.module.body(function);
                     self.start_function(&mut walk, function, mark.id);
@@ -129,6 +130,7 @@ impl Describer<'_, '_> {
                     walk.values[inst.into()] = (mark.id, body[inst].op != throughline_ir::Op::Phi)
                 }
                 (Marked::Inst(inst), Some(body)) if walk.function.is_some() => {
+                    walk.output.place = mark.offset;
                     self.start_statement(&mut walk);
                     for record in body.records_before(inst).filter(|&record| body[record].kind != RecordKind::Label) {
                         if self.emitter.is_shader {
@@ -149,12 +151,12 @@ impl Describer<'_, '_> {
                 }
                 _ => {}
             }
-            walk.output.words.extend(words.iter().copied());
             if let Some((trace, listing)) = &mut tracer {
                 trace_code(trace, listing, mark, words, location);
             }
         }
-        self.emitter.writer.code.words = walk.output.words;
+        self.emitter.writer.code.words = code;
+        self.emitter.writer.insertions = walk.output;
     }
 
     fn fate(&self, body: &Body, record: RecordId, outcome: Outcome) -> Fate {
@@ -168,6 +170,7 @@ impl Describer<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn start_function(&mut self, walk: &mut Walk, function: GlobalId, id: Id) {
         let subprogram = self.module.subprogram(function);
         walk.function = self.subprogram(subprogram);
@@ -189,7 +192,7 @@ impl Describer<'_, '_> {
     #[inline(always)]
     pub(super) fn put(&mut self, walk: &mut Walk, instruction: Debug, operands: &[u32]) {
         let id = self.emitter.writer.new_id();
-        walk.output.push_parts(Op::ExtInst, &[self.void, id, self.set, instruction as u32], operands);
+        walk.output.extended(id, instruction as u32, operands);
     }
 
     #[inline]
@@ -216,8 +219,10 @@ impl Describer<'_, '_> {
 
     #[inline]
     pub(super) fn enter_scope(&mut self, walk: &mut Walk, scope: (Id, Id)) {
-        if walk.scope.replace(scope) != Some(scope) {
-            self.put(walk, Debug::Scope, &[scope.0, scope.1][..if scope.1 == 0 { 1 } else { 2 }]);
+        match scope {
+            _ if walk.scope.replace(scope) == Some(scope) => {}
+            (scope, 0) => self.put(walk, Debug::Scope, &[scope]),
+            (scope, call) => self.put(walk, Debug::Scope, &[scope, call]),
         }
     }
 
@@ -227,34 +232,47 @@ impl Describer<'_, '_> {
         if std::mem::replace(&mut walk.location, location) == location && !location.is_null() {
             return;
         }
-        let mut line = None;
-        if !location.is_null() {
-            let nodes = [self.metadata.get(location, Field::Scope), self.metadata.get(location, Field::InlinedAt)];
-            if std::mem::replace(&mut walk.scope_nodes, nodes) != nodes || walk.scope.is_none() {
-                let scope = (self.scope(nodes[0]), self.inlined_at(nodes[1]));
-                self.enter_scope(walk, scope);
-                if !nodes[1].is_null() && walk.inlined_scopes.insert(nodes[0]) {
-                    let inlined = self.homes.subprogram(self.metadata, nodes[0]);
-                    if inlined == nodes[0] || walk.inlined_scopes.insert(inlined) {
-                        self.retained_variables(inlined);
-                    }
-                }
-                walk.file = self.file(self.metadata.file_of(location));
-            }
-            line = Some(self.place_in(walk.file, location)).filter(|place| place.1 != 0 || !self.is_non_semantic);
+        if location.is_null() {
+            return self.end_line(walk);
         }
-        if std::mem::replace(&mut walk.line, line) == line {
-            return;
+        let [line, column, frame @ ..] = self.metadata.location_parts(location);
+        if std::mem::replace(&mut walk.scope_nodes, frame) != frame || walk.scope.is_none() {
+            self.enter_located_scope(walk, frame);
         }
-        match line {
-            Some((file, line, column)) if self.is_non_semantic => {
-                let line = self.word(line);
-                let column = self.word(column);
-                self.put(walk, Debug::Line, &[file.source, line, line, column, column]);
+        let place @ (file, line, column) = self.place_in(walk.file, line, column);
+        if line == 0 && self.is_non_semantic {
+            self.end_line(walk);
+        } else if walk.line.replace(place) == Some(place) {
+            // Another node says the same.
+        } else if self.is_non_semantic {
+            let line = self.word(line);
+            let column = self.word(column);
+            walk.output.line(self.emitter.writer.new_id(), file.source, line, column);
+        } else {
+            walk.output.line(0, file.path, line, column);
+        }
+    }
+
+    /// Enters the scope of a location, in the copy that was inlined at `call`.
+    #[inline(never)]
+    fn enter_located_scope(&mut self, walk: &mut Walk, [scope, call]: [Md; 2]) {
+        let ids = (self.scope(scope), self.inlined_at(call));
+        self.enter_scope(walk, ids);
+        if !call.is_null() && walk.inlined_scopes.insert(scope) {
+            let inlined = self.homes.subprogram(self.metadata, scope);
+            if inlined == scope || walk.inlined_scopes.insert(inlined) {
+                self.retained_variables(inlined);
             }
-            Some((file, line, column)) => walk.output.push(Op::Line, &[file.path, line, column]),
-            None if self.is_non_semantic => self.put(walk, Debug::NoLine, &[]),
-            None => walk.output.push(Op::NoLine, &[]),
+        }
+        walk.file = self.file(self.metadata.get(scope, Field::File));
+    }
+
+    #[inline]
+    fn end_line(&mut self, walk: &mut Walk) {
+        match walk.line.take() {
+            Some(_) if self.is_non_semantic => self.put(walk, Debug::NoLine, &[]),
+            Some(_) => walk.output.no_line(),
+            None => {}
         }
     }
 

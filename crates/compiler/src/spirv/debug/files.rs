@@ -55,15 +55,15 @@ impl Describer<'_, '_> {
     #[inline]
     pub(super) fn place(&mut self, node: Md) -> (File, u32, u32) {
         let file = self.file(self.metadata.file_of(node));
-        self.place_in(file, node)
+        self.place_in(file, self.metadata.get(node, Field::Line), self.metadata.get(node, Field::Column))
     }
 
-    /// The same for a node whose file is known.
+    /// The same from the fields of a node whose file is known.
     #[inline(always)]
-    pub(super) fn place_in(&self, file: File, node: Md) -> (File, u32, u32) {
-        let number = |field: Field| u32::try_from(self.metadata.uint(node, field)).unwrap_or(UNKNOWN);
-        let line = number(Field::Line);
-        let column = number(Field::Column);
+    pub(super) fn place_in(&self, file: File, line: Md, column: Md) -> (File, u32, u32) {
+        let number = |field: Md| u32::try_from(self.metadata.as_uint(field)).unwrap_or(UNKNOWN);
+        let line = number(line);
+        let column = number(column);
         let Some(text) = file.text else { return (file, line, column) };
         let length = self.files.line_lengths[text as usize].get((line as usize).wrapping_sub(1));
         (file, line, if length.is_some_and(|&length| column <= length) { column } else { 0 })

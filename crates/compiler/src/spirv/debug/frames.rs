@@ -66,9 +66,9 @@ impl Describer<'_, '_> {
         if let Some(restater) = walk.restater.as_mut().filter(|_| waits) {
             restater.defer(id);
             if !is_of_pointee {
-                let length = walk.output.words.len();
+                let before = walk.output.checkpoint();
                 let outcome = self.record(walk, body, id);
-                walk.output.words.truncate(length);
+                walk.output.undo(before);
                 walk.outcomes.push((id, outcome));
             }
             return;

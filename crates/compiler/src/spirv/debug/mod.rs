@@ -78,7 +78,6 @@ enum Debug {
     Source = 35,
     FunctionDefinition = 101,
     SourceContinued = 102,
-    Line = 103,
     NoLine = 104,
     EntryPoint = 107,
 }
@@ -244,7 +243,9 @@ impl Describer<'_, '_> {
     fn with_position(&mut self, first: &[u32], node: Md) -> Words {
         let (file, line, column) = self.place(node);
         let mut words = Words::from_slice(first);
-        words.extend([file.source, self.literal(line), self.literal(column)]);
+        words.push(file.source);
+        words.push(self.literal(line));
+        words.push(self.literal(column));
         words
     }
 
@@ -252,6 +253,9 @@ impl Describer<'_, '_> {
     fn flags(&self, node: Md) -> u32 {
         use throughline_ir::metadata::dwarf::flag;
         let flags = self.metadata.uint(node, Field::Flags);
+        if flags == 0 {
+            return 0;
+        }
         let meanings = [
             (flag::FWD_DECL, flags::FORWARD),
             (flag::ARTIFICIAL, 0x20),

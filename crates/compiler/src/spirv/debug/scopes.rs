@@ -19,7 +19,7 @@ impl Describer<'_, '_> {
         let module = self.module;
         let metadata = self.metadata;
         for mark in &self.emitter.marks {
-            if let Marked::Function(function) = mark.what {
+            if let Marked::Function(function) = mark.what() {
                 self.functions.entry(module.subprogram(function)).or_insert(mark.id);
             }
         }
@@ -95,6 +95,7 @@ impl Describer<'_, '_> {
     }
 
     /// Blocks nest without limit, so they are described from the outside in, without recursion.
+    #[inline(never)]
     fn new_scope(&mut self, mut scope: Md) -> Id {
         let metadata = self.metadata;
         let mut inner = SmallVec::<[Md; 8]>::new();
@@ -185,7 +186,11 @@ impl Describer<'_, '_> {
 
     /// The call that code was inlined through, by the location of that call. 0 for null.
     #[inline]
-    pub(super) fn inlined_at(&mut self, mut call: Md) -> Id {
+    pub(super) fn inlined_at(&mut self, call: Md) -> Id {
+        if call.is_null() { UNDESCRIBED } else { self.inlined_through(call) }
+    }
+
+    fn inlined_through(&mut self, mut call: Md) -> Id {
         let mut inner = SmallVec::<[Md; 8]>::new();
         while self.metadata.is(call, Kind::Location) && self.known(call) == 0 {
             self.remember(call, IN_PROGRESS);

@@ -11,12 +11,14 @@ use crate::spirv::Id;
 impl Describer<'_, '_> {
     #[inline]
     pub(super) fn local_variable(&mut self, node: Md) -> Id {
-        if self.known(node) != 0 {
-            return self.known(node);
-        }
+        if self.known(node) != 0 { self.known(node) } else { self.new_local_variable(node) }
+    }
+
+    fn new_local_variable(&mut self, node: Md) -> Id {
         let first = [self.string_field(node, Field::Name), self.type_field(node, Field::Type)];
         let mut operands = self.with_position(&first, node);
-        operands.extend([self.parent(node), self.literal(self.flags(node) | flags::LOCAL)]);
+        operands.push(self.parent(node));
+        operands.push(self.literal(self.flags(node) | flags::LOCAL));
         if let Ok(number @ 1..) = u32::try_from(self.metadata.uint(node, Field::Arg)) {
             operands.push(self.argument_number(number));
         }

@@ -73,11 +73,12 @@ fn first_leak(module: &Module, function: GlobalId) -> Option<Inst> {
 pub(super) fn cast_to_twins(edit: &mut Editor, twins: &mut FxHashMap<GlobalId, GlobalId>) {
     let space_of = |value: Value| edit.module.types.space(edit.type_of(value));
     let leaves_constants = |&(inst, data): &(Inst, &InstData)| {
-        data.op == Op::Cast(CastOp::AddrSpaceCast)
+        matches!(data.op, Op::Cast(CastOp::AddrSpaceCast))
             && space_of(edit.operand(inst, 0)) == Some(space::CONSTANT)
             && matches!(space_of(inst.into()), Some(space::GENERIC | space::GLOBAL))
     };
-    let casts: Vec<Inst> = edit.scan().filter(leaves_constants).map(|(inst, _)| inst).collect();
+    let casts: Vec<Inst> =
+        edit.scan_for(throughline_ir::Contents::OTHER_SPACES).filter(leaves_constants).map(|(inst, _)| inst).collect();
     if casts.is_empty() {
         return;
     }

@@ -5,15 +5,16 @@ use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 use spirv::{Capability, LoopControl};
 use throughline_ir::analysis::{Cfg, Dominators};
+use throughline_ir::metadata::Kind;
 use throughline_ir::{Block, Md, Op, Result};
 
 use crate::spirv::{Emitter, Layout, Merge, Version};
 
-pub(super) fn add_hints(emitter: &mut Emitter, cfg: &Cfg, layout: &mut Layout) -> Result<()> {
+pub(super) fn add_hints(emitter: &mut Emitter, layout: &mut Layout) -> Result<()> {
     let body = emitter.body();
-    let mut dominators = None;
+    let mut flow = None;
     let mut merges = FxHashSet::<Block>::default();
-    for &latch in cfg.reverse_postorder() {
+    for &latch in &layout.order {
         let attachments = body[body.terminator(latch)].attachments;
         if attachments.is_empty() {
             continue;
@@ -21,7 +22,11 @@ pub(super) fn add_hints(emitter: &mut Emitter, cfg: &Cfg, layout: &mut Layout) -
         let Some((control, version)) = control(emitter, emitter.module.attachment(attachments, "llvm.loop")) else {
             continue;
         };
-        let dominators = dominators.get_or_insert_with(|| Dominators::new(cfg));
+        let (cfg, dominators) = flow.get_or_insert_with(|| {
+            let cfg = Cfg::new(body);
+            let dominators = Dominators::new(&cfg);
+            (cfg, dominators)
+        });
         let Some(header) = body.successors(latch).find(|&target| cfg.rank(target) <= cfg.rank(latch)) else { continue };
         if layout.merges[header].is_some() || !matches!(body[body.terminator(header)].op, Op::Br | Op::CondBr) {
             continue;
@@ -53,7 +58,8 @@ fn control(emitter: &Emitter, node: Md) -> Option<(SmallVec<[u32; 4]>, Version)>
     let mut mask = LoopControl::NONE;
     let mut dependency_length = None;
     let mut count = None;
-    for &hint in module.metadata.elements(node) {
+    // The other elements are the node itself, and the locations of the loop.
+    for &hint in module.metadata.elements(node).iter().filter(|&&hint| module.metadata.is(hint, Kind::Tuple)) {
         let number = module.md_u64(module.metadata.element(hint, 1)).and_then(|number| u32::try_from(number).ok());
         match (module.md_bytes(module.metadata.element(hint, 0)), number) {
             (b"llvm.loop.unroll.disable", _) | (b"llvm.loop.unroll.count", Some(1)) => mask |= LoopControl::DONT_UNROLL,

@@ -17,7 +17,6 @@ mod variables;
 mod vector_compute;
 
 use spirv::{AddressingModel, Capability, MemoryModel, StorageClass};
-use throughline_ir::analysis::Cfg;
 use throughline_ir::entity::SideTable;
 use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::trace::Trace;
@@ -25,7 +24,7 @@ use throughline_ir::{Error, GlobalId, Inst, Module, Op, Result, Space, Type};
 
 use self::handles::HandleTypes;
 use super::emitter::Reference;
-use super::{DebugSettings, Emitter, Features, Hooks, Id, Layout, Typed, Version, Writer, debug};
+use super::{Binary, DebugSettings, Emitter, Features, Hooks, Id, Layout, Typed, Version, Writer, debug};
 use crate::source::{EntryPoint, Handle, Source, is_kernel, space};
 pub(crate) use intrinsics::LEGAL;
 
@@ -82,7 +81,7 @@ pub(crate) fn compile(
     settings: &Settings,
     runner: &mut Runner,
     trace: Option<&mut Trace>,
-) -> Result<Vec<u8>> {
+) -> Result<Binary> {
     runner.warnings.extend(crate::source::warn_of_missing_bodies(module, &source));
 
     let Source { entry_points: mut kernels, builtins, .. } = source;
@@ -218,8 +217,10 @@ impl Hooks for OpenCl<'_> {
         decorations::function(emitter, function, id, params)
     }
 
-    fn lay_out(&self, emitter: &mut Emitter, _: GlobalId, cfg: &Cfg, layout: &mut Layout) -> Result<()> {
-        loops::add_hints(emitter, cfg, layout)
+    fn lay_out(&self, emitter: &mut Emitter, _: GlobalId, layout: &mut Layout) -> Result<()> {
+        layout.search.compute(emitter.body());
+        layout.order.extend_from_slice(layout.search.reverse_postorder());
+        loops::add_hints(emitter, layout)
     }
 
     fn instruction(&self, emitter: &mut Emitter, inst: Inst) -> Result<Option<Typed>> {

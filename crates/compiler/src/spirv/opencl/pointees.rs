@@ -53,7 +53,11 @@ pub(super) fn assign(module: &mut Module, handles: &mut HandleTypes) {
     }
     let mut ends = Vec::with_capacity(functions.len());
     for &function in &functions {
-        if let Some(body) = module.body(function) {
+        // Without these, each pointer has the type that its slot or its indexes give it, and meets no other.
+        let has_choice = |body: &&Body| {
+            solver.signatures[function].is_some() || body.may_hold(Contents::CALLS | Contents::FREE_POINTERS)
+        };
+        if let Some(body) = module.body(function).filter(has_choice) {
             solver.gather(module, function, body);
         }
         ends.push(solver.insts.len());
@@ -235,6 +239,15 @@ impl Solver {
     }
 
     fn apply(&mut self, module: &mut Module, function: GlobalId, insts: std::ops::Range<usize>) {
+        if self.signatures[function].is_some() {
+            self.retype(module, function);
+        }
+        if !insts.is_empty() {
+            self.retype_code(module, function, insts);
+        }
+    }
+
+    fn retype(&mut self, module: &mut Module, function: GlobalId) {
         let Global { ty, space, .. } = module[function];
         let mut parts: SmallVec<[Type; 16]> = module.types.parts(ty).collect();
         for (position, part) in parts.iter_mut().enumerate() {
@@ -244,9 +257,9 @@ impl Solver {
         }
         let signature = module.types.function(parts[0], &parts[1..], module.types.is_variadic(ty));
         module.retype(function, signature, space);
-        if !module[function].has_body() {
-            return;
-        }
+    }
+
+    fn retype_code(&mut self, module: &mut Module, function: GlobalId, insts: std::ops::Range<usize>) {
         let mut edit = module.edit(function);
         for index in insts {
             let (inst, class) = self.insts[index];

@@ -50,7 +50,8 @@ fn simplify_spaces(edit: &mut Editor) {
 
         _ => false,
     };
-    let mut pending: Vec<Inst> = edit.scan().filter(is_affected).map(|(inst, _)| inst).collect();
+    let mut pending: Vec<Inst> =
+        edit.scan_for(Contents::OTHER_SPACES).filter(is_affected).map(|(inst, _)| inst).collect();
     while let Some(inst) = pending.pop() {
         let InstData { op, ty, .. } = edit[inst];
         let first = edit.operand(inst, 0);
@@ -88,8 +89,8 @@ fn state_alignments(edit: &mut Editor) {
 
 /// Optimisers make selects of images and samplers, and SPIR-V has only phis of them.
 fn branch_between_handles(edit: &mut Editor) {
-    let is_affected = |data: &InstData| data.op == Op::Select && Handle::of(edit.module, data.ty).is_some();
-    if !edit.scan().any(|(_, data)| is_affected(data)) {
+    let is_affected = |data: &InstData| matches!(data.op, Op::Select) && Handle::of(edit.module, data.ty).is_some();
+    if !edit.scan_for(Contents::SELECTS).any(|(_, data)| is_affected(data)) {
         return;
     }
     let selects: Vec<Inst> = edit.all_insts().filter(|&inst| is_affected(&edit[inst])).collect();
@@ -157,7 +158,7 @@ fn separate_called_kernels(module: &mut Module, functions: &[GlobalId]) -> FxHas
     let mut called = Vec::new();
     for body in functions.iter().filter_map(|&function| module.body(function)) {
         let callees = body
-            .scan()
+            .scan_for(Contents::CALLS)
             .filter(|(_, data)| matches!(data.op, Op::Call { .. }))
             .filter_map(|(inst, _)| module.callee(body, inst));
         called.extend(callees.filter(|&callee| is_kernel(module, callee)));

@@ -12,7 +12,6 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 use spirv::{AddressingModel, Capability, MemoryModel, Op, SelectionControl, StorageClass};
-use throughline_ir::analysis::Cfg;
 use throughline_ir::entity::SideTable;
 use throughline_ir::intrinsic::Intrinsic;
 use throughline_ir::trace::Trace;
@@ -42,7 +41,7 @@ const MEMORY: MemoryRules = MemoryRules {
 };
 
 pub(crate) struct Compiled {
-    pub binary: Vec<u8>,
+    pub binary: super::Binary,
     pub interface: Interface,
     /// What the code needs of a device.
     pub capabilities: Vec<Capability>,
@@ -52,7 +51,10 @@ pub(crate) struct Compiled {
 impl Compiled {
     /// Vulkan's names for the features that a device must have.
     pub fn features(&self) -> Vec<&'static str> {
-        device::features(&self.binary, self.interface.entries.iter().any(|entry| entry.subgroup_size.is_some()))
+        device::features(
+            &self.binary.to_bytes(),
+            self.interface.entries.iter().any(|entry| entry.subgroup_size.is_some()),
+        )
     }
 }
 
@@ -205,8 +207,7 @@ impl Hooks for Vulkan {
         Ok(())
     }
 
-    fn lay_out(&self, emitter: &mut Emitter, function: GlobalId, _: &Cfg, layout: &mut Layout) -> Result<()> {
-        layout.order.clear();
+    fn lay_out(&self, emitter: &mut Emitter, function: GlobalId, layout: &mut Layout) -> Result<()> {
         layout.order.extend(emitter.body().blocks());
         for &block in &layout.order {
             layout.merges[block] = self.constructs[&function][block].map(|construct| {

@@ -16,10 +16,10 @@ impl Reader<'_> {
         stream.enter(block);
         while let Some(code) = stream.next_record()? {
             match code {
-                attribute::GROUP => self.attribute_group(Operands(&stream.operands), &names)?,
+                attribute::GROUP => self.attribute_group(Operands(stream.operands()), &names)?,
                 attribute::LIST => {
                     let mut sets = SmallVec::<[AttributeSet; 16]>::new();
-                    for id in &stream.operands {
+                    for id in stream.operands() {
                         // LLVM leaves out a group whose attributes it has dropped.
                         let Some(&(slot, set)) = self.attribute_groups.get(id) else { continue };
                         sets.resize(sets.len().max(slot + 1), AttributeSet::EMPTY);

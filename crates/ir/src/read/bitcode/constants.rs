@@ -50,7 +50,7 @@ impl Reader<'_> {
         let mut ty = Type::I32;
         stream.enter(block);
         while let Some(code) = stream.next_record()? {
-            let mut record = Operands(&stream.operands);
+            let mut record = Operands(stream.operands());
             if code == constant::SET_TYPE {
                 ty = self.ty(record.next()?)?;
                 if matches!(

@@ -49,12 +49,22 @@ impl Reader<'_> {
     }
 
     /// `rest` is the flag for implicit code, and the group and rank of the location's atom.
-    #[inline]
+    #[inline(always)]
     pub(super) fn location(&mut self, distinct: bool, place: [u64; 2], links: [Md; 2], rest: &[u64]) -> Md {
         let metadata = &mut self.module.metadata;
         let line = metadata.int(place[0] as u32);
         let column = metadata.int(place[1] as u32);
-        let mut fields = [line, column, links[0], links[1], Md::NULL, Md::NULL, Md::NULL];
+        let fields = [line, column, links[0], links[1]];
+        match rest {
+            [] | [0] | [0, 0, 0] => metadata.add(Kind::Location, distinct, &fields),
+            _ => self.long_location(distinct, fields, rest),
+        }
+    }
+
+    #[inline(never)]
+    fn long_location(&mut self, distinct: bool, [line, column, scope, call]: [Md; 4], rest: &[u64]) -> Md {
+        let metadata = &mut self.module.metadata;
+        let mut fields = [line, column, scope, call, Md::NULL, Md::NULL, Md::NULL];
         let mut len = 4;
         for (position, &number) in (4..fields.len()).zip(rest).filter(|entry| *entry.1 != 0) {
             fields[position] = metadata.int(number);

@@ -7,6 +7,7 @@ use super::metadata::Slot;
 use super::stream::{BlockStart, Entry, Operands, Stream};
 use super::{Reader, damaged, lookup};
 use crate::bitcode::{block, code, md, symbol};
+use crate::entity::Run;
 use crate::metadata::Md;
 use crate::{
     Block, Body, Bundle, CallSite, Constant, GlobalId, Inst, InstData, Param, Record, RecordDetail, RecordId,
@@ -33,8 +34,10 @@ enum Item {
 #[derive(Default)]
 pub(super) struct State {
     pub body: Body,
-    /// The operands of the instruction that is being read.
-    pub operands: Vec<Value>,
+    /// Where in the body's pool the operands of the instruction that is being read start.
+    pub first_operand: usize,
+    /// The values of the variable record that is being read.
+    described: Vec<Value>,
     /// The bundles of the next call, and their operands.
     pub bundles: Vec<Bundle>,
     pub bundled: Vec<Value>,
@@ -49,6 +52,14 @@ pub(super) struct State {
     last_location: Md,
 }
 
+impl State {
+    /// The operands of the instruction that is being read, so far.
+    #[inline]
+    pub fn operands(&mut self) -> &mut [Value] {
+        &mut self.body.operands[self.first_operand..]
+    }
+}
+
 impl Reader<'_> {
     pub(super) fn find_debug_intrinsics(&mut self) {
         let direct = RecordKind::ALL.iter().map(|&kind| (kind.name(), kind, false));
@@ -59,6 +70,7 @@ impl Reader<'_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn function_block(&mut self, stream: &mut Stream, start: BlockStart, id: GlobalId) -> Result<()> {
         let global_values = self.values.len();
         let global_metadata = self.metadata.len();
@@ -72,10 +84,10 @@ impl Reader<'_> {
 
         stream.enter(start);
         loop {
-            match stream.next()? {
+            match stream.inlined_next()? {
                 Entry::End => break,
                 Entry::Record(code) => {
-                    self.body_record(code, Operands(&stream.operands), start).map_err(|error| {
+                    self.body_record(code, Operands(stream.operands()), start).map_err(|error| {
                         error.at(&self.module, id, Source { location: self.function.last_location, offset: 0 })
                     })?;
                 }
@@ -97,7 +109,7 @@ impl Reader<'_> {
         self.fill_records()?;
         self.values.truncate(global_values);
         self.metadata.truncate(global_metadata);
-        self.module.set_body(id, self.function.body.take_compact());
+        self.module.finish_body(id, &mut self.function.body);
         Ok(())
     }
 
@@ -171,8 +183,13 @@ impl Reader<'_> {
     pub(super) fn value(&mut self, id: u32, ty: Type) -> Value {
         match self.values.get(id as usize) {
             Some(&value) => value,
-            None => (*self.function.ahead.entry(id).or_insert_with(|| self.function.body.reserve_inst(ty))).into(),
+            None => self.value_ahead(id, ty),
         }
+    }
+
+    #[inline(never)]
+    fn value_ahead(&mut self, id: u32, ty: Type) -> Value {
+        (*self.function.ahead.entry(id).or_insert_with(|| self.function.body.reserve_inst(ty))).into()
     }
 
     /// Operands count back from the id of the next value.
@@ -182,14 +199,14 @@ impl Reader<'_> {
     }
 
     /// An operand whose type follows it if it has not been read yet.
-    #[inline]
+    #[inline(always)]
     pub(super) fn value_and_type(&mut self, record: &mut Operands) -> Result<(Value, Type)> {
         let id = self.absolute_id(record.next()?);
         match self.values.get(id as usize) {
             Some(&value) => Ok((value, self.module.type_of(&self.function.body, value))),
             None => {
                 let ty = self.ty(record.next()?)?;
-                Ok((self.value(id, ty), ty))
+                Ok((self.value_ahead(id, ty), ty))
             }
         }
     }
@@ -206,10 +223,12 @@ impl Reader<'_> {
     }
 
     /// Appends an instruction with the operands that have been gathered.
-    #[inline]
+    #[inline(always)]
     pub(super) fn append(&mut self, data: InstData) -> Result<()> {
         let block = self.block(self.function.current_block as u64)?;
-        let State { body, operands, ahead, .. } = &mut self.function;
+        let State { body, first_operand, ahead, .. } = &mut self.function;
+        let operands = Run { start: *first_operand as u32, len: (body.operands.len() - *first_operand) as u32 };
+        let data = InstData { operands, ..data };
         let has_value = data.ty != Type::VOID;
         let reserved = if has_value && !ahead.is_empty() { ahead.remove(&(self.values.len() as u32)) } else { None };
         let inst = match reserved {
@@ -217,13 +236,15 @@ impl Reader<'_> {
                 return Err(damaged("a value is used with another type than it has"));
             }
             Some(inst) => {
-                body.define_inst(inst, data, operands);
+                body.insts[inst] = data;
+                body.append(block, inst);
                 inst
             }
-            None => body.create_inst(data, operands),
+            None => body.append_new(block, data),
         };
-        body.append(block, inst);
-        self.values.extend(has_value.then_some(Value::from(inst)));
+        if has_value {
+            self.values.push(inst.into());
+        }
         self.function.items.push(Item::Inst(inst));
         self.function.current_block += usize::from(data.op.is_terminator());
         Ok(())
@@ -236,7 +257,7 @@ impl Reader<'_> {
             self.function.described_ahead.push((id, ty));
             Value::VACANT
         });
-        self.function.operands.push(value);
+        self.function.described.push(value);
     }
 
     /// Gathers metadata as an operand of a variable record.
@@ -245,7 +266,7 @@ impl Reader<'_> {
             self.gather_described(id, ty);
         } else {
             let value = self.metadata_operand(id)?;
-            self.function.operands.push(value);
+            self.function.described.push(value);
         }
         Ok(())
     }
@@ -274,7 +295,7 @@ impl Reader<'_> {
     }
 
     /// A record follows the instruction that it stands before.
-    #[inline]
+    #[inline(never)]
     fn debug_record(&mut self, code: u32, mut operands: Operands) -> Result<()> {
         let kind = match code {
             code::DEBUG_DECLARE => RecordKind::Declare,
@@ -287,7 +308,7 @@ impl Reader<'_> {
         let variable = self.md(operands.next()?)?;
         let expression = if kind == RecordKind::Label { Md::NULL } else { self.md(operands.next()?)? };
         let mut record = Record::new(&mut self.module.ledger, kind, variable, expression, location);
-        self.function.operands.clear();
+        self.function.described.clear();
         if code == code::DEBUG_SIMPLE_VALUE {
             let id = self.absolute_id(operands.next()?);
             // Only a value that has not been read yet has its type after it.
@@ -303,9 +324,9 @@ impl Reader<'_> {
             let detail = self.assignment(assign_id, address, expression)?;
             record.detail = Some(self.module.record_details.intern(detail));
         }
-        let State { body, operands, items, .. } = &mut self.function;
+        let State { body, described, items, .. } = &mut self.function;
         let Some(&Item::Inst(inst)) = items.last() else { return Err(damaged("a variable record has no instruction")) };
-        let new = body.records.create(record, operands);
+        let new = body.records.create(record, described);
         body.insts[inst].records = body.records.join(body.insts[inst].records, new);
         self.module.dialect.debug_intrinsics = false;
         Ok(())
@@ -317,7 +338,7 @@ impl Reader<'_> {
         let ids: SmallVec<[u64; 6]> = arguments.iter().map(|&relative| self.absolute_id(relative).into()).collect();
         let mut detail = RecordDetail::default();
         let mut is_list = false;
-        self.function.operands.clear();
+        self.function.described.clear();
         let (variable, expression) = match (kind, &*ids) {
             (RecordKind::Label, &[label]) => (self.md(label)?, Md::NULL),
             (RecordKind::Value, &[place, offset, variable, expression]) => {
@@ -342,9 +363,9 @@ impl Reader<'_> {
         let detail = Some(self.module.record_details.intern(RecordDetail { call: Some(site), ..detail }));
         let record = Record::new(&mut self.module.ledger, kind, variable, expression, Md::NULL);
         let block = self.block(self.function.current_block as u64)?;
-        let State { body, operands, items, .. } = &mut self.function;
+        let State { body, described, items, .. } = &mut self.function;
         items.push(Item::Record(RecordId::new(body.records.table.len())));
-        body.append_record(block, Record { is_list, detail, ..record }, operands);
+        body.append_record(block, Record { is_list, detail, ..record }, described);
         self.module.dialect.debug_intrinsics = true;
         Ok(())
     }
@@ -352,7 +373,7 @@ impl Reader<'_> {
     fn local_names(&mut self, stream: &mut Stream, block: BlockStart) -> Result<()> {
         stream.enter(block);
         while let Some(code) = stream.next_record()? {
-            let mut record = Operands(&stream.operands);
+            let mut record = Operands(stream.operands());
             let id = record.next()?;
             let name = self.string(record.0);
             let value = if code == symbol::BLOCK { self.block(id)?.into() } else { lookup(&self.values, id, "value")? };
@@ -373,7 +394,7 @@ impl Reader<'_> {
             if code != md::ATTACHMENT {
                 continue;
             }
-            let (item, pairs) = stream.operands.split_at(stream.operands.len() % 2);
+            let (item, pairs) = stream.operands().split_at(stream.operands().len() % 2);
             let attachments = self.attachments(pairs)?;
             let State { body, items, .. } = &mut self.function;
             match item.first().map(|&id| lookup(items, id, "instruction")).transpose()? {

@@ -79,29 +79,29 @@ fn unsupported(code: u32) -> Error {
 /// Each of these reads an operand and adds it to those of the instruction.
 impl Reader<'_> {
     /// Gives the operand's type.
-    #[inline]
+    #[inline(always)]
     fn operand(&mut self, record: &mut Operands) -> Result<Type> {
         let (value, ty) = self.value_and_type(record)?;
-        self.function.operands.push(value);
+        self.function.body.operands.push(value);
         Ok(ty)
     }
 
     #[inline]
     fn operand_of_type(&mut self, record: &mut Operands, ty: Type) -> Result<()> {
         let value = self.value(self.absolute_id(record.next()?), ty);
-        self.function.operands.push(value);
+        self.function.body.operands.push(value);
         Ok(())
     }
 
     fn absolute_operand(&mut self, record: &mut Operands) -> Result<()> {
-        self.function.operands.push(lookup(&self.values, record.next()?, "value")?);
+        self.function.body.operands.push(lookup(&self.values, record.next()?, "value")?);
         Ok(())
     }
 
     #[inline]
     fn block_operand(&mut self, record: &mut Operands) -> Result<()> {
         let block = self.block(record.next()?)?;
-        self.function.operands.push(block.into());
+        self.function.body.operands.push(block.into());
         Ok(())
     }
 }
@@ -111,7 +111,7 @@ impl Reader<'_> {
     pub(super) fn instruction(&mut self, code: u32, mut record: Operands) -> Result<()> {
         let record = &mut record;
         let mut flags = Flags::empty();
-        self.function.operands.clear();
+        self.function.first_operand = self.function.body.operands.len();
         let (op, ty) = match code {
             code::CALL => return self.call(record),
             code::BUNDLE => return self.bundle(record),
@@ -152,7 +152,7 @@ impl Reader<'_> {
                 let ty = self.operand(record)?;
                 self.operand_of_type(record, ty)?;
                 self.operand(record)?;
-                self.function.operands.rotate_right(1);
+                self.function.operands().rotate_right(1);
                 flags = math_flags(record.or_zero());
                 (Op::Select, ty)
             }
@@ -204,7 +204,7 @@ impl Reader<'_> {
         while !record.is_empty() {
             types.push(self.operand(record)?);
         }
-        let ty = self.module.gep_type(source, base, self.function.operands[1..].iter().copied().zip(types));
+        let ty = self.module.gep_type(source, base, self.function.operands()[1..].iter().copied().zip(types));
         Ok((Op::Gep(source), ty.ok_or_else(|| damaged("the operands of a `getelementptr` do not fit"))?))
     }
 
@@ -228,10 +228,10 @@ impl Reader<'_> {
             (code::RET, _) => self.operand(record).map(|_| Op::Ret)?,
             (code::BR, 1) => self.block_operand(record).map(|()| Op::Br)?,
             (code::BR, _) => {
-                self.block_operand(record)?;
-                self.block_operand(record)?;
+                let mut targets = Operands(record.take(2)?);
                 self.operand_of_type(record, Type::I1)?;
-                self.function.operands.rotate_right(1);
+                self.block_operand(&mut targets)?;
+                self.block_operand(&mut targets)?;
                 Op::CondBr
             }
             (code::SWITCH, _) => {
@@ -248,6 +248,7 @@ impl Reader<'_> {
         })
     }
 
+    #[inline(always)]
     fn access(&mut self, record: &mut Operands, align: Align, atomic: bool) -> Result<Access> {
         let mut access = Access { volatile: record.next()? != 0, ..Access::aligned(align) };
         if atomic {
@@ -269,7 +270,7 @@ impl Reader<'_> {
             code::STORE | code::ATOMIC_STORE => {
                 self.operand(record)?;
                 self.operand(record)?;
-                self.function.operands.swap(0, 1);
+                self.function.operands().swap(0, 1);
                 let align = alignment(record.next()?)?;
                 (Op::Store(self.access(record, align, code == code::ATOMIC_STORE)?), Type::VOID)
             }
@@ -312,6 +313,7 @@ impl Reader<'_> {
         })
     }
 
+    #[cold]
     fn bundle(&mut self, record: &mut Operands) -> Result<()> {
         const METADATA_FOLLOWS: u64 = 0x8000_0000;
         let tag = lookup(&self.bundle_tags, record.next()?, "bundle tag")?;
@@ -329,6 +331,7 @@ impl Reader<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn call(&mut self, record: &mut Operands) -> Result<()> {
         let attributes = lookup_optional(&self.attribute_lists, record.next()?, "attribute list")?;
         let markers = record.next()?;
@@ -348,10 +351,11 @@ impl Reader<'_> {
             attributes,
             bundles: self.module.bundles.intern(&self.function.bundles),
         });
-        let callee = self.function.operands[0];
+        let callee = self.function.operands()[0];
         if let Some(&(_, intrinsic)) = self.function.debug_intrinsics.iter().find(|entry| entry.0 == callee)
             && result == Type::VOID
         {
+            self.function.body.operands.truncate(self.function.first_operand);
             return self.debug_call(intrinsic, site, record.0);
         }
         for position in 0..self.module.types.lists[params].len() {
@@ -359,7 +363,7 @@ impl Reader<'_> {
                 Type::LABEL => self.block_operand(record)?,
                 Type::METADATA => {
                     let value = self.metadata_operand(self.absolute_id(record.next()?).into())?;
-                    self.function.operands.push(value);
+                    self.function.body.operands.push(value);
                 }
                 ty => self.operand_of_type(record, ty)?,
             }
@@ -368,7 +372,7 @@ impl Reader<'_> {
             self.operand(record)?;
         }
         let bundled = self.function.bundled.len() as u16;
-        self.function.operands.append(&mut self.function.bundled);
+        self.function.body.operands.append(&mut self.function.bundled);
         self.function.bundles.clear();
         self.append(InstData { flags, ..InstData::new(Op::Call { site, bundled }, result) })
     }

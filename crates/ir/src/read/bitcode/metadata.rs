@@ -2,7 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::stream::{Bits, BlockStart, Operands, Stream};
+use super::bits::{Bits, Numbers};
+use super::stream::{BlockStart, Operands, Stream};
 use super::{Reader, damaged, lookup};
 use crate::bitcode::md;
 use crate::entity::Run;
@@ -34,7 +35,7 @@ impl Reader<'_> {
         let mut attached = Vec::new();
         stream.enter(block);
         while let Some(code) = stream.next_record()? {
-            let mut record = Operands(&stream.operands);
+            let mut record = Operands(stream.operands());
             match code {
                 md::STRINGS => self.metadata_strings(record, stream.blob)?,
                 md::INDEX | md::INDEX_OFFSET => {}
@@ -74,9 +75,9 @@ impl Reader<'_> {
         if count > lengths.len() as u64 * 8 / 6 {
             return Err(malformed());
         }
-        let mut lengths = Bits::new(lengths);
+        let mut lengths = Numbers::new(Bits::new(lengths));
         for _ in 0..count {
-            let string = bytes.split_off(..lengths.vbr6() as usize).ok_or_else(malformed)?;
+            let string = bytes.split_off(..lengths.next() as usize).ok_or_else(malformed)?;
             self.metadata.push(Slot::Md(Md::string(self.module.strings.intern(string))));
         }
         Ok(())

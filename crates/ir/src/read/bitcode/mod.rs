@@ -4,6 +4,7 @@
 //! has been checked against the bits that are left. What the module means is the verifier's to check.
 
 mod attributes;
+mod bits;
 mod constants;
 mod debug_nodes;
 mod function;
@@ -123,10 +124,10 @@ impl Reader<'_> {
         stream.enter(block);
         while let Some(code) = stream.next_record()? {
             if code == 1 {
-                let producer = self.string(&stream.operands);
+                let producer = self.string(stream.operands());
                 let producer = self.module.strings.text(producer);
                 self.producer = producer.strip_prefix("LLVM").and_then(|rest| rest.split('.').next()?.parse().ok());
-            } else if code == 2 && stream.operands != [0] {
+            } else if code == 2 && stream.operands() != [0] {
                 return Err(Error::unsupported("the bitcode is from a later epoch of LLVM, which is not supported"));
             }
         }
@@ -140,7 +141,7 @@ impl Reader<'_> {
         loop {
             match stream.next()? {
                 Entry::End => break,
-                Entry::Record(code) => self.module_record(code, &stream.operands)?,
+                Entry::Record(code) => self.module_record(code, stream.operands())?,
                 Entry::Block(block) => match block.id {
                     block::INFO => stream.block_info(block)?,
                     block::ATTRIBUTE_GROUPS | block::ATTRIBUTES => self.attributes(stream, block)?,
@@ -172,7 +173,7 @@ impl Reader<'_> {
         let mut strings = Vec::new();
         stream.enter(block);
         while stream.next_record()?.is_some() {
-            strings.push(self.string(&stream.operands));
+            strings.push(self.string(stream.operands()));
         }
         Ok(strings)
     }

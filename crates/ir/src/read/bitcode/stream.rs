@@ -2,112 +2,15 @@
 
 use smallvec::SmallVec;
 
+use super::bits::{Bits, Encoding, Numbers};
 use super::damaged;
 use crate::Result;
-use crate::bitcode::{CHAR6, block, entry};
+use crate::bitcode::{block, entry};
 use crate::entity::Run;
 
 /// More operands or abbreviations than any writer uses. Literals take no bits in a record, so
 /// without a limit a small file could ask for a great deal of work.
 const ABBREVIATION_LIMIT: usize = 128;
-
-/// A position in a string of bits. Past the end it reads zeros, so that only a whole record needs a check.
-#[derive(Clone, Copy)]
-pub struct Bits<'a> {
-    bytes: &'a [u8],
-    position: usize,
-}
-
-impl<'a> Bits<'a> {
-    pub fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, position: 0 }
-    }
-
-    /// At least the next 57 bits.
-    #[inline(always)]
-    fn peek(&self) -> u64 {
-        let start = self.position >> 3;
-        let word = match self.bytes.get(start..start + 8).and_then(<[u8]>::first_chunk) {
-            Some(&word) => word,
-            None => last_word(self.bytes, start),
-        };
-        u64::from_le_bytes(word) >> (self.position & 7)
-    }
-
-    #[inline(always)]
-    fn fixed(&mut self, width: u8) -> u64 {
-        let value = self.peek() & ((1 << width) - 1);
-        self.position += usize::from(width);
-        value
-    }
-
-    #[inline(always)]
-    fn vbr(&mut self, width: u8) -> u64 {
-        let more = 1 << (width - 1);
-        let mut value = 0;
-        let mut shift = 0u32;
-        loop {
-            let chunk = self.fixed(width);
-            value |= (chunk & (more - 1)).wrapping_shl(shift);
-            if chunk & more == 0 {
-                return value;
-            }
-            shift = shift.wrapping_add(u32::from(width) - 1);
-        }
-    }
-
-    /// Nearly every number has this form. Their lengths are unpredictable, so it does not branch on them.
-    #[inline(always)]
-    pub fn vbr6(&mut self) -> u64 {
-        let word = self.peek();
-        let ends = !word & 0x2082_0820;
-        if ends == 0 {
-            return self.vbr(6);
-        }
-        self.position += ends.trailing_zeros() as usize + 1;
-        let bits = word & (ends ^ (ends - 1));
-        bits & 31 | bits >> 1 & 31 << 5 | bits >> 2 & 31 << 10 | bits >> 3 & 31 << 15 | bits >> 4 & 31 << 20
-    }
-
-    #[inline(always)]
-    fn operand(&mut self, encoding: Encoding) -> u64 {
-        match encoding {
-            Encoding::Literal(value) => value,
-            Encoding::Fixed(width) => self.fixed(width),
-            Encoding::Vbr6 => self.vbr6(),
-            Encoding::Vbr(width) => self.vbr(width),
-            Encoding::Char6 => CHAR6[self.fixed(6) as usize & 63].into(),
-        }
-    }
-
-    fn align(&mut self) {
-        self.position = self.position.next_multiple_of(32);
-    }
-
-    /// A count of things that take at least `bits` each, all of which must lie before `end`.
-    #[inline(always)]
-    fn count(&mut self, bits: u64, end: usize) -> Result<usize> {
-        let count = self.vbr6();
-        if count.saturating_mul(bits) > end.saturating_sub(self.position) as u64 {
-            return Err(damaged("a record is longer than its block"));
-        }
-        Ok(count as usize)
-    }
-}
-
-#[cold]
-fn last_word(bytes: &[u8], start: usize) -> [u8; 8] {
-    std::array::from_fn(|offset| bytes.get(start + offset).copied().unwrap_or(0))
-}
-
-#[derive(Clone, Copy)]
-enum Encoding {
-    Literal(u64),
-    Fixed(u8),
-    Vbr6,
-    Vbr(u8),
-    Char6,
-}
 
 /// One operand of the definition of an abbreviation.
 #[derive(Clone, Copy)]
@@ -165,7 +68,9 @@ pub enum Entry {
 }
 
 pub struct Stream<'a> {
-    pub operands: Vec<u64>,
+    /// It never shrinks, and has room for the single numbers of any abbreviation.
+    operands: Vec<u64>,
+    len: usize,
     pub blob: &'a [u8],
     bits: Bits<'a>,
     scope: Scope,
@@ -179,7 +84,8 @@ pub struct Stream<'a> {
 impl<'a> Stream<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
         Self {
-            operands: Vec::new(),
+            operands: vec![0; ABBREVIATION_LIMIT],
+            len: 0,
             blob: &[],
             bits: Bits::new(bytes),
             scope: Scope { id_width: 2, first_abbreviation: 0, end: bytes.len() * 8 },
@@ -202,21 +108,27 @@ impl<'a> Stream<'a> {
     pub fn enter(&mut self, block: BlockStart) {
         self.outer_scopes.push(self.scope);
         self.scope = Scope { id_width: block.id_width, first_abbreviation: self.abbreviations.len(), end: block.end };
-        self.abbreviations.extend(self.inherited.get(block.id as usize).into_iter().flatten());
+        self.abbreviations.extend_from_slice(self.inherited.get(block.id as usize).map_or(&[], Vec::as_slice));
         self.bits.position = block.start;
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn next(&mut self) -> Result<Entry> {
+        self.inlined_next()
+    }
+
+    /// For the loop over a function's records, which are most of a file.
+    #[inline(always)]
+    pub fn inlined_next(&mut self) -> Result<Entry> {
         loop {
             match self.bits.fixed(self.scope.id_width) as u32 {
+                id @ entry::UNABBREVIATED.. => return self.record(id).map(Entry::Record),
                 entry::END_BLOCK => return self.leave().map(|()| Entry::End),
                 entry::ENTER_BLOCK => return self.pass_block().map(Entry::Block),
                 entry::DEFINE_ABBREVIATION => {
                     let abbreviation = self.abbreviation()?;
                     self.abbreviations.push(abbreviation);
                 }
-                id => return self.record(id).map(Entry::Record),
             }
         }
     }
@@ -248,7 +160,7 @@ impl<'a> Stream<'a> {
                     }
                 }
                 id => {
-                    if let (1, Some(&block)) = (self.record(id)?, self.operands.first()) {
+                    if let (1, Some(&block)) = (self.record(id)?, self.operands().first()) {
                         target = block as usize;
                     }
                 }
@@ -287,6 +199,7 @@ impl<'a> Stream<'a> {
         })
     }
 
+    #[inline(never)]
     fn abbreviation(&mut self) -> Result<Abbreviation> {
         let malformed = || damaged("an abbreviation is malformed");
         let count = self.bits.vbr(5) as usize;
@@ -298,9 +211,7 @@ impl<'a> Stream<'a> {
         let mut items = (0..count).map(|_| self.item()).collect::<Result<SmallVec<[Item; 16]>>>()?;
         // "Abbreviations" in LLVM's "Bitcode File Format": the element of an array follows it, and ends the list.
         let (tail, tail_len) = match items[..] {
-            [.., Item::Array, Item::Scalar(element)] if !matches!(element, Encoding::Literal(_)) => {
-                (Tail::Array(element), 2)
-            }
+            [.., Item::Array, Item::Scalar(element)] if !element.is_literal() => (Tail::Array(element), 2),
             [.., Item::Blob] => (Tail::Blob, 1),
             _ => (Tail::None, 0),
         };
@@ -310,7 +221,7 @@ impl<'a> Stream<'a> {
             self.encodings.push(scalar);
         }
         let Some(&code) = self.encodings.get(first).filter(|_| self.encodings.len() - first == items.len()) else {
-            return Ok(Abbreviation { code: Encoding::Literal(0), scalars: Run::default(), tail: Tail::Impossible });
+            return Ok(Abbreviation { code: Encoding::literal(0), scalars: Run::default(), tail: Tail::Impossible });
         };
         let scalars = Run { start: first as u32 + 1, len: (self.encodings.len() - first - 1) as u32 };
         Ok(Abbreviation { code, scalars, tail })
@@ -318,61 +229,100 @@ impl<'a> Stream<'a> {
 
     fn item(&mut self) -> Result<Item> {
         if self.bits.fixed(1) == 1 {
-            return Ok(Item::Scalar(Encoding::Literal(self.bits.vbr(8))));
+            return Ok(Item::Scalar(Encoding::literal(self.bits.vbr(8))));
         }
         Ok(match self.bits.fixed(3) {
             kind @ (1 | 2) => Item::Scalar(match (kind, self.bits.vbr(5)) {
-                (_, 0) => Encoding::Literal(0),
-                (1, width @ ..=32) => Encoding::Fixed(width as u8),
-                (2, 6) => Encoding::Vbr6,
-                (2, width @ 2..=32) => Encoding::Vbr(width as u8),
+                (_, 0) => Encoding::literal(0),
+                (1, width @ ..=32) => Encoding::fixed(width as u8),
+                (2, width @ 2..=32) => Encoding::variable(width as u8),
                 _ => return Err(damaged("an abbreviation has an impossible width")),
             }),
             3 => Item::Array,
-            4 => Item::Scalar(Encoding::Char6),
+            4 => Item::Scalar(Encoding::CHARACTER),
             5 => Item::Blob,
             _ => return Err(damaged("an abbreviation has an unknown encoding")),
         })
     }
 
+    /// Those of the last record.
+    #[inline(always)]
+    pub fn operands(&self) -> &[u64] {
+        &self.operands[..self.len]
+    }
+
+    /// The place for the operands of a record that has `len` of them.
+    #[inline(always)]
+    fn room(&mut self, len: usize) -> &mut [u64] {
+        if len > self.operands.len() {
+            self.grow(len);
+        }
+        self.len = len;
+        &mut self.operands[..len]
+    }
+
+    #[cold]
+    fn grow(&mut self, len: usize) {
+        self.operands.resize(len, 0);
+    }
+
+    #[inline(always)]
     fn record(&mut self, id: u32) -> Result<u32> {
         // A copy, so that the position stays in a register.
         let mut bits = self.bits;
-        let end = self.scope.end;
-        let operands = &mut self.operands;
-        operands.clear();
         let code;
         if id == entry::UNABBREVIATED {
-            code = bits.vbr6();
-            let count = bits.count(6, end)?;
-            operands.extend((0..count).map(|_| bits.vbr6()));
+            let mut numbers = Numbers::new(bits);
+            code = numbers.next();
+            let count = numbers.next();
+            let count = numbers.bits.fitting(count, 6, self.scope.end)?;
+            for operand in self.room(count) {
+                *operand = numbers.next();
+            }
+            self.bits.position = numbers.bits.position;
         } else {
             let abbreviation = self.abbreviations.get(self.scope.first_abbreviation + (id as usize - 4));
             let abbreviation = abbreviation.ok_or_else(|| damaged("a record has an unknown abbreviation"))?;
             code = bits.operand(abbreviation.code);
-            operands
-                .extend(self.encodings[abbreviation.scalars.range()].iter().map(|&encoding| bits.operand(encoding)));
-            match abbreviation.tail {
-                Tail::None => {}
-                Tail::Impossible => return Err(damaged("a record has a malformed abbreviation")),
-                Tail::Array(element) => {
-                    let count = bits.count(1, end)?;
-                    operands.extend((0..count).map(|_| bits.operand(element)));
-                }
-                Tail::Blob => {
-                    let len = bits.count(8, end)?;
-                    bits.align();
-                    self.blob = bits.bytes.get(bits.position / 8..bits.position / 8 + len).unwrap_or_default();
-                    bits.position += len * 8;
-                    bits.align();
-                }
+            let scalars = &self.encodings[abbreviation.scalars.range()];
+            for (operand, &encoding) in self.operands.iter_mut().zip(scalars) {
+                *operand = bits.operand(encoding);
+            }
+            self.len = scalars.len();
+            self.bits.position = bits.position;
+            if !matches!(abbreviation.tail, Tail::None) {
+                self.tail(abbreviation.tail)?;
             }
         }
-        self.bits = bits;
-        if bits.position > end {
+        if self.bits.position > self.scope.end {
             return Err(damaged("a record is longer than its block"));
         }
         Ok(code.try_into().unwrap_or(u32::MAX))
+    }
+
+    #[inline(never)]
+    fn tail(&mut self, tail: Tail) -> Result<()> {
+        let mut bits = self.bits;
+        let count = bits.vbr(6);
+        match tail {
+            Tail::None | Tail::Impossible => return Err(damaged("a record has a malformed abbreviation")),
+            Tail::Array(element) => {
+                let first = self.len;
+                let count = bits.fitting(count, 1, self.scope.end)?;
+                for operand in &mut self.room(first + count)[first..] {
+                    *operand = bits.operand(element);
+                }
+            }
+            Tail::Blob => {
+                let len = bits.fitting(count, 8, self.scope.end)?;
+                bits.align();
+                self.blob = bits.bytes.get(bits.position / 8..bits.position / 8 + len).unwrap_or_default();
+                bits.position += len * 8;
+                bits.align();
+            }
+        }
+        self.bits = bits;
+        Ok(())
     }
 }
 
@@ -434,7 +384,7 @@ mod tests {
         stream.enter(block);
         let mut found = Vec::new();
         while let Some(code) = stream.next_record()? {
-            found.push((code, stream.operands.clone()));
+            found.push((code, stream.operands().to_vec()));
         }
         Ok(found)
     }
@@ -449,9 +399,16 @@ mod tests {
             let chunks = (64 - value.leading_zeros()).div_ceil(5).max(1);
             let chunk = |index: u32| (value >> (5 * index) & 31 | u64::from(index + 1 < chunks) << 5, 6);
             let bytes = pack(&(0..chunks).map(chunk).collect::<Vec<_>>());
-            let mut bits = Bits::new(&bytes);
-            assert_eq!((bits.vbr6(), bits.position), (value, 6 * chunks as usize));
             assert_eq!(Bits::new(&bytes).vbr(6), value);
+            // Short numbers in front put it at each place in a word, and across the end of one.
+            for before in 0..12 {
+                let fields = [vec![(7, 6); before], (0..chunks).map(chunk).collect(), vec![(9, 6)]].concat();
+                let bytes = pack(&fields);
+                let mut numbers = Numbers::new(Bits::new(&bytes));
+                let found: Vec<u64> = (0..before + 2).map(|_| numbers.next()).collect();
+                assert_eq!(found, [vec![7; before], vec![value, 9]].concat());
+                assert_eq!(numbers.bits.position, 6 * fields.len());
+            }
         }
     }
 

@@ -28,9 +28,9 @@ impl Reader<'_> {
         while let Some(code) = stream.next_record()? {
             match code {
                 ty::COUNT => {}
-                ty::NAME => name = self.string(&stream.operands),
+                ty::NAME => name = self.string(stream.operands()),
                 _ => {
-                    let ty = self.type_record(code, Operands(&stream.operands), &mut name, &mut ahead)?;
+                    let ty = self.type_record(code, Operands(stream.operands()), &mut name, &mut ahead)?;
                     self.types.push(ty);
                 }
             }

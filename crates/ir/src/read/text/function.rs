@@ -130,7 +130,7 @@ impl Parser<'_> {
         }
     }
 
-    pub(super) fn body(&mut self) -> Result<Box<Body>> {
+    pub(super) fn body(&mut self, function: crate::GlobalId) -> Result<()> {
         self.expect(b'{')?;
         loop {
             self.block()?;
@@ -145,7 +145,8 @@ impl Parser<'_> {
             return Err(self.undefined(span));
         }
         self.fill_records()?;
-        Ok(self.locals.body.take_compact())
+        self.module.finish_body(function, &mut self.locals.body);
+        Ok(())
     }
 
     fn block(&mut self) -> Result<()> {

@@ -270,8 +270,7 @@ impl Parser<'_> {
 
         let id = self.define_global(key, span, global)?;
         if has_body {
-            let body = self.body().map_err(|error| error.at(&self.module, id, Source::default()))?;
-            self.module.set_body(id, body);
+            self.body(id).map_err(|error| error.at(&self.module, id, Source::default()))?;
         }
         self.locals.reset();
         Ok(())

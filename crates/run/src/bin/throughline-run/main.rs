@@ -16,7 +16,7 @@ use std::process::ExitCode;
 use clap::{Parser, ValueEnum};
 use throughline::{DebugInfo, Options, Target};
 use throughline_cli::files::{Failure, Input, STANDARD_STREAM, say};
-use throughline_cli::outputs::{self, Guard};
+use throughline_cli::outputs::{self, Content, Guard};
 use throughline_cli::settings::Settings;
 use throughline_run::{Api, Device};
 
@@ -214,7 +214,7 @@ fn launch(cli: &Cli, path: &PathBuf) -> Result<bool, Failure> {
         cli.trace.as_deref().map(|path| (path, trace::page(&run, options.watch_item.unwrap_or_default()).into())),
     );
     print(&text)?;
-    guard.write_all(&files.iter().map(|(path, bytes)| (*path, &bytes[..])).collect::<Vec<_>>())?;
+    guard.write_all(&files.iter().map(|(path, bytes)| (*path, Content::Bytes(bytes))).collect::<Vec<_>>())?;
     Ok(!run.has_fault)
 }
 

@@ -61,7 +61,7 @@ pub(super) fn lower(
         let mut edit = module.edit(function);
         variables::lower_loads(&mut edit, &variables, |build, builtin| Some(work_items::read(build, builtin)))?;
         calls.clear();
-        calls.extend(edit.scan().filter_map(|(inst, _)| {
+        calls.extend(edit.scan_for(throughline_ir::Contents::CALLS).filter_map(|(inst, _)| {
             let callee = edit.callee(inst)?;
             Some((inst, callee, builtins.get(callee)?))
         }));
