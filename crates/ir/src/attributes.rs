@@ -66,11 +66,13 @@ impl Module {
     }
 
     /// The set in one slot, as an id that can be compared or put in another list.
+    #[inline]
     pub fn attribute_set(&self, list: AttributeList, slot: Slot) -> AttributeSet {
         self.attribute_lists[list].get(slot.position()).copied().unwrap_or_default()
     }
 
     /// The attributes in one slot.
+    #[inline]
     pub fn attributes(&self, list: AttributeList, slot: Slot) -> &[Attribute] {
         &self.attribute_sets[self.attribute_set(list, slot)]
     }

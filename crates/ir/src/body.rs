@@ -245,7 +245,13 @@ impl Body {
     /// In the order that [`Op`] lists for each operation.
     #[inline]
     pub fn operands(&self, inst: Inst) -> &[Value] {
-        &self.operands[self.insts[inst].operands.range()]
+        self.operands_of(&self.insts[inst])
+    }
+
+    /// The same, for an instruction of this body that has been looked up.
+    #[inline]
+    pub fn operands_of(&self, data: &InstData) -> &[Value] {
+        &self.operands[data.operands.range()]
     }
 
     /// One of [`Self::operands`]. It must exist.

@@ -7,7 +7,7 @@ use std::ops::Index;
 
 use smallvec::SmallVec;
 
-use crate::body::Body;
+use crate::body::{Body, InstData};
 use crate::entity;
 use crate::entity::{Run, Table};
 use crate::instruction::{CallSite, keywords};
@@ -242,7 +242,13 @@ impl Body {
     /// The records between `inst` and the instruction before it, in order.
     #[inline]
     pub fn records_before(&self, inst: Inst) -> impl Iterator<Item = RecordId> {
-        self.records.iter(self[inst].records)
+        self.records_of(&self[inst])
+    }
+
+    /// The same, for an instruction of this body that has been looked up.
+    #[inline]
+    pub fn records_of(&self, data: &InstData) -> impl Iterator<Item = RecordId> + use<'_> {
+        self.records.iter(data.records)
     }
 
     /// Every record, block by block.

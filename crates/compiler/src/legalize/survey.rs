@@ -142,16 +142,28 @@ impl Survey {
     pub fn function(&mut self, module: &Module, function: GlobalId) -> Needs {
         let Some(body) = module.body(function) else { return Needs::empty() };
         let mut needs = self.ty(module, module[function].ty);
-        // Every target has these. What gives the condition is looked at for itself, unless it is a constant.
-        let is_plain_branch = |inst: Inst, op: Op| match op {
-            Op::CondBr => !body.operand(inst, 0).is_const(),
-            _ => matches!(op, Op::Br),
-        };
-        for (inst, _) in body.scan().filter(|&(inst, data)| !is_plain_branch(inst, data.op)) {
-            needs |= self.inst(module, body, inst);
+        for (inst, data) in body.scan() {
+            if !self.is_plainly_legal(module, body, data) {
+                needs |= self.inst(module, body, inst);
+            }
         }
         needs.set(Needs::BLOCKS, self.has_unreachable_blocks(body));
         needs
+    }
+
+    /// A short way to see that one of the commonest instructions needs nothing. One type decides for each.
+    #[inline(always)]
+    fn is_plainly_legal(&mut self, module: &Module, body: &Body, data: &InstData) -> bool {
+        let operands = body.operands_of(data);
+        let deciding = match data.op {
+            Op::Br => return true,
+            // Every target can branch on an `i1`.
+            Op::CondBr | Op::Binary(_) | Op::Phi => data.ty,
+            Op::Load(access) if !access.is_atomic() => data.ty,
+            Op::Store(access) if !access.is_atomic() => module.type_of(body, operands[0]),
+            _ => return false,
+        };
+        self.ty(module, deciding).is_empty() && !operands.iter().any(|&operand| self.has_expression(module, operand))
     }
 
     fn has_unreachable_blocks(&mut self, body: &Body) -> bool {
@@ -168,7 +180,7 @@ impl Survey {
         false
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub fn inst(&mut self, module: &Module, body: &Body, inst: Inst) -> Needs {
         let InstData { op, ty, .. } = body[inst];
         let operands = match op {

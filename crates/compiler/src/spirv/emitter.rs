@@ -117,6 +117,8 @@ pub(super) struct Emitter<'a> {
     pub imported_intrinsics: &'a [String],
     pub writer: Writer,
     pub marks: Vec<Mark>,
+    /// The functions that have been written with a body, in order.
+    pub definitions: Vec<GlobalId>,
     pub types: SideTable<Type, Id>,
     pub pointer_types: FxHashMap<(Space, Type), Id>,
     /// The pointer type that was last asked for with each pointee. Nearly every access is through one of those.
@@ -163,6 +165,7 @@ impl<'a> Emitter<'a> {
             forbids_contraction: SideTable::default(),
             writer,
             marks: Vec::with_capacity(marks + marks / 4),
+            definitions: Vec::new(),
             types: SideTable::with_len(module.types.count()),
             pointer_types: FxHashMap::default(),
             latest_pointers: SideTable::default(),

@@ -5,7 +5,7 @@ use spirv::{FunctionControl, Op, SelectionControl};
 use throughline_ir as ir;
 use throughline_ir::analysis::DepthFirst;
 use throughline_ir::entity::SideTable;
-use throughline_ir::{Block, Error, GlobalId, Inst, Result, Slot, Type, Value};
+use throughline_ir::{Block, Error, GlobalId, Inst, InstData, Result, Slot, Type, Value};
 
 use super::emitter::{Mark, Marked};
 use super::writer::Words;
@@ -58,6 +58,7 @@ struct PhiInput {
 pub(super) struct FunctionState {
     layout: Option<Box<Layout>>,
     labels: SideTable<Block, Id>,
+    slots: Vec<Inst>,
     inputs: Vec<PhiInput>,
     /// How many of `inputs` belong to the phis that have been emitted.
     inputs_emitted: usize,
@@ -126,6 +127,7 @@ impl Emitter<'_> {
         self.function.result = self.ty(module.types.result(global.ty))?;
         if self.body.is_some() {
             self.mark(Marked::Function(function), self.writer.code.words.len(), id);
+            self.definitions.push(function);
         }
         self.writer.code.push(Op::Function, &[self.function.result, id, control.bits(), signature]);
         self.writer.name(id, &module.strings[global.name]);
@@ -144,8 +146,13 @@ impl Emitter<'_> {
         self.hooks.decorate_function(self, function, id, &params)
     }
 
+    #[inline(never)]
     fn blocks(&mut self, function: GlobalId) -> Result<()> {
         let body = self.body();
+        // This reads the body in the order of its memory, which is the fastest way to bring it into the cache.
+        self.function.slots.clear();
+        let slots = body.scan().filter(|(_, data)| matches!(data.op, ir::Op::Alloca { .. }));
+        self.function.slots.extend(slots.map(|(inst, _)| inst));
         let mut layout = self.function.layout.take().unwrap_or_default();
         layout.order.clear();
         layout.merges.reset(0);
@@ -163,7 +170,8 @@ impl Emitter<'_> {
             }
             let merge = layout.merges[block].as_deref();
             for inst in body.insts(block) {
-                self.statement(inst, merge).map_err(|error| error.at(self.module, function, body[inst].source))?;
+                let data = &body[inst];
+                self.statement(inst, data, merge).map_err(|error| error.at(self.module, function, data.source))?;
             }
         }
         while let Some(label) = self.function.unreachable_merges.pop() {
@@ -177,6 +185,7 @@ impl Emitter<'_> {
         Ok(())
     }
 
+    #[inline(always)]
     fn label(&mut self, block: Option<Block>, id: Id) {
         self.mark(Marked::Block(block), self.writer.code.words.len(), id);
         self.writer.code.push(Op::Label, &[id]);
@@ -186,27 +195,30 @@ impl Emitter<'_> {
     }
 
     /// SPIR-V wants every variable at the start of the function.
+    #[inline(never)]
     fn variables(&mut self, function: GlobalId) -> Result<()> {
         let body = self.body();
-        for (inst, data) in body.scan() {
+        for position in 0..self.function.slots.len() {
+            let inst = self.function.slots[position];
+            let data = &body[inst];
             if let ir::Op::Alloca { ty, align } = data.op
                 && let Some(count) = self.module.as_u64(body.operand(inst, 0))
             {
                 let offset = self.writer.code.words.len();
                 let variable = self.local_variable(data.ty, ty, count, align);
                 let variable = variable.map_err(|error| error.at(self.module, function, data.source))?;
-                self.define(Marked::Leading(inst), inst, offset, variable);
+                self.define(Marked::Leading(inst), inst, data, offset, variable);
             }
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn define(&mut self, what: Marked, inst: Inst, offset: usize, value: Typed) {
+    fn define(&mut self, what: Marked, inst: Inst, data: &InstData, offset: usize, value: Typed) {
         self.mark(what, offset, value.id);
         if value.id != 0 {
             self.locals[inst.into()] = value;
-            let name = self.body()[inst].name;
+            let name = data.name;
             // An instruction that wrote nothing has another's id, and leaves its name alone.
             if !name.is_empty() && offset != self.writer.code.words.len() {
                 self.writer.name(value.id, &self.module.strings[name]);
@@ -214,14 +226,14 @@ impl Emitter<'_> {
         }
     }
 
-    #[inline]
-    fn statement(&mut self, inst: Inst, merge: Option<&Merge>) -> Result<()> {
-        let op = self.body()[inst].op;
+    #[inline(always)]
+    fn statement(&mut self, inst: Inst, data: &InstData, merge: Option<&Merge>) -> Result<()> {
+        let op = data.op;
         let offset = self.writer.code.words.len();
         match op {
             ir::Op::Phi => {
                 let phi = self.phi(inst)?;
-                self.define(Marked::Leading(inst), inst, offset, phi);
+                self.define(Marked::Leading(inst), inst, data, offset, phi);
             }
             // Only its records are still to be placed.
             ir::Op::Alloca { .. } if self.locals[inst.into()].id != 0 => self.mark(Marked::Inst(inst), offset, 0),
@@ -230,14 +242,15 @@ impl Emitter<'_> {
                 self.terminator(inst, merge)?;
             }
             _ => {
-                let value = self.instruction(inst)?;
-                self.define(Marked::Inst(inst), inst, offset, value);
+                let value = self.instruction(inst, data)?;
+                self.define(Marked::Inst(inst), inst, data, offset, value);
             }
         }
         Ok(())
     }
 
     /// SPIR-V has one operand for each predecessor, where LLVM has one for each edge.
+    #[inline(never)]
     fn gather_phi_inputs(&mut self, order: &[Block]) {
         let body = self.body();
         let state = &mut self.function;
@@ -256,6 +269,7 @@ impl Emitter<'_> {
         }
     }
 
+    #[inline(never)]
     fn phi(&mut self, phi: Inst) -> Result<Typed> {
         let ty = self.value_type(self.body()[phi].ty)?;
         let state = &mut self.function;
@@ -310,6 +324,7 @@ impl Emitter<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn switch(&mut self, inst: Inst, words: &mut Words) -> Result<Op> {
         let body = self.body();
         if body.cases(inst).len() > MOST_CASES {

@@ -74,8 +74,8 @@ impl Insertions {
     /// An instruction of the debug set. It has a few operands, and never as many as an instruction may.
     #[inline(always)]
     pub fn extended(&mut self, id: Id, number: u32, operands: &[u32]) {
-        let head = [self.start(Form::Extended), id, (operands.len() as u32) << 16 | number];
-        self.entries.extend(head.into_iter().chain(operands.iter().copied()));
+        self.entries.extend_from_slice(&[self.start(Form::Extended), id, (operands.len() as u32) << 16 | number]);
+        operands.iter().for_each(|&operand| self.entries.push(operand));
         self.state.words += 5 + operands.len();
     }
 

@@ -13,15 +13,19 @@ use super::{Emitter, Id, Typed};
 
 impl Emitter<'_> {
     /// Emits anything but a phi or a terminator. The result is all zero if there is no value.
-    #[inline]
-    pub fn instruction(&mut self, inst: Inst) -> Result<Typed> {
-        let data = &self.body()[inst];
+    #[inline(always)]
+    pub fn instruction(&mut self, inst: Inst, data: &ir::InstData) -> Result<Typed> {
         if (matches!(data.op, ir::Op::Call { .. } | ir::Op::Machine { .. }) || !data.attachments.is_empty())
             && let Some(value) = self.hooks.instruction(self, inst)?
         {
             return Ok(value);
         }
-        self.plain_instruction(inst)
+        // The commonest need none of the registers and the stack that the others do.
+        match (data.op, self.body().operands_of(data)) {
+            (ir::Op::Load(access), &[pointer]) => self.load(data, pointer, access),
+            (ir::Op::Store(access), &[value, pointer]) => self.store(data, value, pointer, access),
+            _ => self.plain_instruction(inst),
+        }
     }
 
     /// The same, without asking the target.
@@ -29,8 +33,8 @@ impl Emitter<'_> {
         let data = &self.body()[inst];
         let operands = self.body().operands(inst);
         match (data.op, operands) {
-            (ir::Op::Load(access), &[pointer]) => self.load(inst, pointer, access),
-            (ir::Op::Store(access), &[value, pointer]) => self.store(inst, value, pointer, access),
+            (ir::Op::Load(access), &[pointer]) => self.load(data, pointer, access),
+            (ir::Op::Store(access), &[value, pointer]) => self.store(data, value, pointer, access),
             (ir::Op::Binary(op), &[left, right]) => self.binary(op, data, left, right),
             (ir::Op::Gep(source), [base, indexes @ ..]) => self.gep(source, data.flags, *base, indexes),
             (ir::Op::Cast(op), &[value]) => {

@@ -1,7 +1,7 @@
 //! Variables, addresses, loads and stores.
 
 use spirv::{Capability, Decoration, MemoryAccess, Op, StorageClass};
-use throughline_ir::{Access, Align, Error, Flags, Inst, Result, Space, Type, Value};
+use throughline_ir::{Access, Align, Error, Flags, InstData, Result, Space, Type, Value};
 
 use super::writer::Words;
 use super::{Emitter, Id, Typed};
@@ -140,12 +140,12 @@ impl Emitter<'_> {
 impl Emitter<'_> {
     /// The memory operands of an access: the mask and the alignment, and how many of the two are written.
     #[inline(always)]
-    fn memory_words(&self, inst: Inst, access: Access) -> ([u32; 2], usize) {
+    fn memory_words(&self, data: &InstData, access: Access) -> ([u32; 2], usize) {
         let alignment = alignment_word(access.align).filter(|_| !self.is_shader);
         let mut mask = MemoryAccess::NONE;
         mask.set(MemoryAccess::VOLATILE, access.volatile);
         mask.set(MemoryAccess::ALIGNED, alignment.is_some());
-        let attachments = self.body()[inst].attachments;
+        let attachments = data.attachments;
         mask.set(
             MemoryAccess::NONTEMPORAL,
             !attachments.is_empty() && !self.module.attachment(attachments, "nontemporal").is_null(),
@@ -156,22 +156,22 @@ impl Emitter<'_> {
         }
     }
 
-    #[inline]
-    pub fn load(&mut self, inst: Inst, pointer: Value, access: Access) -> Result<Typed> {
-        let held = self.body()[inst].ty;
+    #[inline(never)]
+    pub fn load(&mut self, data: &InstData, pointer: Value, access: Access) -> Result<Typed> {
+        let held = data.ty;
         if access.is_atomic() {
             return self.atomic(Op::AtomicLoad, access, held, pointer, None, &[]);
         }
         let ty = self.value_type(held)?;
         let address = self.pointer_as(pointer, held)?;
-        let ([mask, alignment], len) = self.memory_words(inst, access);
+        let ([mask, alignment], len) = self.memory_words(data, access);
         let id = self.writer.new_id();
         self.writer.code.push_first(Op::Load, [ty, id, address, mask, alignment], 3 + len);
         Ok(Typed { id, ty })
     }
 
-    #[inline]
-    pub fn store(&mut self, inst: Inst, value: Value, pointer: Value, access: Access) -> Result<Typed> {
+    #[inline(never)]
+    pub fn store(&mut self, data: &InstData, value: Value, pointer: Value, access: Access) -> Result<Typed> {
         let held = self.type_of(value);
         self.require_writable(pointer)?;
         if access.is_atomic() {
@@ -181,7 +181,7 @@ impl Emitter<'_> {
             true => self.stored_pointer(value, pointer)?,
             false => [self.pointer_as(pointer, held)?, self.id(value)?],
         };
-        let ([mask, alignment], len) = self.memory_words(inst, access);
+        let ([mask, alignment], len) = self.memory_words(data, access);
         self.writer.code.push_first(Op::Store, [address, stored, mask, alignment], 2 + len);
         Ok(Typed::default())
     }
@@ -198,6 +198,7 @@ impl Emitter<'_> {
 
     /// The address and the value for a store of a pointer. If the slot holds pointers of that kind,
     /// the value is cast, and otherwise the address.
+    #[inline(never)]
     fn stored_pointer(&mut self, value: Value, slot: Value) -> Result<[Id; 2]> {
         let address = self.pointer(slot)?;
         let stored = self.value(value)?;

@@ -43,8 +43,10 @@ impl Section {
         if len > usize::from(u16::MAX) {
             self.too_long = Some(op);
         }
-        let header = std::iter::once((len as u32) << 16 | op as u32);
-        self.words.extend(header.chain(first.iter().copied()).chain(rest.iter().copied()).map(u32::to_le_bytes));
+        // These are a few words, for which a call of `memcpy` costs more than the copy.
+        self.words.push(((len as u32) << 16 | op as u32).to_le_bytes());
+        first.iter().for_each(|word| self.words.push(word.to_le_bytes()));
+        rest.iter().for_each(|word| self.words.push(word.to_le_bytes()));
     }
 
     /// An instruction of the first `len` operands. Writing all and dropping the rest takes no loop.
@@ -70,7 +72,7 @@ pub(super) fn append_string(words: &mut Words, text: &[u8]) {
     let mended = (!text.is_ascii()).then(|| String::from_utf8_lossy(text));
     let chunks = mended.as_ref().map_or(text, |mended| mended.as_bytes()).chunks_exact(4);
     let last = chunks.remainder().iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
-    words.extend(chunks.map(|chunk| u32::from_le_bytes([chunk[0], chunk[1], chunk[2], chunk[3]])));
+    chunks.for_each(|chunk| words.push(u32::from_le_bytes([chunk[0], chunk[1], chunk[2], chunk[3]])));
     words.push(last);
 }
 
@@ -160,8 +162,9 @@ impl Writer {
 
     fn unique(&mut self, op: Op, ty: Option<Id>, operands: &[u32]) -> Id {
         // The opcode says whether a type follows.
-        let mut key: Words = [op as u32].into_iter().chain(ty).collect();
-        key.extend_from_slice(operands);
+        let mut key = Words::new();
+        key.push(op as u32);
+        ty.iter().chain(operands).for_each(|&word| key.push(word));
         let key = self.keys.intern(&key);
         if self.ids[key] == 0 {
             self.ids[key] = match ty {

@@ -122,6 +122,7 @@ impl Md {
     }
 
     /// The constant that this is, if it is one.
+    #[inline]
     pub fn as_value(self) -> Option<Value> {
         self.payload(Self::VALUE).map(|index| Const::new(index).into())
     }

@@ -30,6 +30,7 @@ impl Module {
     }
 
     /// The node attached as `!kind`, or null.
+    #[inline]
     pub fn attachment(&self, attachments: Attachments, kind: &str) -> Md {
         let named = |attachment: &&Attachment| self.strings[attachment.kind] == *kind.as_bytes();
         self.metadata.attachments[attachments].iter().find(named).map_or(Md::NULL, |found| found.node)

@@ -46,8 +46,10 @@ impl Draft {
     /// Adds an instruction at the end of `block`.
     #[inline]
     pub fn append(&mut self, block: Block, op: Op, ty: Type, operands: &[Value], source: Source) -> Inst {
-        let operands = Run::append(&mut self.body.operands, operands);
-        self.body.append_new(block, InstData { source, operands, ..InstData::new(op, ty) })
+        let run = Run { start: self.body.operands.len() as u32, len: operands.len() as u32 };
+        // They are too few for a call of `memcpy` to pay.
+        operands.iter().for_each(|&operand| self.body.operands.push(operand));
+        self.body.append_new(block, InstData { source, operands: run, ..InstData::new(op, ty) })
     }
 
     /// Adds an instruction at the start of the first block, after those that were added so before.

@@ -7,7 +7,7 @@ use crate::entity::SideTable;
 use crate::intrinsic::Intrinsic;
 use crate::{
     AttributeValue, Block, Body, Const, ConstData, Constant, Contents, Error, Flags, GlobalId, GlobalKind, Inst,
-    Module, Op, Printer, RmwOp, Slot, Type, TypeKind, Value, ValueKind,
+    InstData, Module, Op, Printer, RmwOp, Slot, Type, TypeKind, Value, ValueKind,
 };
 
 /// A list of faults ends after this many, since each takes time to put into words.
@@ -53,12 +53,12 @@ struct Flow {
     has_tree: bool,
     cfg: Cfg,
     dominators: Dominators,
-    /// The instructions that the walk has passed.
-    passed: SideTable<Inst, bool>,
+    /// The block of each instruction that the walk has passed.
+    passed: SideTable<Inst, Option<Block>>,
     /// Each use that is neither after its definition in one block nor of a value of the entry, with the defining block.
     far_uses: Vec<(Inst, Block)>,
     phis: Vec<Inst>,
-    /// The target and source of each edge into a block with phis, sorted.
+    /// The target and source of each edge. Phis are checked against those into their blocks, sorted.
     edges: Vec<(Block, Block)>,
     incoming: Vec<(Block, Value)>,
 }
@@ -190,12 +190,18 @@ impl<'a> Verifier<'a> {
         self.flow.passed.reset(body.inst_bound());
         self.flow.far_uses.clear();
         self.flow.phis.clear();
-        for inst in body.all_insts() {
-            if let Err(rule) = self.instruction(inst) {
-                self.report_at(id, inst, rule);
-                is_sound = false;
+        self.flow.edges.clear();
+        for block in body.blocks() {
+            let mut next = body.first(block);
+            while let Some(inst) = next {
+                let data = &body[inst];
+                if let Err(rule) = self.instruction(body, inst, data) {
+                    self.report_at(id, inst, rule);
+                    is_sound = false;
+                }
+                self.flow.passed[inst] = Some(block);
+                next = data.next;
             }
-            self.flow.passed[inst] = true;
         }
         // Control flow has a meaning only once every terminator has.
         if is_sound {
@@ -203,18 +209,16 @@ impl<'a> Verifier<'a> {
         }
     }
 
-    #[inline]
-    fn instruction(&mut self, inst: Inst) -> Check {
-        let body = self.rules.body;
-        let data = &body[inst];
-        let operands = body.operands(inst);
+    #[inline(always)]
+    fn instruction(&mut self, body: &Body, inst: Inst, data: &InstData) -> Check {
+        let operands = body.operands_of(data);
         let is_phi = matches!(data.op, Op::Phi);
         for &operand in operands {
             match operand.kind() {
+                ValueKind::Inst(used) if [data.block, body.first_block].contains(&self.flow.passed[used]) => {}
                 ValueKind::Inst(used) => {
                     let home = body[used].block.ok_or("an operand has been erased")?;
-                    let is_near = self.flow.passed[used] && [data.block, body.first_block].contains(&Some(home));
-                    if !is_near && !is_phi {
+                    if !is_phi {
                         self.flow.far_uses.push((inst, home));
                     }
                 }
@@ -224,10 +228,13 @@ impl<'a> Verifier<'a> {
                     require(is_phi || data.op.is_terminator(), "only a branch or a phi can use a block")?;
                     require(body.contains_block(block), "a block has been erased")?;
                     require(is_phi || Some(block) != body.first_block, "nothing may branch to the entry")?;
+                    if let (false, Some(source)) = (is_phi, data.block) {
+                        self.flow.edges.push((block, source));
+                    }
                 }
             }
         }
-        for record in body.records_before(inst) {
+        for record in body.records_of(data) {
             for &value in body.record_values(record).iter().chain(&body.record_address(record)) {
                 match value.kind() {
                     ValueKind::Const(constant) => match self.constant(constant) {
@@ -260,12 +267,10 @@ impl<'a> Verifier<'a> {
     fn control_flow(&mut self, id: GlobalId, body: &Body) {
         let flow = &mut self.flow;
         flow.has_tree = false;
-        flow.edges.clear();
-        for source in body.blocks().filter(|_| !flow.phis.is_empty()) {
-            let with_phis = body.successors(source).filter(|&target| body.phis(target).next().is_some());
-            flow.edges.extend(with_phis.map(|target| (target, source)));
+        if !flow.phis.is_empty() {
+            flow.edges.retain(|&(target, _)| body.phis(target).next().is_some());
+            flow.edges.sort_unstable();
         }
-        flow.edges.sort_unstable();
         let mut reported = None;
         for position in 0..self.flow.far_uses.len() {
             let (user, home) = self.flow.far_uses[position];

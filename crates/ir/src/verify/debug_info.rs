@@ -71,6 +71,7 @@ pub(crate) fn faults(module: &Module) -> Vec<DebugFault> {
         units: listed.iter().copied().filter(|&unit| module.metadata.is(unit, Kind::CompileUnit)).collect(),
         attached: FxHashSet::default(),
         arguments: FxHashMap::default(),
+        sound_usage: None,
     };
     if listed.iter().any(|unit| !checker.units.contains(unit)) {
         checker.note("`!llvm.dbg.cu` lists something that is no compile unit", Remedy::UnlistOthers);
@@ -95,6 +96,8 @@ struct Checker<'m> {
     attached: FxHashSet<Md>,
     /// The variable that is each argument of the current function.
     arguments: FxHashMap<u64, Md>,
+    /// The last expression that fitted any variable, with its count of values. Most records share one.
+    sound_usage: Option<(Md, usize)>,
 }
 
 impl<'m> Checker<'m> {
@@ -195,6 +198,7 @@ impl<'m> Checker<'m> {
         }
     }
 
+    #[inline(never)]
     fn body(&mut self, body: &Body, subprogram: Md) {
         let module = self.module;
         let metadata = &self.module.metadata;
@@ -234,13 +238,18 @@ impl<'m> Checker<'m> {
                     }
                 }
             }
-            for id in body.records_before(inst) {
-                let source = Source { location: body[id].location, offset: 0 };
-                let expression = self.expression_problem(body, id);
-                for (problem, remedy) in [expression, self.record_problem(body, id, subprogram)].into_iter().flatten() {
-                    self.note_at(source, problem, remedy);
-                }
-            }
+            body.records_of(data).for_each(|id| self.record(body, id, subprogram));
+        }
+    }
+
+    #[inline(never)]
+    fn record(&mut self, body: &Body, id: RecordId, subprogram: Md) {
+        let source = Source { location: body[id].location, offset: 0 };
+        if let Some((problem, remedy)) = self.expression_problem(body, id) {
+            self.note_at(source, problem, remedy);
+        }
+        if let Some((problem, remedy)) = self.record_problem(body, id, subprogram) {
+            self.note_at(source, problem, remedy);
         }
     }
 
@@ -273,7 +282,9 @@ impl<'m> Checker<'m> {
             scopes.owner(metadata, frame) == subprogram
                 && scopes.subprogram(metadata, metadata.get(frame, Field::Scope)) == home
         };
-        if !is_home(&mut self.scopes, location) {
+        let [_, _, scope, call] = metadata.location_parts(location);
+        let is_plainly_home = home == subprogram && call.is_null() && scope == metadata.get(variable, Field::Scope);
+        if !is_plainly_home && !is_home(&mut self.scopes, location) {
             let problem = self
                 .location_problem(location, subprogram)
                 .unwrap_or("a record's variable and location are in different functions");
@@ -287,7 +298,7 @@ impl<'m> Checker<'m> {
         self.field(variable, Field::File, |kind| kind == Kind::File);
         self.field(variable, Field::Type, |kind| kind.is_type() && kind != Kind::SubroutineType);
         let number = metadata.uint(variable, Field::Arg);
-        if number != 0 && metadata.get(location, Field::InlinedAt).is_null() && !self.module.dialect.llvm_3_7 {
+        if number != 0 && call.is_null() && !self.module.dialect.llvm_3_7 {
             let first = *self.arguments.entry(number).or_insert(variable);
             if first != variable && metadata.operands(first) != metadata.operands(variable) {
                 return Some(("two variables are the same argument", Remedy::SetField(variable, Field::Arg, Md::NULL)));
@@ -296,8 +307,12 @@ impl<'m> Checker<'m> {
         None
     }
 
-    fn expression_problem(&self, body: &Body, id: RecordId) -> Option<(&'static str, Remedy)> {
+    fn expression_problem(&mut self, body: &Body, id: RecordId) -> Option<(&'static str, Remedy)> {
         let Record { kind, variable, expression, .. } = body[id];
+        let usage = Some((expression, body.record_values(id).len()));
+        if self.sound_usage == usage {
+            return None;
+        }
         let metadata = &self.module.metadata;
         let (steps, fragment) = split_fragment(metadata.operations(expression));
         if kind == RecordKind::Label {
@@ -305,7 +320,10 @@ impl<'m> Checker<'m> {
         } else if !metadata.is(expression, Kind::Expression) || !is_well_formed(steps, body.record_values(id).len()) {
             return Some(("a record's expression is not well formed", Remedy::EndRange(id)));
         }
-        let fragment = fragment?;
+        let Some(fragment) = fragment else {
+            self.sound_usage = usage;
+            return None;
+        };
         let bits = metadata.variable_bits(variable);
         if fragment.bits == 0 || fragment.end() > bits.unwrap_or(u64::MAX - 1) {
             return Some(("a record's fragment is not inside its variable", Remedy::EndRange(id)));

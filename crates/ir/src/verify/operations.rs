@@ -25,7 +25,7 @@ pub(super) struct Rules<'a> {
 }
 
 impl Rules<'_> {
-    #[inline]
+    #[inline(always)]
     fn type_of(&self, value: Value) -> Type {
         self.module.type_of(self.body, value)
     }
@@ -64,8 +64,17 @@ impl Rules<'_> {
         matches!(self.module.types[pointer], TypeKind::Pointer { pointee, .. } if pointee.is_none_or(|pointee| pointee == ty))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn operation(&self, op: Op, ty: Type, operands: &[Value]) -> Check {
+        // Half of unoptimised code is these.
+        match (op, operands) {
+            (Op::Load(access), &[pointer]) if !access.is_atomic() => self.access(access, self.type_of(pointer), ty),
+            (Op::Br, &[target]) if ty == Type::VOID && target.as_block().is_some() => Ok(()),
+            _ => self.any_operation(op, ty, operands),
+        }
+    }
+
+    fn any_operation(&self, op: Op, ty: Type, operands: &[Value]) -> Check {
         let types = &self.module.types;
         let of = |value: Value| self.type_of(value);
         match (op, operands) {

@@ -62,13 +62,14 @@ impl Writer<'_> {
         if self.debug_calls.is_some() {
             self.local_metadata(body, locals);
         }
+        let mut has_names = false;
         for block in body.blocks() {
             for inst in body.insts(block) {
                 let data = &body[inst];
                 // A call cannot stand before a phi, and none of these values can be seen there.
                 if matches!(data.op, Op::Phi) {
                     locals.waiting.extend(body.records_before(inst));
-                } else if body.records_before(inst).next().is_some() || !locals.waiting.is_empty() {
+                } else if body.records_of(data).next().is_some() || !locals.waiting.is_empty() {
                     self.debug_calls_before(body, locals, inst);
                 }
                 let code = Encoder { writer: self, body, locals }.instruction(inst);
@@ -78,19 +79,21 @@ impl Writer<'_> {
                 if !data.attachments.is_empty() {
                     locals.attached.push((locals.instructions, data.attachments));
                 }
+                has_names |= !data.name.is_empty();
                 locals.instructions += 1;
                 locals.next_value += u64::from(data.ty != Type::VOID);
                 self.location(locals, data.source.location);
             }
         }
         if self.era == Era::Modern {
-            self.local_names(body, locals);
+            self.local_names(body, locals, has_names);
             self.local_attachments(self.module[function].attachments, locals);
         }
         self.stream.leave();
         Ok(())
     }
 
+    #[inline(never)]
     fn debug_calls_before(&mut self, body: &Body, locals: &mut Locals, inst: Inst) {
         let mut waiting = std::mem::take(&mut locals.waiting);
         if let Some(calls) = self.debug_calls {
@@ -112,9 +115,13 @@ impl Writer<'_> {
         }
     }
 
-    fn local_names(&mut self, body: &Body, locals: &Locals) {
+    #[inline(never)]
+    fn local_names(&mut self, body: &Body, locals: &Locals, results_have_names: bool) {
         let params = body.params.iter().enumerate().map(|(at, param)| (symbol::VALUE, Value::param(at), param.name));
-        let results = body.scan().filter(|(_, data)| !data.name.is_empty() && data.ty != Type::VOID);
+        let results = body
+            .scan()
+            .take_while(|_| results_have_names)
+            .filter(|(_, data)| !data.name.is_empty() && data.ty != Type::VOID);
         let results = results.map(|(inst, data)| (symbol::VALUE, inst.into(), data.name));
         let blocks = body.blocks().map(|block| (symbol::BLOCK, block.into(), body[block].name));
         self.stream.enter(block::SYMBOLS);

@@ -87,6 +87,7 @@ impl Encoder<'_, '_> {
         self.numbers(&[align.encoded().into()])
     }
 
+    #[inline(always)]
     fn access(&mut self, access: Access, ty: Type) -> &mut Self {
         self.alignment(access, ty);
         if access.is_atomic() { self.ordering(access) } else { self.numbers(&[access.volatile.into()]) }
@@ -98,7 +99,7 @@ impl Encoder<'_, '_> {
         let module = self.writer.module;
         let era = self.writer.era;
         let data = &self.body[inst];
-        let operands = self.body.operands(inst);
+        let operands = self.body.operands_of(data);
         let ty = self.writer.ids.types.id(data.ty);
         let code = match (data.op, operands) {
             (Op::Call { site, bundled }, _) => return self.call(site, operands, bundled.into(), data.flags),
@@ -146,7 +147,7 @@ impl Encoder<'_, '_> {
             (Op::Unreachable, _) => code::UNREACHABLE,
             (Op::Br | Op::CondBr, _) => {
                 let (condition, targets) = operands.split_at(operands.len() / 2);
-                self.writer.record.extend(targets.iter().map(|&target| self.locals.ids[target]));
+                targets.iter().for_each(|&target| self.writer.record.push(self.locals.ids[target]));
                 self.values(condition).is(code::BR)
             }
             (Op::Switch, &[selector, ref rest @ ..]) => {
@@ -157,11 +158,14 @@ impl Encoder<'_, '_> {
             (op, _) if era == Era::Dxil => return Err(era.lacks(op.name())),
             _ => self.modern_instruction(inst, ty)?,
         };
-        self.writer.record.extend(optional_flags(era, data.op, data.flags));
+        if let Some(flags) = optional_flags(era, data.op, data.flags) {
+            self.writer.record.push(flags);
+        }
         Ok(code)
     }
 
     /// Those that DXIL does not use.
+    #[inline(never)]
     fn modern_instruction(&mut self, inst: Inst, ty: u64) -> Result<u32> {
         let module = self.writer.module;
         let data = &self.body[inst];

@@ -241,6 +241,7 @@ impl<'a> Numbering<'a> {
         }
     }
 
+    #[cold]
     fn new_type(&mut self, ty: Type) {
         if self.open_structs.contains(&ty) {
             return;
@@ -262,6 +263,7 @@ impl<'a> Numbering<'a> {
         }
     }
 
+    #[inline(never)]
     fn new_constant(&mut self, constant: Const) {
         let module = self.module;
         let value = Value::from(constant);
@@ -277,21 +279,24 @@ impl<'a> Numbering<'a> {
         self.values.add(value);
     }
 
+    #[inline(never)]
     fn body(&mut self, body: &Body) {
         let module = self.module;
         let debug_calls = self.debug_calls;
         for inst in body.all_insts() {
-            self.ty(body[inst].ty);
-            body.operands(inst).iter().for_each(|&operand| self.constant(operand));
-            if let Op::Call { site, .. } = body[inst].op {
+            let data = &body[inst];
+            self.ty(data.ty);
+            body.operands_of(data).iter().for_each(|&operand| self.constant(operand));
+            if let Op::Call { site, .. } = data.op {
                 self.attributes(module.call_sites[site].attributes);
             }
-            if self.era == Era::Modern {
+            let has_more = matches!(data.op, Op::Gep(_) | Op::Alloca { .. } | Op::Call { .. });
+            if self.era == Era::Modern && (has_more || !data.attachments.is_empty()) {
                 self.modern_instruction(body, inst);
             }
             let Some(calls) = &debug_calls else { continue };
-            self.location(body[inst].source.location);
-            for id in body.records_before(inst).filter(|&id| calls.writes(body[id].kind)) {
+            self.location(data.source.location);
+            for id in body.records_of(data).filter(|&id| calls.writes(body[id].kind)) {
                 body.record_values(id)
                     .iter()
                     .copied()
@@ -307,6 +312,7 @@ impl<'a> Numbering<'a> {
     }
 
     /// What typed pointers would have led to, and what DXIL lacks.
+    #[inline(never)]
     fn modern_instruction(&mut self, body: &Body, inst: Inst) {
         let module = self.module;
         if !body[inst].attachments.is_empty() {
@@ -341,7 +347,7 @@ impl<'a> Numbering<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn location(&mut self, location: Md) {
         let [_, _, frame @ ..] = self.module.metadata.location_parts(location);
         if std::mem::replace(&mut self.last_frame, frame) != frame {
@@ -351,13 +357,17 @@ impl<'a> Numbering<'a> {
 
     #[inline(always)]
     fn md(&mut self, md: Md) {
-        let is_number = self.module.metadata.as_int(md).is_some();
-        if !md.is_null() && !is_number && self.nodes.find(md).is_none() {
+        let is_new = match md.as_node() {
+            Some(_) => self.nodes.find(md).is_none(),
+            None => md.as_string().is_some() || md.as_value().is_some(),
+        };
+        if is_new {
             self.new_md(md);
         }
     }
 
     /// For DXIL, what has no form gets no id, and so is written as null.
+    #[inline(never)]
     fn new_md(&mut self, md: Md) {
         let module = self.module;
         match (module.metadata.unpack(md), module.metadata.kind(md)) {

@@ -58,8 +58,12 @@ impl Pending {
             if let Some((bits, width)) = short_form(value) {
                 return self.fixed(bytes, bits, width);
             }
-            self.fixed(bytes, value as u32 & 31 | (value as u32 & 31 << 5) << 1 | MORE, 12);
+            let low = value as u32 & 31 | (value as u32 & 31 << 5) << 1 | MORE;
             value >>= 10;
+            if let Some((bits, width)) = short_form(value) {
+                return self.fixed(bytes, bits << 12 | low, width + 12);
+            }
+            self.fixed(bytes, low, 12);
         }
     }
 

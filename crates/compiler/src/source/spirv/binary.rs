@@ -135,6 +135,12 @@ impl<'a> Instruction<'a> {
     pub fn at(words: &'a [u32], at: usize) -> Option<Self> {
         let first = *words.get(at)?;
         let rest = words.get(at + 1..at + (first >> 16) as usize)?;
+        // With debug info, most are these.
+        if let (true, &[ty @ 1..=u32::MAX, id @ 1..=u32::MAX, ref operands @ ..]) =
+            (first & 0xFFFF == Spirv::ExtInst as u32, rest)
+        {
+            return Some(Self { op: Spirv::ExtInst, at: at as u32, ty, id, operands });
+        }
         let Shape { op, has_type, has_result } = Shape::of(first & 0xFFFF)?;
         // No instruction has a type without a result.
         let (ty, id, operands) = match (has_type, has_result, rest) {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirv::{LoopControl, Op as Spirv};
+use throughline_ir::entity::SideTable;
 use throughline_ir::metadata::Kind;
 use throughline_ir::{Block, Draft, Error, Flags, GlobalId, Inst, Md, Op, Result, Source, Type, Value, limits};
 
@@ -40,6 +41,7 @@ pub(super) struct Code {
     pub made_constants: FxHashMap<Id, Value>,
     /// Each phi with its block and its id. They get their edges at the end.
     phis: Vec<(Inst, Block, Id)>,
+    has_phis: SideTable<Block, bool>,
     /// The hints of each loop, by its header.
     loops: FxHashMap<Block, Md>,
     stand_ins: usize,
@@ -91,7 +93,9 @@ impl<'a> Reader<'a> {
         if self.code.earlier + inst.index() > limits::ADDED_INSTRUCTIONS + self.index.words.len() {
             return Err(Error::limit(format!("reading adds more than {} instructions", limits::ADDED_INSTRUCTIONS)));
         }
-        self.code.draft.data_mut(inst).flags = flags;
+        if !flags.is_empty() {
+            self.code.draft.data_mut(inst).flags = flags;
+        }
         Ok(inst.into())
     }
 
@@ -145,7 +149,7 @@ impl<'a> Reader<'a> {
     /// The value of an id for debug info, which must not add code. `None` if it has none yet, or only through code.
     pub(super) fn shown_value(&mut self, id: Id) -> Result<Option<Value>> {
         let is_local = self.code.words.contains(&self.index.position(id)?);
-        Ok(match self.entities[id] {
+        Ok(match self.known(id) {
             Entity::Value(value) | Entity::Ahead(value) if value.is_const() || is_local => Some(value),
             Entity::Unread if is_local => {
                 let definition = self.index.definition(id)?;
@@ -268,6 +272,7 @@ impl<'a> Reader<'a> {
             (Spirv::Phi, Placement::Block(block)) => {
                 let phi = self.emit(Op::Phi, ty, &[])?;
                 self.code.phis.push((phi.inst(), block, instruction.id));
+                self.code.has_phis[block] = true;
                 Ok(phi)
             }
             (Spirv::Undef, _) => self.value_type(instruction.ty).map(|ty| self.module.undef(ty)),
@@ -302,6 +307,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    #[inline(never)]
     fn terminator(&mut self, instruction: Instruction<'a>) -> Result<()> {
         let mut operands = Values::new();
         let (op, targets) = match instruction.op {
@@ -318,7 +324,7 @@ impl<'a> Reader<'a> {
         for position in targets {
             operands.push(self.block(instruction.get(position)?)?.into());
         }
-        if op == Op::Switch {
+        if matches!(op, Op::Switch) {
             let ty = self.type_of(operands[0]);
             let bits = self.module.types.int_bits(ty).ok_or_else(|| instruction.misfit())?;
             for case in instruction.from(2).chunks(bits.div_ceil(32) as usize + 1) {
@@ -328,7 +334,9 @@ impl<'a> Reader<'a> {
         }
         let inst = self.emit(op, Type::VOID, &operands)?.inst();
         // A jump to a header that has been read closes its loop.
-        if let Some(&hints) = operands.iter().find_map(|operand| self.code.loops.get(&operand.as_block()?)) {
+        if !self.code.loops.is_empty()
+            && let Some(&hints) = operands.iter().find_map(|operand| self.code.loops.get(&operand.as_block()?))
+        {
             self.code.draft.data_mut(inst).attachments =
                 self.module.with_attachment(Default::default(), "llvm.loop", hints);
         }
@@ -365,15 +373,20 @@ impl<'a> Reader<'a> {
     }
 
     /// SPIR-V has a value for each predecessor, and LLVM one for each edge.
+    #[inline(never)]
     fn connect_phis(&mut self) -> Result<()> {
         if self.code.phis.is_empty() {
             return Ok(());
         }
         let draft = &self.code.draft;
-        let mut edges: Vec<(Block, Block)> =
-            draft.blocks().flat_map(|from| draft.successors(from).map(move |to| (to, from))).collect();
+        let mut edges = SmallVec::<[(Block, Block); 16]>::new();
+        for from in draft.blocks() {
+            let with_phis = draft.successors(from).filter(|&to| self.code.has_phis[to]);
+            with_phis.for_each(|to| edges.push((to, from)));
+        }
         edges.sort_unstable();
-        let mut incoming = Vec::new();
+        self.code.has_phis.reset(0);
+        let mut incoming = SmallVec::new();
         for (phi, block, id) in std::mem::take(&mut self.code.phis) {
             let definition = self.index.definition(id)?;
             let own =
@@ -388,7 +401,7 @@ impl<'a> Reader<'a> {
         phi: Inst,
         definition: Instruction,
         edges: &[(Block, Block)],
-        incoming: &mut Vec<(Block, Value)>,
+        incoming: &mut SmallVec<[(Block, Value); 8]>,
     ) -> Result<()> {
         incoming.clear();
         for pair in definition.operands.chunks_exact(2) {

@@ -15,6 +15,8 @@ pub(super) enum Entity {
     Open,
     Type(Type),
     Value(Value),
+    /// A 32-bit integer that has not been needed as a value. Most are lines and columns, which never are.
+    Word(u32),
     /// A constant that depends on one which the host may set, with the value that it has by default.
     Specialisable(Value),
     /// Stands in for an instruction that comes later.

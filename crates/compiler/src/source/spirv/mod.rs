@@ -140,8 +140,14 @@ impl<'a> Reader<'a> {
         self.find_kernels()?;
         let mut variables = Vec::new();
         for instruction in index.all(&index.globals).chain(index.all(&index.functions)) {
-            if self.entities[instruction.id] == Entity::Unread {
-                self.read_global(instruction)?;
+            match (self.entities[instruction.id], instruction.op, instruction.operands) {
+                (Entity::Unread, Spirv::Constant, &[word])
+                    if self.entities[instruction.ty] == Entity::Type(Type::I32) =>
+                {
+                    self.entities[instruction.id] = Entity::Word(word);
+                }
+                (Entity::Unread, ..) => drop(self.read_global(instruction)?),
+                _ => {}
             }
             variables
                 .extend(matches!(instruction.op, Spirv::Variable | Spirv::UntypedVariableKHR).then_some(instruction));
@@ -177,8 +183,16 @@ impl<'a> Reader<'a> {
     fn global(&mut self, id: Id) -> Result<Entity> {
         match self.entities[id] {
             Entity::Unread | Entity::Open => self.read_global(self.index.definition(id)?),
-            known => Ok(known),
+            _ => Ok(self.known(id)),
         }
+    }
+
+    /// What an id stands for so far, for a use that may need it as a value.
+    fn known(&mut self, id: Id) -> Entity {
+        if let Entity::Word(word) = self.entities[id] {
+            self.entities[id] = Entity::Value(self.module.i32(word));
+        }
+        self.entities[id]
     }
 
     fn read_global(&mut self, definition: Instruction<'a>) -> Result<Entity> {

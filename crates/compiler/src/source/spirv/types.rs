@@ -18,11 +18,13 @@ pub(super) fn space_of_handle(op: Spirv) -> Space {
 }
 
 impl<'a> Reader<'a> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn ty(&mut self, id: Id) -> Result<Type> {
-        if let Entity::Type(ty) = self.entities[id] {
-            return Ok(ty);
-        }
+        if let Entity::Type(ty) = self.entities[id] { Ok(ty) } else { self.unread_type(id) }
+    }
+
+    #[cold]
+    fn unread_type(&mut self, id: Id) -> Result<Type> {
         match self.index.definition(id)?.name().starts_with("Type").then(|| self.global(id)).transpose()? {
             Some(Entity::Type(ty)) => Ok(ty),
             _ => Err(damaged(format!("%{id} is used as a type, and is none"))),

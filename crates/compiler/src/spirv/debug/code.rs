@@ -4,6 +4,7 @@
 //! nor between a merge and its branch, so all goes before the first word that an instruction became.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 use throughline_ir::analysis::{Cfg, Dominators};
@@ -88,29 +89,26 @@ fn trace_code(trace: &mut Trace, listing: &Listing, mark: Mark, words: &[Word], 
     }
 }
 
-/// Each mark with its words.
-fn runs<'w>(marks: &'w [Mark], code: &'w [Word]) -> impl Iterator<Item = (Mark, &'w [Word])> {
-    marks.iter().enumerate().map(|(position, &mark)| {
-        let end = marks.get(position + 1).map_or(code.len(), |next| next.offset as usize);
-        (mark, &code[mark.offset as usize..end])
-    })
+/// Each mark with the place of its words. The last one only ends a function.
+fn runs(marks: &[Mark]) -> impl Iterator<Item = (Mark, Range<usize>)> {
+    marks.windows(2).map(|pair| (pair[0], pair[0].offset as usize..pair[1].offset as usize))
 }
 
 pub(super) fn trace_without_debug_info(emitter: &Emitter, trace: &mut Trace) {
     let listing = Listing::new(&emitter.writer);
-    runs(&emitter.marks, &emitter.writer.code.words)
-        .for_each(|(mark, words)| trace_code(trace, &listing, mark, words, Md::NULL));
+    runs(&emitter.marks)
+        .for_each(|(mark, words)| trace_code(trace, &listing, mark, &emitter.writer.code.words[words], Md::NULL));
 }
 
 impl Describer<'_, '_> {
+    #[inline(never)]
     pub(super) fn code(&mut self, trace: Option<&mut Trace>) {
         let mut tracer = trace.map(|trace| (trace, Listing::new(&self.emitter.writer)));
         let marks = std::mem::take(&mut self.emitter.marks);
-        let code = std::mem::take(&mut self.emitter.writer.code.words);
         let output = Insertions::new(self.void, self.set, self.is_non_semantic, marks.len());
         let mut walk = Walk { output, ..Walk::default() };
         let mut current = None;
-        for (mark, words) in runs(&marks, &code) {
+        for (mark, words) in runs(&marks) {
             let mut location = Md::NULL;
             match (mark.what(), current) {
                 (Marked::Function(function), _) => {
@@ -132,16 +130,17 @@ impl Describer<'_, '_> {
                 (Marked::Inst(inst), Some(body)) if walk.function.is_some() => {
                     walk.output.place = mark.offset;
                     self.start_statement(&mut walk);
-                    for record in body.records_before(inst).filter(|&record| body[record].kind != RecordKind::Label) {
-                        if self.emitter.is_shader {
-                            self.shader_record(&mut walk, body, record, inst);
-                        } else {
-                            self.locate(&mut walk, body[record].location);
-                            let outcome = self.record(&mut walk, body, record);
-                            walk.outcomes.push((record, outcome));
-                        }
+                    let data = &body[inst];
+                    body.records_of(data).for_each(|record| self.place_record(&mut walk, body, record, inst));
+                    location = data.source.location;
+                    match self.emitter.is_shader {
+                        _ if words.is_empty() => {}
+                        true => self.locate_shader_code(&mut walk, body, inst),
+                        false => self.locate(&mut walk, location),
                     }
-                    location = self.instruction(&mut walk, body, inst, mark.id, words);
+                    if mark.id != 0 {
+                        walk.values[inst.into()] = (mark.id, false);
+                    }
                     if let Some((trace, _)) = &mut tracer {
                         for (record, outcome) in walk.outcomes.drain(..) {
                             trace.events.push(Event::Record(record, self.fate(body, record, outcome)));
@@ -152,13 +151,13 @@ impl Describer<'_, '_> {
                 _ => {}
             }
             if let Some((trace, listing)) = &mut tracer {
-                trace_code(trace, listing, mark, words, location);
+                trace_code(trace, listing, mark, &self.emitter.writer.code.words[words], location);
             }
         }
-        self.emitter.writer.code.words = code;
         self.emitter.writer.insertions = walk.output;
     }
 
+    #[cold]
     fn fate(&self, body: &Body, record: RecordId, outcome: Outcome) -> Fate {
         match (outcome, body.record_values(record)) {
             (Outcome::Shown(_), &[value]) if value.is_const() => {
@@ -202,19 +201,18 @@ impl Describer<'_, '_> {
         }
     }
 
-    /// Locates an instruction that became `words`, and returns the location that it has.
-    #[inline]
-    fn instruction(&mut self, walk: &mut Walk, body: &Body, inst: Inst, id: Id, words: &[Word]) -> Md {
-        let location = body[inst].source.location;
+    /// Writes a record that stands before `next`, in its own scope.
+    #[inline(never)]
+    fn place_record(&mut self, walk: &mut Walk, body: &Body, record: RecordId, next: Inst) {
         match self.emitter.is_shader {
-            _ if words.is_empty() => {}
-            true => self.locate_shader_code(walk, body, inst),
-            false => self.locate(walk, location),
+            _ if body[record].kind == RecordKind::Label => {}
+            true => self.shader_record(walk, body, record, next),
+            false => {
+                self.locate(walk, body[record].location);
+                let outcome = self.record(walk, body, record);
+                walk.outcomes.push((record, outcome));
+            }
         }
-        if id != 0 {
-            walk.values[inst.into()] = (id, false);
-        }
-        location
     }
 
     #[inline]
@@ -227,7 +225,7 @@ impl Describer<'_, '_> {
     }
 
     /// Makes `location` hold from here on. Null ends the line.
-    #[inline]
+    #[inline(always)]
     pub(super) fn locate(&mut self, walk: &mut Walk, location: Md) {
         if std::mem::replace(&mut walk.location, location) == location && !location.is_null() {
             return;

@@ -69,7 +69,7 @@ impl Describer<'_, '_> {
         (file, line, if length.is_some_and(|&length| column <= length) { column } else { 0 })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn file(&mut self, file: Md) -> File {
         match file.as_node().map(|node| self.files.by_node[node]) {
             Some(known) if known.source != 0 => known,
@@ -77,6 +77,7 @@ impl Describer<'_, '_> {
         }
     }
 
+    #[cold]
     fn new_file(&mut self, node: Md) -> File {
         let path = files::path(self.module, node);
         let file = self.files.by_path.get(&path).copied().unwrap_or_else(|| self.source(node, &path));

@@ -8,7 +8,6 @@ use throughline_ir::metadata::{Field, Kind};
 
 use super::{Debug, Describer, IN_PROGRESS, UNDESCRIBED, flags};
 use crate::spirv::Id;
-use crate::spirv::emitter::Marked;
 
 /// The version of the instruction sets.
 const VERSION: u32 = 0x1_0000;
@@ -18,10 +17,9 @@ impl Describer<'_, '_> {
     pub(super) fn units(&mut self) {
         let module = self.module;
         let metadata = self.metadata;
-        for mark in &self.emitter.marks {
-            if let Marked::Function(function) = mark.what() {
-                self.functions.entry(module.subprogram(function)).or_insert(mark.id);
-            }
+        self.functions.reserve(self.emitter.definitions.len());
+        for &function in &self.emitter.definitions {
+            self.functions.entry(module.subprogram(function)).or_insert(self.emitter.globals[function].id);
         }
         let units = module.named_metadata("llvm.dbg.cu");
         self.unit = self.compilation_unit(units.first().copied().unwrap_or_default());
@@ -77,8 +75,9 @@ impl Describer<'_, '_> {
     #[inline]
     pub(super) fn scope(&mut self, scope: Md) -> Id {
         match self.metadata.kind(scope) {
-            Some(Kind::Subprogram | Kind::LexicalBlock)
-                if !matches!(self.known(scope), 0 | IN_PROGRESS) && self.is_scope(scope) =>
+            Some(kind @ (Kind::Subprogram | Kind::LexicalBlock))
+                if !matches!(self.known(scope), 0 | IN_PROGRESS)
+                    && (kind == Kind::LexicalBlock || self.is_scope(scope)) =>
             {
                 self.known(scope)
             }

@@ -4,7 +4,7 @@
 //! error, unlike a hint.
 
 use spirv::{Capability, Decoration, ExecutionMode};
-use throughline_ir::{AttributeValue, Error, GlobalId, Module, Result, Slot};
+use throughline_ir::{Attribute, AttributeValue, Error, GlobalId, Module, Result, Slot};
 
 use crate::spirv::writer::Words;
 use crate::spirv::{Emitter, Id};
@@ -35,6 +35,10 @@ fn number(module: &Module, name: &str, value: AttributeValue) -> Result<u32> {
 /// Decorates a function, one of its parameters or a variable.
 pub(super) fn decorate(emitter: &mut Emitter, global: GlobalId, slot: Slot, target: Id) -> Result<()> {
     let module = emitter.module;
+    let is_mark = |attribute: &Attribute| matches!(module.strings[attribute.name], [b'V', b'C', ..] | [b'C', b'M', ..]);
+    if !module.attributes(module[global].attributes, slot).iter().any(is_mark) {
+        return Ok(());
+    }
     // Intel's compiler keeps its own mark of a kernel beside the one that it makes of it for SPIR-V.
     let has = |name: &str| module.has_attribute(module[global].attributes, slot, name);
     if has("CMGenxMain") && !has("VCFunction") {

@@ -1,7 +1,5 @@
 //! LLVM's bitstream: blocks of records, some of them packed by abbreviations.
 
-use smallvec::SmallVec;
-
 use super::bits::{Bits, Encoding, Numbers};
 use super::damaged;
 use crate::Result;
@@ -41,6 +39,7 @@ struct Abbreviation {
 struct Scope {
     id_width: u8,
     first_abbreviation: usize,
+    first_encoding: usize,
     /// The position, in bits, of what follows the block.
     end: usize,
 }
@@ -76,6 +75,8 @@ pub struct Stream<'a> {
     scope: Scope,
     outer_scopes: Vec<Scope>,
     encodings: Vec<Encoding>,
+    /// How many of those outlive their block, since an inherited abbreviation may be among them.
+    lasting_encodings: usize,
     abbreviations: Vec<Abbreviation>,
     /// The abbreviations that each kind of block starts with.
     inherited: [Vec<Abbreviation>; 32],
@@ -88,9 +89,10 @@ impl<'a> Stream<'a> {
             len: 0,
             blob: &[],
             bits: Bits::new(bytes),
-            scope: Scope { id_width: 2, first_abbreviation: 0, end: bytes.len() * 8 },
+            scope: Scope { id_width: 2, first_abbreviation: 0, first_encoding: 0, end: bytes.len() * 8 },
             outer_scopes: Vec::new(),
             encodings: Vec::new(),
+            lasting_encodings: 0,
             abbreviations: Vec::new(),
             inherited: Default::default(),
         }
@@ -107,7 +109,12 @@ impl<'a> Stream<'a> {
     /// Starts on a block. After its [`Entry::End`], the stream is at what follows that block.
     pub fn enter(&mut self, block: BlockStart) {
         self.outer_scopes.push(self.scope);
-        self.scope = Scope { id_width: block.id_width, first_abbreviation: self.abbreviations.len(), end: block.end };
+        self.scope = Scope {
+            id_width: block.id_width,
+            first_abbreviation: self.abbreviations.len(),
+            first_encoding: self.encodings.len(),
+            end: block.end,
+        };
         self.abbreviations.extend_from_slice(self.inherited.get(block.id as usize).map_or(&[], Vec::as_slice));
         self.bits.position = block.start;
     }
@@ -157,6 +164,7 @@ impl<'a> Stream<'a> {
                     let abbreviation = self.abbreviation()?;
                     if let Some(list) = self.inherited.get_mut(target).filter(|list| list.len() < ABBREVIATION_LIMIT) {
                         list.push(abbreviation);
+                        self.lasting_encodings = self.encodings.len();
                     }
                 }
                 id => {
@@ -174,6 +182,7 @@ impl<'a> Stream<'a> {
             return Err(damaged("a block does not end where its length says"));
         }
         self.abbreviations.truncate(self.scope.first_abbreviation);
+        self.encodings.truncate(self.scope.first_encoding.max(self.lasting_encodings));
         self.scope = self.outer_scopes.pop().unwrap_or(self.scope);
         Ok(())
     }
@@ -201,32 +210,33 @@ impl<'a> Stream<'a> {
 
     #[inline(never)]
     fn abbreviation(&mut self) -> Result<Abbreviation> {
-        let malformed = || damaged("an abbreviation is malformed");
-        let count = self.bits.vbr(5) as usize;
+        let count = self.bits.vbr(5);
+        if !(1..=ABBREVIATION_LIMIT as u64).contains(&count) {
+            return Err(damaged("an abbreviation is malformed"));
+        }
         let first = self.encodings.len();
-
-        if !(1..=ABBREVIATION_LIMIT).contains(&count) {
-            return Err(malformed());
-        }
-        let mut items = (0..count).map(|_| self.item()).collect::<Result<SmallVec<[Item; 16]>>>()?;
         // "Abbreviations" in LLVM's "Bitcode File Format": the element of an array follows it, and ends the list.
-        let (tail, tail_len) = match items[..] {
-            [.., Item::Array, Item::Scalar(element)] if !element.is_literal() => (Tail::Array(element), 2),
-            [.., Item::Blob] => (Tail::Blob, 1),
-            _ => (Tail::None, 0),
-        };
-        items.truncate(count - tail_len);
-        for &item in &items {
-            let Item::Scalar(scalar) = item else { break };
-            self.encodings.push(scalar);
+        let mut tail = Tail::None;
+        let mut awaits_element = false;
+        for _ in 0..count {
+            match (self.item()?, tail, std::mem::take(&mut awaits_element)) {
+                (Item::Scalar(element), _, true) if !element.is_literal() => tail = Tail::Array(element),
+                (Item::Scalar(scalar), Tail::None, _) => self.encodings.push(scalar),
+                (Item::Blob, Tail::None, _) => tail = Tail::Blob,
+                (item, before, _) => {
+                    awaits_element = matches!((item, before), (Item::Array, Tail::None));
+                    tail = Tail::Impossible;
+                }
+            }
         }
-        let Some(&code) = self.encodings.get(first).filter(|_| self.encodings.len() - first == items.len()) else {
+        let Some(&code) = self.encodings.get(first).filter(|_| !matches!(tail, Tail::Impossible)) else {
             return Ok(Abbreviation { code: Encoding::literal(0), scalars: Run::default(), tail: Tail::Impossible });
         };
         let scalars = Run { start: first as u32 + 1, len: (self.encodings.len() - first - 1) as u32 };
         Ok(Abbreviation { code, scalars, tail })
     }
 
+    #[inline(always)]
     fn item(&mut self) -> Result<Item> {
         if self.bits.fixed(1) == 1 {
             return Ok(Item::Scalar(Encoding::literal(self.bits.vbr(8))));
@@ -423,7 +433,9 @@ mod tests {
     fn an_impossible_abbreviation_is_a_fault_only_once_it_is_used() {
         let array_of_literals = [&[(2, 3), (3, 5)], LITERAL_7, ARRAY, LITERAL_7].concat();
         let array_in_the_middle = [&[(2, 3), (4, 5)], LITERAL_7, ARRAY, SIX_BIT_CHARACTER, LITERAL_7].concat();
-        for definition in [array_of_literals, array_in_the_middle] {
+        let array_at_the_end = [&[(2, 3), (2, 5)], LITERAL_7, ARRAY].concat();
+        let array_for_the_code = [&[(2, 3), (2, 5)], ARRAY, SIX_BIT_CHARACTER].concat();
+        for definition in [array_of_literals, array_in_the_middle, array_at_the_end, array_for_the_code] {
             let plain_record = [(3, 3), (9, 6), (1, 6), (5, 6)];
             assert_eq!(records(&[&definition, &plain_record]).unwrap(), [(9, vec![5])]);
             assert!(records(&[&definition, &[(4, 3), (0, 6)]]).is_err());

@@ -26,6 +26,8 @@ pub(super) struct Position {
     named_file: Option<(Id, Md)>,
     /// The node for all that, once it is needed.
     location: Option<Md>,
+    /// The last scope that was in the file of its line, and that file.
+    settled: (Md, Md),
     /// What stands for a scope in another file than its own.
     moved_scopes: FxHashMap<(Md, Md), Md>,
 }
@@ -96,7 +98,11 @@ impl<'a> Reader<'a> {
         let metadata = &mut self.module.metadata;
         let position = &mut self.debug.code;
         let (file, line, column) = position.line.unwrap_or_default();
-        if !file.is_null() && file != metadata.get(scope, Field::File) {
+        if position.settled == (scope, file) {
+            // Most lines are in the scope and the file of the last.
+        } else if file.is_null() || file == metadata.get(scope, Field::File) {
+            position.settled = (scope, file);
+        } else {
             let fields = [(Field::Scope, scope), (Field::File, file)];
             scope = *position
                 .moved_scopes
@@ -169,6 +175,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    #[inline(never)]
     fn record(&mut self, each: Description) -> Result<()> {
         let [_, value, _] = each.instruction.first()?;
         let variable = self.node(each, 0, |kind| kind == Kind::LocalVariable)?;

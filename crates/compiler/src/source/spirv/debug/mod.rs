@@ -131,6 +131,7 @@ impl<'a> Reader<'a> {
     fn constant_operand(&self, owner: Description, position: usize) -> Result<Option<u64>> {
         let Some(id) = owner.operand(position) else { return Ok(None) };
         match self.entities[id] {
+            Entity::Word(word) => Ok(Some(word.into())),
             Entity::Value(value) => Ok(self.module.as_u64(value)),
             _ => self.index.position(id).map(|_| None),
         }
@@ -165,6 +166,7 @@ impl<'a> Reader<'a> {
         Ok(text.filter(|text| !text.is_empty()).map_or(Md::NULL, Md::string))
     }
 
+    #[inline]
     fn set_fields(&mut self, node: Md, fields: &[(Field, Md)]) {
         fields.iter().for_each(|&(field, value)| self.module.metadata.set(node, field, value));
     }

@@ -297,7 +297,7 @@ impl<'a> Reader<'a> {
             (Field::IsDefinition, self.module.metadata.int(bits & IS_DEFINITION != 0)),
         ];
         self.set_fields(node, &fields);
-        let place = each.operand(7).and_then(|id| match self.entities[id] {
+        let place = each.operand(7).and_then(|id| match self.known(id) {
             Entity::Value(value) => Some(value),
             _ => None,
         });

@@ -172,7 +172,7 @@ impl<'a> Reader<'a> {
             self.set_list(node, Field::TemplateParams, &parameters);
             return Ok(());
         }
-        let value = match each.operand(2).map(|id| self.entities[id]) {
+        let value = match each.operand(2).map(|id| self.known(id)) {
             Some(Entity::Value(value)) => as_metadata(value),
             _ => Md::NULL,
         };
@@ -223,7 +223,7 @@ impl<'a> Reader<'a> {
 
     fn enumerator(&mut self, owner: Description, position: usize, is_signed: bool) -> Result<Option<Md>> {
         let name = self.string_field(owner, position + 1)?;
-        let value = match owner.operand(position).map(|id| self.entities[id]) {
+        let value = match owner.operand(position).map(|id| self.known(id)) {
             Some(Entity::Value(value)) if is_signed => self.module.as_i64(value).map(i128::from),
             Some(Entity::Value(value)) => self.module.as_u64(value).map(i128::from),
             _ => None,
