@@ -240,6 +240,24 @@ impl Body {
     }
 }
 
+/// Memory.
+impl Body {
+    /// Brings a small body into the cache, for a step that goes through many. A walk follows links from one table to
+    /// the next, and waits for main memory at each. These reads do not depend on each other, so their waits overlap.
+    pub fn prefetch(&self) {
+        const MOST_INSTRUCTIONS: usize = 256;
+        const VALUES_IN_A_LINE: usize = 16;
+        if self.insts.len() > MOST_INSTRUCTIONS {
+            return;
+        }
+        let insts = self.insts.iter().map(|(_, data)| data.operands.len as usize).sum::<usize>();
+        let blocks = self.blocks.iter().filter(|(_, data)| data.placed).count();
+        let operands = self.operands.iter().step_by(VALUES_IN_A_LINE).max();
+        let records = self.records.table.iter().filter(|(_, record)| record.is_list).count();
+        std::hint::black_box((insts, blocks, operands.copied(), records, self.records.operands.last().copied()));
+    }
+}
+
 /// Operands.
 impl Body {
     /// In the order that [`Op`] lists for each operation.

@@ -2,18 +2,16 @@
 //!
 //! The command writes to a file and ends, so it has no use for the whole output in memory, nor for freeing a module.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 
 use throughline_ir::Module;
 
 use super::diagnostic::Error;
 use super::options::Options;
 use super::translate::SpirvOptions;
+use super::whole_pieces::WholePieces;
 use super::{Output, inputs, pipeline, translate};
 use crate::spirv::Binary;
-
-/// It fits the cache, and is large enough for the system to take in few steps.
-const BUFFER_BYTES: usize = 1 << 16;
 
 /// A run's result, and all that it has not freed yet.
 #[derive(Default)]
@@ -39,9 +37,9 @@ impl Finished {
     /// Writes the binary, or the text that was asked for instead.
     pub fn write_to(&self, sink: &mut dyn Write) -> io::Result<()> {
         let Some(binary) = &self.spirv else { return sink.write_all(&self.output.bytes) };
-        let mut buffered = BufWriter::with_capacity(binary.size().min(BUFFER_BYTES), sink);
-        binary.write_to(&mut buffered)?;
-        buffered.flush()
+        let mut pieces = WholePieces::new(sink, binary.size());
+        binary.write_to(&mut pieces)?;
+        pieces.flush()
     }
 
     pub(super) fn into_output(self) -> Output {

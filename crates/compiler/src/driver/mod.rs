@@ -16,6 +16,7 @@ mod printing;
 mod repair;
 pub(crate) mod translate;
 mod watch;
+mod whole_pieces;
 
 use throughline_ir as ir;
 

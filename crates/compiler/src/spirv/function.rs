@@ -80,6 +80,7 @@ impl Emitter<'_> {
         let id = self.function_id(function);
         self.referrer = Some(function);
         self.body = self.module.body(function);
+        self.body.inspect(|body| body.prefetch());
         self.locals.clear();
         let start = self.writer.code.words.len();
         let written = self.header(function, id).and_then(|()| self.body.map_or(Ok(()), |_| self.blocks(function)));
@@ -149,7 +150,6 @@ impl Emitter<'_> {
     #[inline(never)]
     fn blocks(&mut self, function: GlobalId) -> Result<()> {
         let body = self.body();
-        // This reads the body in the order of its memory, which is the fastest way to bring it into the cache.
         self.function.slots.clear();
         let slots = body.scan().filter(|(_, data)| matches!(data.op, ir::Op::Alloca { .. }));
         self.function.slots.extend(slots.map(|(inst, _)| inst));

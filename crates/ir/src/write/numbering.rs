@@ -59,6 +59,16 @@ impl Numbered<Md> {
         }
         numbered
     }
+
+    /// Adds nodes after the strings and values that are here, last first. It takes their table of ids over.
+    fn append_reversed(&mut self, mut nodes: Self) {
+        let Some((table, _)) = nodes.items.first().map(|node| node.table_and_index()) else { return };
+        self.ids[table] = std::mem::take(&mut nodes.ids[table]);
+        for &node in nodes.items.iter().rev() {
+            self.items.push(node);
+            self.ids[table][node.table_and_index().1] = self.items.len() as u32;
+        }
+    }
 }
 
 impl<T: Indexed> Numbered<T> {
@@ -148,7 +158,7 @@ impl<'a> Numbering<'a> {
             types: Numbered::default(),
             values: Numbered::default(),
             attribute_lists: Numbered::default(),
-            metadata: Numbered::for_nodes(module),
+            metadata: Numbered::default(),
             nodes: Numbered::for_nodes(module),
             open_structs: Vec::new(),
             last_frame: [Md::NULL; 2],
@@ -173,9 +183,7 @@ impl<'a> Numbering<'a> {
             next += 1;
         }
         // Mostly this puts a node after its operands, which is the faster order to read.
-        for &node in numbering.nodes.items.iter().rev() {
-            numbering.metadata.add(node);
-        }
+        numbering.metadata.append_reversed(std::mem::take(&mut numbering.nodes));
         debug_calls.and_then(|calls| calls.offset).into_iter().for_each(|offset| _ = numbering.values.add(offset));
         numbering.refusal.take().map_or(Ok(numbering), Err)
     }
@@ -283,6 +291,7 @@ impl<'a> Numbering<'a> {
     fn body(&mut self, body: &Body) {
         let module = self.module;
         let debug_calls = self.debug_calls;
+        body.prefetch();
         for inst in body.all_insts() {
             let data = &body[inst];
             self.ty(data.ty);

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 use spirv::{Capability, Decoration, Op as Spirv};
-use throughline_ir::{Error, Result};
+use throughline_ir::entity::Table;
+use throughline_ir::{Error, Result, entity};
 
 use super::binary::{HEADER_WORDS, Id, Instruction, damaged, instructions};
 
@@ -28,6 +29,8 @@ pub(super) enum Set {
     Unknown,
 }
 
+entity!(Noted);
+
 /// What is said of an id. 0 stands for nothing.
 #[derive(Clone, Copy, Default)]
 struct Notes {
@@ -42,8 +45,9 @@ pub(super) struct Index<'a> {
     pub words: &'a [u32],
     /// The position of each id's instruction, or 0.
     definitions: Vec<u32>,
-    /// Only as far as the last id that has any: most ids are those of lines.
-    notes: Vec<Notes>,
+    /// By id, and only as far as the last that has any notes. Most ids are those of lines, and have none.
+    noted: Vec<Option<Noted>>,
+    notes: Table<Noted, Notes>,
     /// Each with the link to the one before it on the same id.
     decorations: Vec<(u32, u32)>,
     sets: Vec<(Id, Set)>,
@@ -94,8 +98,14 @@ impl<'a> Index<'a> {
 
     fn notes_mut(&mut self, id: Id) -> Result<&mut Notes> {
         let id = self.admit(id)?;
-        self.notes.resize(self.notes.len().max(id + 1), Notes::default());
-        Ok(&mut self.notes[id])
+        self.noted.resize(self.noted.len().max(id + 1), None);
+        let noted = *self.noted[id].get_or_insert_with(|| self.notes.push(Notes::default()));
+        Ok(&mut self.notes[noted])
+    }
+
+    #[inline(always)]
+    fn notes(&self, id: Id) -> Option<Notes> {
+        self.noted.get(id as usize)?.map(|noted| self.notes[noted])
     }
 
     #[inline(always)]
@@ -232,14 +242,14 @@ impl<'a> Index<'a> {
     /// Where an id's `OpName` starts.
     #[inline(always)]
     pub fn name(&self, id: Id) -> Option<u32> {
-        self.notes.get(id as usize).map(|notes| notes.name).filter(|&at| at != 0)
+        self.notes(id).map(|notes| notes.name).filter(|&at| at != 0)
     }
 
     /// From the last to the first. The operands of each are its kind, and then its own.
     #[inline]
     pub fn decorations(&self, id: Id) -> impl Iterator<Item = Instruction<'a>> {
         let linked = |link: u32| self.decorations.get((link as usize).wrapping_sub(1));
-        let last = self.notes.get(id as usize).and_then(|notes| linked(notes.decoration));
+        let last = self.notes(id).and_then(|notes| linked(notes.decoration));
         std::iter::successors(last, move |entry| linked(entry.1)).map(|entry| {
             let mut decoration = self.at(entry.0);
             decoration.operands = decoration.from(1);
@@ -249,7 +259,7 @@ impl<'a> Index<'a> {
 
     #[inline]
     pub fn is_decorated(&self, id: Id) -> bool {
-        self.notes.get(id as usize).is_some_and(|notes| notes.decoration != 0)
+        self.notes(id).is_some_and(|notes| notes.decoration != 0)
     }
 
     pub fn decoration(&self, id: Id, kind: Decoration) -> Option<Instruction<'a>> {
