@@ -240,24 +240,6 @@ impl Body {
     }
 }
 
-/// Memory.
-impl Body {
-    /// Brings a small body into the cache, for a step that goes through many. A walk follows links from one table to
-    /// the next, and waits for main memory at each. These reads do not depend on each other, so their waits overlap.
-    pub fn prefetch(&self) {
-        const MOST_INSTRUCTIONS: usize = 256;
-        const VALUES_IN_A_LINE: usize = 16;
-        if self.insts.len() > MOST_INSTRUCTIONS {
-            return;
-        }
-        let insts = self.insts.iter().map(|(_, data)| data.operands.len as usize).sum::<usize>();
-        let blocks = self.blocks.iter().filter(|(_, data)| data.placed).count();
-        let operands = self.operands.iter().step_by(VALUES_IN_A_LINE).max();
-        let records = self.records.table.iter().filter(|(_, record)| record.is_list).count();
-        std::hint::black_box((insts, blocks, operands.copied(), records, self.records.operands.last().copied()));
-    }
-}
-
 /// Operands.
 impl Body {
     /// In the order that [`Op`] lists for each operation.
@@ -436,10 +418,16 @@ impl Body {
         }
     }
 
+    /// For readers: makes room for about this many instructions, so that the tables need not move.
+    pub(crate) fn expect_insts(&mut self, count: usize) {
+        self.insts.reserve(count);
+        self.operands.reserve(2 * count);
+    }
+
     /// A copy without spare capacity. This body is left empty, with its memory, for the next function.
     pub(crate) fn take_compact(&mut self) -> Box<Self> {
-        // Spare capacity this large is whole pages that nothing has touched.
-        if self.insts.len() > 4096 {
+        // Spare capacity this large is mostly whole pages that nothing has touched, and the first edit needs some.
+        if self.insts.len() > 256 {
             return Box::new(std::mem::take(self));
         }
         let copy = Box::new(self.clone());

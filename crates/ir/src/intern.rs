@@ -195,6 +195,7 @@ impl Strings {
 
     /// The string as text, for matching names and for messages.
     pub fn text(&self, string: Str) -> Cow<'_, str> {
-        String::from_utf8_lossy(&self[string])
+        // The strict check is several times faster.
+        str::from_utf8(&self[string]).map_or_else(|_| String::from_utf8_lossy(&self[string]), Cow::Borrowed)
     }
 }

@@ -141,7 +141,6 @@ impl Survey {
 
     pub fn function(&mut self, module: &Module, function: GlobalId) -> Needs {
         let Some(body) = module.body(function) else { return Needs::empty() };
-        body.prefetch();
         let mut needs = self.ty(module, module[function].ty);
         for (inst, data) in body.scan() {
             if !self.is_plainly_legal(module, body, data) {

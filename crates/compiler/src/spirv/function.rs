@@ -80,7 +80,6 @@ impl Emitter<'_> {
         let id = self.function_id(function);
         self.referrer = Some(function);
         self.body = self.module.body(function);
-        self.body.inspect(|body| body.prefetch());
         self.locals.clear();
         let start = self.writer.code.words.len();
         let written = self.header(function, id).and_then(|()| self.body.map_or(Ok(()), |_| self.blocks(function)));

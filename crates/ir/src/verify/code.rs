@@ -180,7 +180,6 @@ impl<'a> Verifier<'a> {
 
     fn function(&mut self, id: GlobalId, body: &'a Body) {
         let module = self.rules.module;
-        body.prefetch();
         self.rules.body = body;
         self.rules.result = module.types.result(module[id].ty);
         if body.first_block.is_none() || body.blocks().any(|block| body.first(block).is_none()) {

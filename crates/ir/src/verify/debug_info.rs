@@ -202,7 +202,6 @@ impl<'m> Checker<'m> {
     fn body(&mut self, body: &Body, subprogram: Md) {
         let module = self.module;
         let metadata = &self.module.metadata;
-        body.prefetch();
         self.arguments.clear();
         // The scope and the call site of the last location that was sound.
         let mut sound_frame = None;

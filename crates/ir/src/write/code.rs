@@ -56,7 +56,6 @@ impl Locals {
 impl Writer<'_> {
     #[inline(never)]
     pub(super) fn function(&mut self, function: GlobalId, body: &Body, locals: &mut Locals) -> Result<()> {
-        body.prefetch();
         locals.start(body, self.ids.values.items.len() as u64);
         self.stream.enter(block::FUNCTION);
         self.stream.record(code::BLOCK_COUNT, &[body.blocks().count() as u64]);

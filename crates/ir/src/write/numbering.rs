@@ -291,7 +291,6 @@ impl<'a> Numbering<'a> {
     fn body(&mut self, body: &Body) {
         let module = self.module;
         let debug_calls = self.debug_calls;
-        body.prefetch();
         for inst in body.all_insts() {
             let data = &body[inst];
             self.ty(data.ty);

@@ -112,7 +112,7 @@ impl Describer<'_, '_> {
             let mut location = Md::NULL;
             match (mark.what(), current) {
                 (Marked::Function(function), _) => {
-                    current = self.module.body(function).inspect(|body| body.prefetch());
+                    current = self.module.body(function);
                     self.start_function(&mut walk, function, mark.id);
                 }
                 (Marked::Param(position), _) => walk.values[Value::param(position as usize)] = (mark.id, true),

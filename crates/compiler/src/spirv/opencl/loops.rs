@@ -6,9 +6,22 @@ use smallvec::{SmallVec, smallvec};
 use spirv::{Capability, LoopControl};
 use throughline_ir::analysis::{Cfg, Dominators};
 use throughline_ir::metadata::Kind;
-use throughline_ir::{Block, Md, Op, Result};
+use throughline_ir::{Block, Md, Module, Op, Result};
 
 use crate::spirv::{Emitter, Layout, Merge, Version};
+
+const UNROLL_DISABLE: &[u8] = b"llvm.loop.unroll.disable";
+const UNROLL_ENABLE: &[u8] = b"llvm.loop.unroll.enable";
+const UNROLL_FULL: &[u8] = b"llvm.loop.unroll.full";
+const UNROLL_COUNT: &[u8] = b"llvm.loop.unroll.count";
+const INDEPENDENT: &[u8] = b"llvm.loop.ivdep.enable";
+const SAFE_LENGTH: &[u8] = b"llvm.loop.ivdep.safelen";
+
+/// With debug info every loop has a node, but few modules name a hint.
+pub(super) fn may_have_hints(module: &Module) -> bool {
+    let hints = [UNROLL_DISABLE, UNROLL_ENABLE, UNROLL_FULL, UNROLL_COUNT, INDEPENDENT, SAFE_LENGTH];
+    hints.iter().any(|hint| module.strings.find(hint).is_some())
+}
 
 pub(super) fn add_hints(emitter: &mut Emitter, layout: &mut Layout) -> Result<()> {
     let body = emitter.body();
@@ -62,15 +75,11 @@ fn control(emitter: &Emitter, node: Md) -> Option<(SmallVec<[u32; 4]>, Version)>
     for &hint in module.metadata.elements(node).iter().filter(|&&hint| module.metadata.is(hint, Kind::Tuple)) {
         let number = module.md_u64(module.metadata.element(hint, 1)).and_then(|number| u32::try_from(number).ok());
         match (module.md_bytes(module.metadata.element(hint, 0)), number) {
-            (b"llvm.loop.unroll.disable", _) | (b"llvm.loop.unroll.count", Some(1)) => mask |= LoopControl::DONT_UNROLL,
-            (b"llvm.loop.unroll.enable" | b"llvm.loop.unroll.full", _) => mask |= LoopControl::UNROLL,
-            (b"llvm.loop.unroll.count", Some(2..)) if features.allows_version(Version(4)) => count = number,
-            (b"llvm.loop.ivdep.enable", _) if features.allows_version(Version(1)) => {
-                mask |= LoopControl::DEPENDENCY_INFINITE
-            }
-            (b"llvm.loop.ivdep.safelen", Some(1..)) if features.allows_version(Version(1)) => {
-                dependency_length = number
-            }
+            (UNROLL_DISABLE, _) | (UNROLL_COUNT, Some(1)) => mask |= LoopControl::DONT_UNROLL,
+            (UNROLL_ENABLE | UNROLL_FULL, _) => mask |= LoopControl::UNROLL,
+            (UNROLL_COUNT, Some(2..)) if features.allows_version(Version(4)) => count = number,
+            (INDEPENDENT, _) if features.allows_version(Version(1)) => mask |= LoopControl::DEPENDENCY_INFINITE,
+            (SAFE_LENGTH, Some(1..)) if features.allows_version(Version(1)) => dependency_length = number,
             _ => {}
         }
     }

@@ -133,7 +133,7 @@ pub(crate) fn compile(
 struct OpenCl<'a> {
     settings: &'a Settings<'a>,
     intrinsics: SideTable<GlobalId, Option<Intrinsic>>,
-
+    may_have_loop_hints: bool,
     has_unified_memory: bool,
 }
 
@@ -144,7 +144,7 @@ impl<'a> OpenCl<'a> {
             intrinsics[id] = Intrinsic::of(module, id);
         }
         let has_unified_memory = features.can_have(Capability::USMStorageClassesALTERA);
-        Self { settings, intrinsics, has_unified_memory }
+        Self { settings, intrinsics, may_have_loop_hints: loops::may_have_hints(module), has_unified_memory }
     }
 
     fn emit(&self, emitter: &mut Emitter, kernels: &[EntryPoint]) -> Result<()> {
@@ -220,7 +220,7 @@ impl Hooks for OpenCl<'_> {
     fn lay_out(&self, emitter: &mut Emitter, _: GlobalId, layout: &mut Layout) -> Result<()> {
         layout.search.compute(emitter.body());
         layout.order.extend_from_slice(layout.search.reverse_postorder());
-        loops::add_hints(emitter, layout)
+        if self.may_have_loop_hints { loops::add_hints(emitter, layout) } else { Ok(()) }
     }
 
     fn instruction(&self, emitter: &mut Emitter, inst: Inst) -> Result<Option<Typed>> {

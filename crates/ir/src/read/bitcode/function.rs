@@ -14,6 +14,9 @@ use crate::{
     RecordKind, Result, Source, Str, Type, Value, ValueKind,
 };
 
+/// An instruction takes fewer without debug info, and more with it.
+const USUAL_INSTRUCTION_BITS: usize = 96;
+
 /// What a call of one `llvm.dbg.*` function stands for.
 #[derive(Clone, Copy)]
 pub(super) struct DebugIntrinsic {
@@ -78,6 +81,7 @@ impl Reader<'_> {
         self.values.extend((0..params.len()).map(Value::param));
         let state = &mut self.function;
         state.body.params.extend(params.iter().map(|&ty| Param { ty, name: Str::EMPTY }));
+        state.body.expect_insts(start.bits() / USUAL_INSTRUCTION_BITS);
         state.items.clear();
         state.current_block = 0;
         state.last_location = Md::NULL;
@@ -132,10 +136,12 @@ impl Reader<'_> {
     fn body_record(&mut self, code: u32, mut record: Operands, function: BlockStart) -> Result<()> {
         match code {
             code::LOCATION => {
-                let place = [record.next()?, record.next()?];
-                let mut link = || record.next()?.checked_sub(1).map_or(Ok(Md::NULL), |id| self.md(id));
-                let links = [link()?, link()?];
-                self.function.last_location = self.location(false, place, links, record.0);
+                let &[line, column, scope, call, ref rest @ ..] = record.0 else {
+                    return Err(damaged("a record is too short"));
+                };
+                let link = |id: u64| id.checked_sub(1).map_or(Ok(Md::NULL), |id| self.md(id));
+                let links = [link(scope)?, link(call)?];
+                self.function.last_location = self.location(false, [line, column], links, rest);
                 self.locate_last_item()
             }
             code::SAME_LOCATION => self.locate_last_item(),

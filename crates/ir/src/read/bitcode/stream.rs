@@ -261,19 +261,9 @@ impl<'a> Stream<'a> {
         &self.operands[..self.len]
     }
 
-    /// The place for the operands of a record that has `len` of them.
-    #[inline(always)]
-    fn room(&mut self, len: usize) -> &mut [u64] {
-        if len > self.operands.len() {
-            self.grow(len);
-        }
-        self.len = len;
-        &mut self.operands[..len]
-    }
-
-    #[cold]
+    #[inline(never)]
     fn grow(&mut self, len: usize) {
-        self.operands.resize(len, 0);
+        self.operands.resize(self.operands.len().max(len), 0);
     }
 
     #[inline(always)]
@@ -285,8 +275,12 @@ impl<'a> Stream<'a> {
             let mut numbers = Numbers::new(bits);
             code = numbers.next();
             let count = numbers.next();
-            let count = numbers.bits.fitting(count, 6, self.scope.end)?;
-            for operand in self.room(count) {
+            // A count that the buffer has room for needs no check before the one on the whole record.
+            if count > self.operands.len() as u64 {
+                self.grow(numbers.bits.fitting(count, 6, self.scope.end)?);
+            }
+            self.len = count as usize;
+            for operand in &mut self.operands[..count as usize] {
                 *operand = numbers.next();
             }
             self.bits.position = numbers.bits.position;
@@ -318,8 +312,9 @@ impl<'a> Stream<'a> {
             Tail::None | Tail::Impossible => return Err(damaged("a record has a malformed abbreviation")),
             Tail::Array(element) => {
                 let first = self.len;
-                let count = bits.fitting(count, 1, self.scope.end)?;
-                for operand in &mut self.room(first + count)[first..] {
+                self.len += bits.fitting(count, 1, self.scope.end)?;
+                self.grow(self.len);
+                for operand in &mut self.operands[first..self.len] {
                     *operand = bits.operand(element);
                 }
             }
