@@ -1,6 +1,7 @@
 //! `throughline compile`
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
@@ -13,14 +14,15 @@ use crate::outputs::{self, Content, Guard};
 use crate::progress::Progress;
 use crate::settings::Settings;
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum)]
 enum Form {
+    #[default]
     Binary,
     /// What `spirv-dis --raw-id` prints, or LLVM text for DXIL
     Asm,
 }
 
-#[derive(clap::Args)]
+#[derive(Debug, Default, PartialEq, clap::Args)]
 #[command(after_help = "Examples:
   throughline compile kernel.bc -o kernel.spv
   throughline compile kernel.ll --target vulkan -O1 --reflect kernel.json -o kernel.spv
@@ -47,6 +49,25 @@ pub struct Arguments {
     debug_report: Option<PathBuf>,
     #[command(flatten)]
     settings: Settings,
+}
+
+impl Arguments {
+    /// A line of files and the commonest flags. Building the full parser takes a twentieth of a short run.
+    /// `None` leaves the line to that parser, which also finds the words for what is wrong.
+    pub fn usual(words: &[OsString]) -> Option<Self> {
+        let words: Vec<&str> = words.iter().map(|word| word.to_str()).collect::<Option<_>>()?;
+        let mut words = words.into_iter();
+        let is_path = |word: &&str| !word.is_empty() && !word.starts_with('-');
+        let mut arguments = Self::default();
+        while let Some(word) = words.next() {
+            match word {
+                "-o" if arguments.output.is_none() => arguments.output = Some(words.next().filter(is_path)?.into()),
+                path if is_path(&path) && arguments.inputs.is_empty() => arguments.inputs.push(path.into()),
+                flag => arguments.settings.take_usual(flag, &mut words)?,
+            }
+        }
+        Some(arguments).filter(|arguments| !arguments.inputs.is_empty())
+    }
 }
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
@@ -141,4 +162,30 @@ fn destination(input: &Path, arguments: &Arguments, output: &Output) -> PathBuf 
         _ => ".spv",
     });
     folder.join(name)
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+    use crate::{Cli, Command};
+
+    #[test]
+    fn the_quick_parser_takes_only_lines_that_the_full_one_reads_the_same() {
+        let words = ["a.bc", "-o", "", "-", "--target", "dxil", "--debug", "opencl", "-O1", "-O2"].map(OsString::from);
+        let mut lines = vec![Vec::new()];
+        let mut taken = 0;
+        for _ in 0..5 {
+            let longer = |line: &Vec<OsString>| words.clone().map(|word| [&line[..], &[word]].concat());
+            lines = lines.iter().flat_map(longer).collect();
+            for (line, quick) in lines.iter().filter_map(|line| Some((line, Arguments::usual(line)?))) {
+                let full = Cli::try_parse_from(["throughline".into(), "compile".into()].iter().chain(line));
+                let Ok(Cli { command: Command::Compile(full) }) = full else { panic!("{line:?} is wrong") };
+                assert_eq!(quick, full, "{line:?}");
+                taken += 1;
+            }
+        }
+        assert!(taken > 100);
+    }
 }

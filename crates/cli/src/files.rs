@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::{self, Read, Write};
+use std::ops::Deref;
 use std::path::Path;
 
 use throughline::Diagnostic;
@@ -38,27 +39,43 @@ pub fn say(text: &str) {
     let _ = writeln!(anstream::stderr().lock(), "{text}");
 }
 
+type Bytes = Box<dyn Deref<Target = [u8]>>;
+
+/// One byte past the limit is enough to have an endless input refused.
+const MOST_BYTES: u64 = throughline::MAX_INPUT_BYTES as u64 + 1;
+
+fn read_all(source: impl Read, expected: usize) -> io::Result<Bytes> {
+    let mut bytes = Vec::with_capacity(expected + 1);
+    source.take(MOST_BYTES).read_to_end(&mut bytes)?;
+    Ok(Box::new(bytes))
+}
+
+fn read_file(path: &Path) -> io::Result<Bytes> {
+    let file = fs::File::open(path)?;
+    let size = file.metadata()?.len().min(MOST_BYTES) as usize;
+    // Taking fresh memory a small page at a time costs several times more than the read, and a tenth of a large run.
+    #[cfg(target_os = "linux")]
+    if size >= 4 << 20 {
+        let mut pages = memmap2::MmapMut::map_anon(size)?;
+        // This is only a hint.
+        let _ = pages.advise(memmap2::Advice::HugePage);
+        (&file).read_exact(&mut pages)?;
+        return Ok(Box::new(pages));
+    }
+    read_all(file, size)
+}
+
 pub struct Input {
     pub name: String,
-    pub bytes: Vec<u8>,
+    pub bytes: Bytes,
 }
 
 impl Input {
     pub fn read(path: &Path) -> Result<Self, Failure> {
         let is_standard = path == Path::new(STANDARD_STREAM);
         let name = if is_standard { "<stdin>".to_owned() } else { path.display().to_string() };
-        // One byte past the limit is enough to have an endless input refused.
-        let mut bytes = Vec::new();
-        let most = throughline::MAX_INPUT_BYTES as u64 + 1;
-        let read = if is_standard {
-            io::stdin().take(most).read_to_end(&mut bytes)
-        } else {
-            fs::File::open(path).and_then(|file| {
-                bytes.reserve_exact(file.metadata()?.len().min(most) as usize + 1);
-                file.take(most).read_to_end(&mut bytes)
-            })
-        };
-        read.map_err(|error| Failure::new(format_args!("cannot read {name}: {error}")))?;
+        let bytes = if is_standard { read_all(io::stdin(), 0) } else { read_file(path) };
+        let bytes = bytes.map_err(|error| Failure::new(format_args!("cannot read {name}: {error}")))?;
         Ok(Self { name, bytes })
     }
 

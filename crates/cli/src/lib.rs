@@ -66,6 +66,11 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
     } else if arguments.get(1).is_some_and(|command| command == llvm_spirv::NAME) {
         // It has a parser of its own, and building one is a good part of a short run.
         llvm_spirv::run(arguments.into_iter().skip(2), llvm_spirv::NEWEST_LLVM)
+    } else if let [_, command, rest @ ..] = &arguments[..]
+        && command == "compile"
+        && let Some(usual) = compile::Arguments::usual(rest)
+    {
+        compile::run(&usual)
     } else {
         run_subcommand(arguments)
     };

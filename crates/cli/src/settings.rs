@@ -20,17 +20,20 @@ pub fn options<'a>(values: impl IntoIterator<Item = (&'a str, &'a String)>) -> O
     options
 }
 
-#[derive(clap::Args)]
+const TARGETS: [&str; 3] = ["opencl", "vulkan", "dxil"];
+const DEBUG_INFO: [&str; 4] = ["none", "lines", "opencl", "nonsemantic"];
+
+#[derive(Debug, Default, PartialEq, clap::Args)]
 pub struct Settings {
     /// Join this module to the input first; may be repeated
     #[arg(long, value_name = "FILE")]
     pub link: Vec<PathBuf>,
     /// What to compile for [default: from the module's triple]
-    #[arg(long, value_parser = ["opencl", "vulkan", "dxil"])]
+    #[arg(long, value_parser = TARGETS)]
     target: Option<String>,
     /// The debug info to write: none, only functions and lines, OpenCL.DebugInfo.100 or
     /// NonSemantic.Shader.DebugInfo.100 [default: what the input has, in the target's dialect]
-    #[arg(long, value_parser = ["none", "lines", "opencl", "nonsemantic"])]
+    #[arg(long, value_parser = DEBUG_INFO)]
     debug: Option<String>,
     /// 0 runs only what the target needs; 1 also inlines and simplifies [default: 0]
     #[arg(short = 'O', value_name = "LEVEL", value_parser = checked("O"), overrides_with = "level")]
@@ -81,6 +84,17 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// Takes one of the commonest flags, with its value from `rest`. `None` for any other, and for any fault.
+    pub(crate) fn take_usual<'a>(&mut self, flag: &'a str, rest: &mut impl Iterator<Item = &'a str>) -> Option<()> {
+        let (place, value) = match flag {
+            "--target" => (&mut self.target, rest.next().filter(|value| TARGETS.contains(value))?),
+            "--debug" => (&mut self.debug, rest.next().filter(|value| DEBUG_INFO.contains(value))?),
+            "-O0" | "-O1" => (&mut self.level, &flag[2..]),
+            _ => return None,
+        };
+        place.replace(value.to_owned()).is_none().then_some(())
+    }
+
     /// Reads the modules to link, too.
     pub fn options(&self) -> Result<Options, Failure> {
         let given = [
@@ -106,7 +120,7 @@ impl Settings {
         options.embed_source = self.embed_source;
         for path in &self.link {
             let Input { name, bytes } = Input::read(path)?;
-            options.link.push(LinkedModule::new(name, bytes));
+            options.link.push(LinkedModule::new(name, bytes.to_vec()));
         }
         Ok(options)
     }

@@ -262,16 +262,22 @@ impl Body {
         })
     }
 
+    /// The values that the record's expression reads, and then the address of an `Assign`.
+    #[inline]
+    pub(crate) fn record_operands(&self, id: RecordId) -> &[Value] {
+        &self.records.operands[self[id].operands.range()]
+    }
+
     /// The values that the record's expression reads.
     #[inline]
     pub fn record_values(&self, id: RecordId) -> &[Value] {
-        let operands = &self.records.operands[self[id].operands.range()];
+        let operands = self.record_operands(id);
         &operands[..operands.len().saturating_sub(usize::from(self[id].kind == RecordKind::Assign))]
     }
 
     /// The address of an `Assign`.
     pub fn record_address(&self, id: RecordId) -> Option<Value> {
-        let operands = &self.records.operands[self[id].operands.range()];
+        let operands = self.record_operands(id);
         operands.last().copied().filter(|_| self[id].kind == RecordKind::Assign)
     }
 

@@ -109,7 +109,7 @@ impl Editor<'_> {
     }
 
     pub(crate) fn copy_record_operands(&self, id: RecordId) -> Operands {
-        Operands::from_slice(&self.records.operands[self[id].operands.range()])
+        Operands::from_slice(self.record_operands(id))
     }
 
     pub(crate) fn substitute(&mut self, id: RecordId, old: Value, new: Value) {

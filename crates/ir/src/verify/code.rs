@@ -235,7 +235,7 @@ impl<'a> Verifier<'a> {
             }
         }
         for record in body.records_of(data) {
-            for &value in body.record_values(record).iter().chain(&body.record_address(record)) {
+            for &value in body.record_operands(record) {
                 match value.kind() {
                     ValueKind::Const(constant) => match self.constant(constant) {
                         // A record is no use of a global, and so does not keep it.

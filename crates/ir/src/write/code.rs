@@ -110,7 +110,7 @@ impl Writer<'_> {
             let parts = self.module.metadata.location_parts(location);
             match std::mem::replace(&mut locals.last_location, parts) == parts {
                 true => self.stream.inlined_record(code::SAME_LOCATION, &[]),
-                false => self.stream.inlined_record(code::LOCATION, &self.location_fields(parts)),
+                false => self.location_record(self.location_fields(parts)),
             }
         }
     }

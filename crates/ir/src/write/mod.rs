@@ -3,6 +3,7 @@
 //! For DXIL it is LLVM 3.7's: the module must have typed pointers, and names of local values and attachments are left
 //! out. Otherwise it is LLVM 16's, which every later version reads. Code that the era has no form for is an error.
 
+mod abbreviations;
 mod attributes;
 mod code;
 mod constants;
@@ -88,6 +89,7 @@ impl Writer<'_> {
         self.stream.enter(block::MODULE);
         // This version has the names of globals in the module itself, and so needs no string table.
         self.stream.record(module::VERSION, &[1]);
+        self.define_abbreviations();
         if self.era == Era::Modern {
             // An attribute may have a type.
             self.types()?;

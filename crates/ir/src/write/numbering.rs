@@ -305,11 +305,7 @@ impl<'a> Numbering<'a> {
             let Some(calls) = &debug_calls else { continue };
             self.location(data.source.location);
             for id in body.records_of(data).filter(|&id| calls.writes(body[id].kind)) {
-                body.record_values(id)
-                    .iter()
-                    .copied()
-                    .chain(body.record_address(id))
-                    .for_each(|it| self.as_metadata(it));
+                body.record_operands(id).iter().for_each(|&operand| self.as_metadata(operand));
                 [body[id].variable, body[id].expression].into_iter().for_each(|md| self.md(md));
                 if let Some(detail) = body[id].detail.map(|detail| module.record_details[detail]) {
                     [detail.assign_id, detail.address_expression].into_iter().for_each(|md| self.md(md));

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::code::Locals;
 use super::instructions::EXPLICIT_TYPE;
 use super::{Era, Writer};
-use crate::bitcode::{block, code, md};
+use crate::bitcode::{block, md};
 use crate::{Body, Constant, GlobalId, Md, Module, RecordId, RecordKind, Type, Value};
 
 /// What those calls need.
@@ -67,8 +67,7 @@ impl Writer<'_> {
         let module = self.module;
         let is_modern = self.era == Era::Modern;
         let mut next = self.ids.metadata.items.len() as u64;
-        let described =
-            body.records().flat_map(|id| body.record_values(id).iter().copied().chain(body.record_address(id)));
+        let described = body.records().flat_map(|id| body.record_operands(id).iter().copied());
         let calls = self.ids.has_metadata_arguments.then(|| body.all_insts()).into_iter().flatten();
         let passed = calls.flat_map(|call| super::numbering::metadata_arguments(module, body, call));
         let mut values = described.chain(passed).peekable();
@@ -121,8 +120,11 @@ impl Writer<'_> {
         } else {
             arguments.push(first.or(node(calls.nowhere)));
             let offset = calls.offset.filter(|_| record.kind != RecordKind::Declare);
-            arguments.extend(offset.map(|offset| ids.values.find(offset)));
-            arguments.extend([node(record.variable), node(record.expression)]);
+            if let Some(offset) = offset {
+                arguments.push(ids.values.find(offset));
+            }
+            arguments.push(node(record.variable));
+            arguments.push(node(record.expression));
         }
         if let (RecordKind::Assign, Era::Modern, Some(detail)) = (record.kind, self.era, record.detail) {
             let detail = self.module.record_details[detail];
@@ -134,7 +136,7 @@ impl Writer<'_> {
         }
         self.record.extend([0, EXPLICIT_TYPE, ids.types.id(callee.ty), locals.relative(ids.values.id(callee.address))]);
         arguments.iter().flatten().for_each(|&id| self.record.push(locals.relative(id)));
-        self.finish_record(code::CALL);
+        self.finish_debug_call();
         locals.instructions += 1;
         self.location(locals, record.location);
     }

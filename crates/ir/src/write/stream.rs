@@ -1,15 +1,32 @@
-//! Writes LLVM's bitstream. It uses no abbreviations, which no reader requires.
+//! Writes LLVM's bitstream. No reader requires abbreviations, so only the commonest records have one.
 
-use crate::bitcode::{MAGIC, entry};
+use crate::bitcode::{MAGIC, block, entry};
 
 /// Enough for the ids that every block has.
 const ID_WIDTH: u32 = 2;
 
+/// Enough for four abbreviations besides.
+const ID_WIDTH_WITH_ABBREVIATIONS: u32 = 3;
+
 pub struct Stream {
     bytes: Vec<u8>,
     pending: Pending,
-    /// Where the content of each open block starts.
-    open_blocks: Vec<usize>,
+    id_width: u32,
+    /// Where the content of each open block starts, and the width of the ids around it.
+    open_blocks: Vec<(usize, u32)>,
+    /// The kind of block that has abbreviations.
+    abbreviated_block: Option<u32>,
+}
+
+/// How an abbreviation stores an operand, or the code before them.
+#[derive(Clone, Copy)]
+pub enum Encoding {
+    /// It always has this value, and takes no bits.
+    Literal(u32),
+    /// In 1 to 32 bits.
+    Fixed(u32),
+    /// As in a record without an abbreviation.
+    Variable,
 }
 
 /// The one or two chunks of each number below 1024, and from bit 12 on their width.
@@ -68,10 +85,10 @@ impl Pending {
     }
 
     #[inline(always)]
-    fn start_record(&mut self, bytes: &mut Vec<u8>, code: u32, len: usize) {
+    fn start_record(&mut self, bytes: &mut Vec<u8>, id_width: u32, code: u32, len: usize) {
         let (code, code_width) = short_form(code.into()).expect("the codes of records are small");
-        let start = entry::UNABBREVIATED | code << ID_WIDTH;
-        let start_width = ID_WIDTH + code_width;
+        let start = entry::UNABBREVIATED | code << id_width;
+        let start_width = id_width + code_width;
         match short_form(len as u64) {
             Some((len, width)) => self.fixed(bytes, start | len << start_width, start_width + width),
             None => {
@@ -84,7 +101,13 @@ impl Pending {
 
 impl Stream {
     pub fn new() -> Self {
-        Self { bytes: MAGIC.to_vec(), pending: Pending::default(), open_blocks: Vec::new() }
+        Self {
+            bytes: MAGIC.to_vec(),
+            pending: Pending::default(),
+            id_width: ID_WIDTH,
+            open_blocks: Vec::new(),
+            abbreviated_block: None,
+        }
     }
 
     /// Makes room, so that the bytes need not move. What stays unused is never touched.
@@ -101,19 +124,21 @@ impl Stream {
     }
 
     pub fn enter(&mut self, block: u32) {
-        self.fixed(entry::ENTER_BLOCK, ID_WIDTH);
+        let id_width = if self.abbreviated_block == Some(block) { ID_WIDTH_WITH_ABBREVIATIONS } else { ID_WIDTH };
+        self.fixed(entry::ENTER_BLOCK, self.id_width);
         // Both have a variable width, and fit one chunk of it.
         self.fixed(block, 8);
-        self.fixed(ID_WIDTH, 4);
+        self.fixed(id_width, 4);
         self.align();
         self.fixed(0, 32);
-        self.open_blocks.push(self.bytes.len());
+        self.open_blocks.push((self.bytes.len(), std::mem::replace(&mut self.id_width, id_width)));
     }
 
     pub fn leave(&mut self) {
-        self.fixed(entry::END_BLOCK, ID_WIDTH);
+        self.fixed(entry::END_BLOCK, self.id_width);
         self.align();
-        if let Some(start) = self.open_blocks.pop() {
+        if let Some((start, outer_width)) = self.open_blocks.pop() {
+            self.id_width = outer_width;
             let words = (self.bytes.len() - start) as u32 / 4;
             self.bytes[start - 4..start].copy_from_slice(&words.to_le_bytes());
         }
@@ -124,7 +149,7 @@ impl Stream {
         // A copy stays in registers.
         let mut pending = self.pending;
         let bytes = &mut self.bytes;
-        pending.start_record(bytes, code, operands.len() + text.len());
+        pending.start_record(bytes, self.id_width, code, operands.len() + text.len());
         operands.iter().for_each(|&operand| pending.vbr6(bytes, operand));
         text.iter().for_each(|&byte| pending.vbr6(bytes, byte.into()));
         self.pending = pending;
@@ -138,9 +163,62 @@ impl Stream {
     #[inline(always)]
     pub fn inlined_record(&mut self, code: u32, operands: &[u64]) {
         let mut pending = self.pending;
-        pending.start_record(&mut self.bytes, code, operands.len());
+        pending.start_record(&mut self.bytes, self.id_width, code, operands.len());
         for &operand in operands {
             pending.vbr6(&mut self.bytes, operand);
+        }
+        self.pending = pending;
+    }
+
+    /// Gives every later block of one kind up to four abbreviations. See "#0 - BLOCKINFO Block" and "Abbreviations" in
+    /// LLVM's "Bitcode File Format".
+    pub fn define_abbreviations(&mut self, target: u32, abbreviations: &[&[Encoding]]) {
+        const SET_TARGET: u32 = 1;
+        const FIXED: u32 = 1;
+        const VARIABLE: u32 = 2;
+        self.enter(block::INFO);
+        self.record(SET_TARGET, &[target.into()]);
+        for encodings in abbreviations {
+            self.fixed(entry::DEFINE_ABBREVIATION, self.id_width);
+            self.in_chunks(encodings.len() as u32, 5);
+            for &encoding in *encodings {
+                // The lowest bit marks a literal, and three more say what anything else is.
+                let (kind, kind_width, number, chunk_width) = match encoding {
+                    Encoding::Literal(value) => (1, 1, value, 8),
+                    Encoding::Fixed(width) => (FIXED << 1, 4, width, 5),
+                    Encoding::Variable => (VARIABLE << 1, 4, 6, 5),
+                };
+                self.fixed(kind, kind_width);
+                self.in_chunks(number, chunk_width);
+            }
+        }
+        self.leave();
+        self.abbreviated_block = Some(target);
+    }
+
+    fn in_chunks(&mut self, mut value: u32, width: u32) {
+        let more = 1 << (width - 1);
+        while value >= more {
+            self.fixed((value % more) | more, width);
+            value /= more;
+        }
+        self.fixed(value, width);
+    }
+
+    /// A record in the abbreviation at this position. Each operand must fit its encoding, which follows the code's.
+    #[inline(always)]
+    pub fn abbreviated<const COUNT: usize>(&mut self, position: u32, encodings: &[Encoding], operands: [u64; COUNT]) {
+        let mut pending = self.pending;
+        pending.fixed(&mut self.bytes, entry::UNABBREVIATED + 1 + position, ID_WIDTH_WITH_ABBREVIATIONS);
+        for (&encoding, operand) in encodings[1..].iter().zip(operands) {
+            match encoding {
+                Encoding::Literal(value) => debug_assert_eq!(operand, value.into()),
+                Encoding::Fixed(width) => {
+                    debug_assert_eq!(operand >> width, 0);
+                    pending.fixed(&mut self.bytes, operand as u32, width);
+                }
+                Encoding::Variable => pending.vbr6(&mut self.bytes, operand),
+            }
         }
         self.pending = pending;
     }

@@ -185,7 +185,9 @@ impl<'a> Reader<'a> {
     /// From strings such as `kernel_arg_type.blur.float*,int,`, by what comes before the types.
     fn stated_argument_types(&mut self) -> Result<FxHashMap<String, Vec<String>>> {
         let mut found = FxHashMap::default();
-        for string in self.index.each(Spirv::String) {
+        // With debug info, nearly all are names.
+        let may_be_one = |string: &Instruction| string.operands.starts_with(&[u32::from_le_bytes(*b"kern")]);
+        for string in self.index.each(Spirv::String).filter(may_be_one) {
             let text = string.locate(string.string(0))?;
             let text = String::from_utf8_lossy(&text);
             let parts = text.strip_prefix("kernel_arg_type").and_then(|_| text.match_indices('.').nth(1));

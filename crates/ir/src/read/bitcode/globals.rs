@@ -194,8 +194,7 @@ impl Reader<'_> {
         }
         stream.enter(block);
         while let Some(code) = stream.next_record()? {
-            if let (symbol::VALUE, [id, name @ ..]) | (symbol::FUNCTION, [id, _, name @ ..]) =
-                (code, &*stream.operands())
+            if let (symbol::VALUE, [id, name @ ..]) | (symbol::FUNCTION, [id, _, name @ ..]) = (code, stream.operands())
             {
                 let id = self.global(*id)?;
                 let name = self.string(name);

@@ -22,7 +22,7 @@ pub struct Numbers {
 fn read_file(path: &str) -> Result<Vec<u8>, String> {
     let input =
         Input::read(Path::new(path)).map_err(|failure| failure.text.trim_start_matches("error: ").to_owned())?;
-    if input.bytes.len() > LARGEST { Err(too_large()) } else { Ok(input.bytes) }
+    if input.bytes.len() > LARGEST { Err(too_large()) } else { Ok(input.bytes.to_vec()) }
 }
 
 fn too_large() -> String {
