@@ -121,3 +121,18 @@ fn a_failed_run_leaves_every_output_as_it_was() {
     }
     assert_eq!(folder.file_count(), 4);
 }
+
+#[test]
+fn a_large_module_is_the_same_from_a_file_as_through_pipes_and_the_library() {
+    let folder = Folder::new();
+    let stores = "  store i32 1, ptr addrspace(1) %out\n".repeat(5_000);
+    let padding = format!("; {}\n", "-".repeat(5 << 20));
+    let text = KERNEL.replace("()", "(ptr addrspace(1) %out)").replace("  ret", &format!("{stores}{padding}  ret"));
+    fs::write(folder.0.path().join("k.ll"), text).unwrap();
+    folder.succeed("t opt --passes debugify k.ll -o lines.ll && grep '^; -' k.ll >>lines.ll");
+    folder.succeed("t compile lines.ll -o file.spv && cat lines.ll | t compile - -o - | cmp - file.spv");
+    let read = |name| fs::read(folder.0.path().join(name)).unwrap();
+    let whole = throughline::compile(&read("lines.ll"), &throughline::Options::default()).unwrap();
+    assert!(read("lines.ll").len() > 5 << 20 && whole.bytes.len() > 2 << 16);
+    assert!(whole.bytes == read("file.spv"));
+}

@@ -95,3 +95,38 @@ fn damaged_bitcode_is_refused_or_read_but_never_panics() {
     }
     assert!(refused > whole.len() / 2, "only {refused} damaged files are refused");
 }
+
+#[test]
+fn locations_on_both_sides_of_their_short_form_come_back() {
+    let places = [(1, 1), (262_143, 255), (262_144, 255), (262_143, 256), (u32::MAX, 65_535)];
+    let code: String = places
+        .iter()
+        .map(|(line, column)| format!("fence acquire, !dbg !DILocation(line: {line}, column: {column}, scope: !0)\n"))
+        .collect();
+    // The width of a scope's id follows from the count of nodes, and the last one must fit too.
+    for spare_nodes in 0..20 {
+        let spare: Vec<String> = (0..spare_nodes).map(|number| format!("!{{i32 {number}}}")).collect();
+        let text = format!(
+            "define void @f(i32 %x) !dbg !0 {{\n#dbg_value(i32 %x, !1, !DIExpression(), !DILocation(line: 7, scope: !0))
+             {code}ret void\n}}
+             !spare = !{{!2}}
+             !0 = distinct !DISubprogram(name: \"f\", spFlags: DISPFlagDefinition)
+             !1 = !DILocalVariable(name: \"x\", scope: !0)
+             !2 = !{{{}}}",
+            spare.join(", ")
+        );
+        let module = read(&write::modern_bitcode(&mut read(text.as_bytes()).unwrap()).unwrap()).unwrap();
+        let function = module.defined_functions()[0];
+        let body = module.body(function).unwrap();
+        let metadata = &module.metadata;
+        let place = |location| {
+            let [line, column, scope, _] = metadata.location_parts(location);
+            assert_eq!(scope, module.subprogram(function));
+            (metadata.as_uint(line) as u32, metadata.as_uint(column) as u32)
+        };
+        let found: Vec<_> = body.all_insts().take(places.len()).map(|inst| place(body[inst].source.location)).collect();
+        assert_eq!(found, places);
+        let records: Vec<_> = body.records().map(|id| (place(body[id].location), body.record_values(id))).collect();
+        assert_eq!(records, [((7, 0), &[throughline_ir::Value::param(0)][..])]);
+    }
+}
