@@ -29,19 +29,19 @@ impl Contents {
         let mut found = Self::empty();
         for (_, data) in body.scan() {
             let when = |holds: bool, contents: Self| if holds { contents } else { Self::empty() };
+            let pointers = || when(types.is_pointer(data.ty), Self::FREE_POINTERS);
             found |= match data.op {
                 Op::Alloca { ty, .. } => {
                     when(types.space(data.ty) != Some(Space::DEFAULT), Self::OTHER_SPACES)
                         | when(data.block != body.first_block, Self::LATE_SLOTS)
                         | when(types.is_pointer(ty), Self::FREE_POINTERS)
                 }
-                op => {
-                    when(matches!(op, Op::Call { .. }), Self::CALLS)
-                        | when(matches!(op, Op::Freeze), Self::FREEZES)
-                        | when(matches!(op, Op::Select), Self::SELECTS)
-                        | when(matches!(op, Op::Cast(CastOp::AddrSpaceCast)), Self::OTHER_SPACES)
-                        | when(types.is_pointer(data.ty) && !matches!(op, Op::Gep(_)), Self::FREE_POINTERS)
-                }
+                Op::Store(_) | Op::Binary(_) | Op::Gep(_) | Op::Br | Op::CondBr => continue,
+                Op::Call { .. } => Self::CALLS | pointers(),
+                Op::Freeze => Self::FREEZES | pointers(),
+                Op::Select => Self::SELECTS | pointers(),
+                Op::Cast(CastOp::AddrSpaceCast) => Self::OTHER_SPACES | pointers(),
+                _ => pointers(),
             };
         }
         found

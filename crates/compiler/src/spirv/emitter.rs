@@ -3,10 +3,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{BuiltIn, Decoration, Op, StorageClass};
 use throughline_ir::entity::SideTable;
-use throughline_ir::{Block, Body, Const, Error, GlobalId, Inst, LocalTable, Module, Result, Space, Type, Value};
+use throughline_ir::{Body, Const, Error, GlobalId, Inst, LocalTable, Module, Result, Space, Type, Value};
 
 use super::function::FunctionState;
 use super::grammar::Syntax;
+use super::marks::Marks;
 use super::{Id, Layout, Writer};
 
 pub(super) const WRAPPING_EXTENSION: &str = "SPV_KHR_no_integer_wrap_decoration";
@@ -45,61 +46,6 @@ pub(super) trait Hooks {
     fn instruction(&self, emitter: &mut Emitter, inst: Inst) -> Result<Option<Typed>>;
 }
 
-/// Where something went in the code. Debug info is placed by these.
-#[derive(Clone, Copy)]
-pub(super) struct Mark {
-    /// A [`Marked`] in one word, since each instruction has a mark.
-    what: u32,
-    /// Its first word in the code. Its last is the one before the next mark.
-    pub offset: u32,
-    /// The id of the function, the label or the value. 0 if it has no value.
-    pub id: Id,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Marked {
-    Function(GlobalId),
-    Param(u32),
-    /// `None` for a block that is not in the IR.
-    Block(Option<Block>),
-    /// An `OpVariable` or an `OpPhi`, which must stay at the start of its block.
-    Leading(Inst),
-    Inst(Inst),
-    FunctionEnd,
-}
-
-impl Mark {
-    const KIND_BITS: u32 = 3;
-
-    #[inline(always)]
-    pub fn new(what: Marked, offset: usize, id: Id) -> Self {
-        let (kind, index) = match what {
-            Marked::Inst(inst) => (0, inst.index()),
-            Marked::Leading(inst) => (1, inst.index()),
-            Marked::Block(Some(block)) => (2, block.index()),
-            Marked::Block(None) => (3, 0),
-            Marked::Param(position) => (4, position as usize),
-            Marked::Function(function) => (5, function.index()),
-            Marked::FunctionEnd => (6, 0),
-        };
-        Self { what: (index as u32) << Self::KIND_BITS | kind, offset: offset as u32, id }
-    }
-
-    #[inline(always)]
-    pub fn what(self) -> Marked {
-        let index = (self.what >> Self::KIND_BITS) as usize;
-        match self.what % (1 << Self::KIND_BITS) {
-            0 => Marked::Inst(Inst::new(index)),
-            1 => Marked::Leading(Inst::new(index)),
-            2 => Marked::Block(Some(Block::new(index))),
-            3 => Marked::Block(None),
-            4 => Marked::Param(index as u32),
-            5 => Marked::Function(GlobalId::new(index)),
-            _ => Marked::FunctionEnd,
-        }
-    }
-}
-
 /// Something outside a function that its code names.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Reference {
@@ -116,7 +62,7 @@ pub(super) struct Emitter<'a> {
     /// The prefixes of the intrinsics that are left for a linker if nothing lowers them.
     pub imported_intrinsics: &'a [String],
     pub writer: Writer,
-    pub marks: Vec<Mark>,
+    pub marks: Marks,
     /// The functions that have been written with a body, in order.
     pub definitions: Vec<GlobalId>,
     pub types: SideTable<Type, Id>,
@@ -151,11 +97,15 @@ pub(super) struct Emitter<'a> {
     pub function: FunctionState,
 }
 
+/// About how many instructions of SPIR-V a function becomes.
+pub(super) fn instruction_count(body: &Body) -> usize {
+    2 + body.params.len() + body.block_bound() + body.inst_bound()
+}
+
 impl<'a> Emitter<'a> {
     pub fn new(module: &'a Module, hooks: &'a dyn Hooks, mut writer: Writer) -> Self {
         let bodies = module.globals().iter().filter_map(|&id| module.body(id));
-        let marks: usize = bodies.map(|body| 2 + body.params.len() + body.block_bound() + body.inst_bound()).sum();
-        writer.code.words.reserve(6 * marks);
+        writer.code.words.reserve(6 * bodies.map(instruction_count).sum::<usize>());
         Self {
             module,
             hooks,
@@ -164,7 +114,7 @@ impl<'a> Emitter<'a> {
             imported_intrinsics: &[],
             forbids_contraction: SideTable::default(),
             writer,
-            marks: Vec::with_capacity(marks + marks / 4),
+            marks: Marks::default(),
             definitions: Vec::new(),
             types: SideTable::with_len(module.types.count()),
             pointer_types: FxHashMap::default(),

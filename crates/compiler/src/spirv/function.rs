@@ -7,7 +7,8 @@ use throughline_ir::analysis::DepthFirst;
 use throughline_ir::entity::SideTable;
 use throughline_ir::{Block, Error, GlobalId, Inst, InstData, Result, Slot, Type, Value};
 
-use super::emitter::{Mark, Marked};
+use super::emitter::instruction_count;
+use super::marks::{Mark, Marked};
 use super::writer::Words;
 use super::{Emitter, Id, Typed};
 
@@ -80,6 +81,8 @@ impl Emitter<'_> {
         let id = self.function_id(function);
         self.referrer = Some(function);
         self.body = self.module.body(function);
+        // An `alloca` has two marks.
+        self.marks.start_function(self.body.map_or(0, instruction_count) * 5 / 4);
         self.locals.clear();
         let start = self.writer.code.words.len();
         let written = self.header(function, id).and_then(|()| self.body.map_or(Ok(()), |_| self.blocks(function)));

@@ -37,6 +37,7 @@ pub(super) struct Insertions {
     has_extended_lines: bool,
     /// The word of the code that the next instruction goes before. It must not decrease.
     pub place: u32,
+    full_batches: Vec<Box<[u32]>>,
     entries: Vec<u32>,
     state: State,
 }
@@ -61,9 +62,15 @@ fn write_words<const COUNT: usize>(sink: &mut impl Write, words: [u32; COUNT]) -
 }
 
 impl Insertions {
-    /// `instructions` is how many the code has, so that the entries need not move. What stays untouched is free.
-    pub fn new(void: Id, set: Id, has_extended_lines: bool, instructions: usize) -> Self {
-        Self { void, set, has_extended_lines, entries: Vec::with_capacity(8 * instructions), ..Self::default() }
+    pub fn new(void: Id, set: Id, has_extended_lines: bool) -> Self {
+        Self { void, set, has_extended_lines, ..Self::default() }
+    }
+
+    /// Makes room for the entries among this many more instructions. No checkpoint lasts beyond it.
+    pub fn start_batch(&mut self, instructions: usize) {
+        let full = std::mem::take(&mut self.entries);
+        self.full_batches.push(full.into_boxed_slice());
+        self.entries.reserve_exact(6 * instructions);
     }
 
     #[inline(always)]
@@ -115,36 +122,37 @@ impl Insertions {
         let Self { void, set, .. } = *self;
         let mut written = 0;
         let mut file = 0;
-        let mut entries = &self.entries[..];
-        while let &[start, ref rest @ ..] = entries {
-            let place = (start >> FORM_BITS) as usize;
-            if place != written {
-                sink.write_all(code[written..place].as_flattened())?;
-                written = place;
+        for mut entries in self.full_batches.iter().map(|batch| &**batch).chain([&*self.entries]) {
+            while let &[start, ref rest @ ..] = entries {
+                let place = (start >> FORM_BITS) as usize;
+                if place != written {
+                    sink.write_all(code[written..place].as_flattened())?;
+                    written = place;
+                }
+                entries = match (FORMS[start as usize % FORMS.len()], rest) {
+                    (Form::Line, &[id, line, column, ref rest @ ..]) if self.has_extended_lines => {
+                        let first = header(Op::ExtInst, 10);
+                        write_words(sink, [first, void, id, set, DEBUG_LINE, file, line, line, column, column])?;
+                        rest
+                    }
+                    (Form::Line, &[_, line, column, ref rest @ ..]) => {
+                        write_words(sink, [header(Op::Line, 4), file, line, column])?;
+                        rest
+                    }
+                    (Form::File, &[next, ref rest @ ..]) => {
+                        file = next;
+                        rest
+                    }
+                    (Form::Extended, &[id, shape, ref rest @ ..]) => {
+                        let (operands, rest) = rest.split_at(shape as usize >> 16);
+                        write_words(sink, [header(Op::ExtInst, 5 + operands.len()), void, id, set, shape & 0xFFFF])?;
+                        operands.iter().try_for_each(|&operand| write_words(sink, [operand]))?;
+                        rest
+                    }
+                    (Form::NoLine, rest) => write_words(sink, [header(Op::NoLine, 1)]).map(|()| rest)?,
+                    _ => unreachable!("each entry is added whole"),
+                };
             }
-            entries = match (FORMS[start as usize % FORMS.len()], rest) {
-                (Form::Line, &[id, line, column, ref rest @ ..]) if self.has_extended_lines => {
-                    let first = header(Op::ExtInst, 10);
-                    write_words(sink, [first, void, id, set, DEBUG_LINE, file, line, line, column, column])?;
-                    rest
-                }
-                (Form::Line, &[_, line, column, ref rest @ ..]) => {
-                    write_words(sink, [header(Op::Line, 4), file, line, column])?;
-                    rest
-                }
-                (Form::File, &[next, ref rest @ ..]) => {
-                    file = next;
-                    rest
-                }
-                (Form::Extended, &[id, shape, ref rest @ ..]) => {
-                    let (operands, rest) = rest.split_at(shape as usize >> 16);
-                    write_words(sink, [header(Op::ExtInst, 5 + operands.len()), void, id, set, shape & 0xFFFF])?;
-                    operands.iter().try_for_each(|&operand| write_words(sink, [operand]))?;
-                    rest
-                }
-                (Form::NoLine, rest) => write_words(sink, [header(Op::NoLine, 1)]).map(|()| rest)?,
-                _ => unreachable!("each entry is added whole"),
-            };
         }
         sink.write_all(code[written..].as_flattened())
     }
@@ -163,9 +171,10 @@ mod tests {
 
     #[test]
     fn each_instruction_gets_its_full_form_at_its_place() {
-        let mut insertions = Insertions::new(1, 2, true, 0);
+        let mut insertions = Insertions::new(1, 2, true);
         insertions.place = 1;
         insertions.extended(30, 23, &[7]);
+        insertions.start_batch(1);
         insertions.line(31, 5, 8, 9);
         let scope = [0x6_000C, 1, 30, 2, 23, 7];
         let line = [0xA_000C, 1, 31, 2, 103, 5, 8, 8, 9, 9];
@@ -174,7 +183,7 @@ mod tests {
 
     #[test]
     fn a_line_that_is_undone_takes_its_file_with_it() {
-        let mut insertions = Insertions::new(1, 2, false, 0);
+        let mut insertions = Insertions::new(1, 2, false);
         insertions.line(0, 5, 10, 1);
         let before = insertions.checkpoint();
         insertions.line(0, 6, 20, 2);

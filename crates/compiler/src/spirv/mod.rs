@@ -16,6 +16,7 @@ mod grammar;
 mod insertions;
 mod instructions;
 mod machine;
+mod marks;
 mod memory;
 mod opcodes;
 pub(crate) mod opencl;

@@ -4,7 +4,6 @@
 //! nor between a merge and its branch, so all goes before the first word that an instruction became.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 use throughline_ir::analysis::{Cfg, Dominators};
@@ -18,8 +17,8 @@ use super::homes::Frame;
 use super::restate::Restater;
 use super::{Debug, Describer};
 use crate::source::is_entry_point;
-use crate::spirv::emitter::{Mark, Marked};
 use crate::spirv::insertions::Insertions;
+use crate::spirv::marks::{Mark, Marked, runs};
 use crate::spirv::text::Listing;
 use crate::spirv::writer::{Word, Words};
 use crate::spirv::{Emitter, Id};
@@ -89,31 +88,36 @@ fn trace_code(trace: &mut Trace, listing: &Listing, mark: Mark, words: &[Word], 
     }
 }
 
-/// Each mark with the place of its words. The last one only ends a function.
-fn runs(marks: &[Mark]) -> impl Iterator<Item = (Mark, Range<usize>)> {
-    marks.windows(2).map(|pair| (pair[0], pair[0].offset as usize..pair[1].offset as usize))
-}
-
-pub(super) fn trace_without_debug_info(emitter: &Emitter, trace: &mut Trace) {
+pub(super) fn trace_without_debug_info(emitter: &mut Emitter, trace: &mut Trace) {
     let listing = Listing::new(&emitter.writer);
-    runs(&emitter.marks)
-        .for_each(|(mark, words)| trace_code(trace, &listing, mark, &emitter.writer.code.words[words], Md::NULL));
+    for batch in std::mem::take(&mut emitter.marks).into_batches() {
+        for (mark, words) in runs(&batch) {
+            trace_code(trace, &listing, mark, &emitter.writer.code.words[words], Md::NULL);
+        }
+    }
 }
 
 impl Describer<'_, '_> {
-    #[inline(never)]
     pub(super) fn code(&mut self, trace: Option<&mut Trace>) {
         let mut tracer = trace.map(|trace| (trace, Listing::new(&self.emitter.writer)));
-        let marks = std::mem::take(&mut self.emitter.marks);
-        let output = Insertions::new(self.void, self.set, self.is_non_semantic, marks.len());
+        let output = Insertions::new(self.void, self.set, self.is_non_semantic);
         let mut walk = Walk { output, ..Walk::default() };
+        for batch in std::mem::take(&mut self.emitter.marks).into_batches() {
+            walk.output.start_batch(batch.len());
+            self.batch(&mut walk, &batch, &mut tracer);
+        }
+        self.emitter.writer.insertions = walk.output;
+    }
+
+    #[inline(never)]
+    fn batch(&mut self, walk: &mut Walk, marks: &[Mark], tracer: &mut Option<(&mut Trace, Listing)>) {
         let mut current = None;
-        for (mark, words) in runs(&marks) {
+        for (mark, words) in runs(marks) {
             let mut location = Md::NULL;
             match (mark.what(), current) {
                 (Marked::Function(function), _) => {
                     current = self.module.body(function);
-                    self.start_function(&mut walk, function, mark.id);
+                    self.start_function(walk, function, mark.id);
                 }
                 (Marked::Param(position), _) => walk.values[Value::param(position as usize)] = (mark.id, true),
                 (Marked::Block(block), _) => {
@@ -129,19 +133,19 @@ impl Describer<'_, '_> {
                 }
                 (Marked::Inst(inst), Some(body)) if walk.function.is_some() => {
                     walk.output.place = mark.offset;
-                    self.start_statement(&mut walk);
+                    self.start_statement(walk);
                     let data = &body[inst];
-                    body.records_of(data).for_each(|record| self.place_record(&mut walk, body, record, inst));
+                    body.records_of(data).for_each(|record| self.place_record(walk, body, record, inst));
                     location = data.source.location;
                     match self.emitter.is_shader {
                         _ if words.is_empty() => {}
-                        true => self.locate_shader_code(&mut walk, body, inst),
-                        false => self.locate(&mut walk, location),
+                        true => self.locate_shader_code(walk, body, inst),
+                        false => self.locate(walk, location),
                     }
                     if mark.id != 0 {
                         walk.values[inst.into()] = (mark.id, false);
                     }
-                    if let Some((trace, _)) = &mut tracer {
+                    if let Some((trace, _)) = tracer {
                         for (record, outcome) in walk.outcomes.drain(..) {
                             trace.events.push(Event::Record(record, self.fate(body, record, outcome)));
                         }
@@ -150,11 +154,10 @@ impl Describer<'_, '_> {
                 }
                 _ => {}
             }
-            if let Some((trace, listing)) = &mut tracer {
+            if let Some((trace, listing)) = tracer {
                 trace_code(trace, listing, mark, &self.emitter.writer.code.words[words], location);
             }
         }
-        self.emitter.writer.insertions = walk.output;
     }
 
     #[cold]

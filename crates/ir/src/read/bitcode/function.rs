@@ -91,7 +91,8 @@ impl Reader<'_> {
             match stream.inlined_next()? {
                 Entry::End => break,
                 Entry::Record(code) => {
-                    self.body_record(code, Operands(stream.operands()), start).map_err(|error| {
+                    let read = self.body_record(code, Operands(stream.operands()), start);
+                    read.and_then(|()| self.following_location(stream)).map_err(|error| {
                         error.at(&self.module, id, Source { location: self.function.last_location, offset: 0 })
                     })?;
                 }
@@ -135,15 +136,7 @@ impl Reader<'_> {
     #[inline]
     fn body_record(&mut self, code: u32, mut record: Operands, function: BlockStart) -> Result<()> {
         match code {
-            code::LOCATION => {
-                let &[line, column, scope, call, ref rest @ ..] = record.0 else {
-                    return Err(damaged("a record is too short"));
-                };
-                let link = |id: u64| id.checked_sub(1).map_or(Ok(Md::NULL), |id| self.md(id));
-                let links = [link(scope)?, link(call)?];
-                self.function.last_location = self.location(false, [line, column], links, rest);
-                self.locate_last_item()
-            }
+            code::LOCATION => self.location_record(record.0),
             code::SAME_LOCATION => self.locate_last_item(),
             code::DEBUG_VALUE..=code::DEBUG_DECLARE_VALUE => self.debug_record(code, record),
             code::BLOCK_COUNT => {
@@ -162,6 +155,29 @@ impl Reader<'_> {
             code::BLOCK_ADDRESS_USERS => Ok(()),
             _ => self.instruction(code, record),
         }
+    }
+
+    /// With debug info, a location follows most instructions. This is a short way through its usual forms.
+    #[inline(always)]
+    fn following_location(&mut self, stream: &mut Stream) -> Result<()> {
+        if let Some(operands) = stream.next_if::<{ code::LOCATION }, 5>() {
+            self.location_record(&operands)
+        } else if let Some(with_atom) = stream.next_if::<{ code::LOCATION }, 7>() {
+            self.location_record(&with_atom)
+        } else {
+            Ok(())
+        }
+    }
+
+    #[inline(always)]
+    fn location_record(&mut self, operands: &[u64]) -> Result<()> {
+        let &[line, column, scope, call, ref rest @ ..] = operands else {
+            return Err(damaged("a record is too short"));
+        };
+        let link = |id: u64| id.checked_sub(1).map_or(Ok(Md::NULL), |id| self.md(id));
+        let links = [link(scope)?, link(call)?];
+        self.function.last_location = self.location(false, [line, column], links, rest);
+        self.locate_last_item()
     }
 
     #[inline]

@@ -140,6 +140,26 @@ impl<'a> Stream<'a> {
         }
     }
 
+    /// The operands of the next record, if it has this code, exactly `COUNT` of them and no abbreviation. One
+    /// comparison tells. The code must take two chunks, and the count one.
+    #[inline(always)]
+    pub fn next_if<const CODE: u32, const COUNT: usize>(&mut self) -> Option<[u64; COUNT]> {
+        const { assert!(matches!(CODE, 32..1024) && COUNT < 32) };
+        let chunks = u64::from(CODE & 31 | 32 | CODE >> 5 << 6) | (COUNT as u64) << 12;
+        let mut bits = self.bits;
+        if bits.fixed(self.scope.id_width + 18) != chunks << self.scope.id_width | u64::from(entry::UNABBREVIATED) {
+            return None;
+        }
+        let mut numbers = Numbers::new(bits);
+        let mut operands = [0; COUNT];
+        for operand in &mut operands {
+            *operand = numbers.next();
+        }
+        // What is wrong with it is left for `next` to say.
+        (numbers.bits.position <= self.scope.end).then(|| self.bits.position = numbers.bits.position)?;
+        Some(operands)
+    }
+
     /// The code of the next record of a block that has no blocks of interest in it.
     #[inline]
     pub fn next_record(&mut self) -> Result<Option<u32>> {
